@@ -1,0 +1,1 @@
+"""Split patterns of published models; installed as `pretok_bench.patterns`."""

@@ -1,0 +1,1 @@
+"""A name, tokenizer.json or TOML file to a chain of stages."""

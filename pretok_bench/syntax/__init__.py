@@ -1,0 +1,1 @@
+"""Regex text in a dialect to a dialect-free tree, and back."""
