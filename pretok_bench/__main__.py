@@ -1,0 +1,3 @@
+from pretok_bench.cli import main
+
+main()

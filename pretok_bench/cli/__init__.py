@@ -1,0 +1,80 @@
+"""The command line. Each command is the `command` of the module of its name, imported when it is run."""
+
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from pretok_bench.errors import PretokError
+
+COMMANDS = ("bench", "split", "verify", "diff", "stress", "report", "compare", "encode", "list")
+DEFAULT_COMMAND = "bench"
+
+EXIT_BAD_INPUT = 2
+# What a shell reports for a process that SIGINT or SIGPIPE ended.
+EXIT_INTERRUPTED = 130
+EXIT_BROKEN_PIPE = 141
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*COMMANDS]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args:
+            args = ["--help"]
+        elif args[0].startswith("-") and args[0] not in ("-h", "--help", "--version"):
+            args = [DEFAULT_COMMAND, *args]
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        # Left to click, both of these would exit with 1, which here means that a difference was found.
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+        except KeyboardInterrupt:
+            ctx.exit(EXIT_INTERRUPTED)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(EXIT_BROKEN_PIPE)
+        return result
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="pretok-bench", prog_name="pretok-bench")
+def commands() -> None:
+    """Compile, verify and time the split regexes of tokenizers.
+
+    Options without a command go to `bench`, as in: pretok-bench --model gpt2
+
+    Exit status: 0 fine, 1 a difference or regression was found, 2 bad usage or input.
+    """
+
+
+def main(args: Sequence[str] | None = None) -> NoReturn:
+    try:
+        status = commands.main(args, prog_name="pretok-bench", standalone_mode=False)
+    except click.Abort:
+        status = EXIT_INTERRUPTED
+    except click.ClickException as error:
+        _refuse(error.format_message())
+    except (PretokError, OSError) as error:
+        _refuse(str(error))
+    sys.exit(status)
+
+
+def _refuse(message: str) -> NoReturn:
+    # Messages quote users' file names and regexes, which must not act on the terminal.
+    line = " ".join(part.strip() for part in message.splitlines())
+    shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+    click.echo(f"pretok-bench: {shown}", err=True)
+    sys.exit(EXIT_BAD_INPUT)
