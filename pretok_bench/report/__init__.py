@@ -1,0 +1,1 @@
+"""Saved results to Markdown, charts and exports. Nothing here runs an engine."""

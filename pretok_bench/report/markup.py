@@ -1,0 +1,79 @@
+"""Users' text made inert for terminals, GitHub-flavoured Markdown and CSV. Every command prints through here."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+_NAMED_ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
+# Joiners are ordinary letters in several scripts.
+_JOINERS = "\u200c\u200d"
+
+# GitHub links mentions, issue numbers, commits, addresses and emoji after it has parsed the Markdown, so a
+# backslash does not stop them. Only a code span does. This is the text that is safe without one.
+_NEEDS_CODE = re.compile(
+    r"""[\\`*\[\]<>|~&@#$^{}]
+      | ^[-+=\s] | ^\d+[.)](\s|$) | \s$
+      | (?<![^\W_])_ | _(?![^\W_])
+      | :\S | www\. | \bgh-\d""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class Markdown(str):
+    """Text that is already Markdown, which `text` and `table` leave as it is."""
+
+
+def printable(value: str, limit: int | None = None) -> str:
+    """One line, with control and invisible characters spelled out, cut to `limit` characters."""
+    if limit is not None and len(value) > limit:
+        value = value[: limit - 1] + "…"
+    return value if value.isprintable() else "".join(map(_spelled, value))
+
+
+def _spelled(char: str) -> str:
+    if char.isprintable() or char in _JOINERS:
+        return char
+    return _NAMED_ESCAPES.get(char) or char.encode("unicode_escape").decode()
+
+
+def code(value: str, limit: int | None = None) -> Markdown:
+    """A code span that shows `value` exactly."""
+    shown = printable(value, limit)
+    fence = "`" * (1 + max(map(len, re.findall("`+", shown)), default=0))
+    # Renderers strip one space from each end when both ends have one.
+    if not shown or (shown.strip(" ") and (shown[0] in "` " or shown[-1] in "` ")):
+        shown = f" {shown} "
+    return Markdown(f"{fence}{shown}{fence}")
+
+
+def text(value: str, limit: int | None = None) -> Markdown:
+    """Markdown that shows `value` and does nothing: as it is when harmless, else as a code span."""
+    if isinstance(value, Markdown):
+        return value
+    shown = printable(value, limit)
+    return code(shown) if _NEEDS_CODE.search(shown) else Markdown(shown)
+
+
+def pieces(values: Iterable[str], limit: int | None = None) -> Markdown:
+    """A split, a code span to each piece."""
+    return Markdown(" ".join(code(value, limit) for value in values))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str = "") -> Markdown:
+    """A table whose cells go through `text`. `align` has an "l" or "r" per column; the rest are "l"."""
+    import pandas
+
+    def cells(row: Sequence[str]) -> list[str]:
+        # A table is cut at its bars before code spans are read, so they need escaping even there.
+        return [text(cell).replace("|", r"\|") for cell in row]
+
+    frame = pandas.DataFrame([cells(row) for row in rows], columns=cells(header), dtype=object)
+    sides = ["right" if side == "r" else "left" for side in align.ljust(len(header))]
+    return Markdown(
+        frame.to_markdown(index=False, disable_numparse=True, colalign=sides if len(frame) else None)
+    )
+
+
+def csv_field(value: str) -> str:
+    """One line that a spreadsheet will not take for a formula."""
+    shown = printable(value)
+    return f"'{shown}" if shown.lstrip().startswith(("=", "+", "-", "@")) else shown

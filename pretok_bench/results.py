@@ -1,0 +1,249 @@
+"""The saved run: format 1 of the result file, described for users in docs/results.md.
+
+A field may be added if it has a default; readers skip fields that they do not know. Any other change
+needs a new format number. Only commands import this module, as pydantic is slow to load.
+"""
+
+import json
+import os
+import statistics
+import uuid
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from pretok_bench.errors import InputError
+
+FORMAT = 1
+MAX_FILE_BYTES = 32 << 20
+
+Status = Literal["ok", "mismatch", "unsupported", "error", "timeout"]
+# The bounds keep every ratio and logarithm of a stranger's figures finite.
+Time = Annotated[float, Field(ge=1e-9, le=1e18)]
+Count = Annotated[int, Field(ge=0, lt=1 << 63)]
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+
+
+class Machine(_Record):
+    cpu: str
+    isa: str
+    cores: Count | None = None
+    system: str = ""
+    python: str = ""
+
+
+class EngineInfo(_Record):
+    version: str = ""
+    settings: str = ""
+    build: str = ""
+    """A hash of the code that ran, where the version does not pin it."""
+    own: bool = False
+    """The user's code or ours. It may be what changed, so it is never a yardstick for drift."""
+    approximate: bool = False
+    """Known to split some texts differently: its mismatches are shown but fail nothing."""
+    interpreted: bool = False
+    """Its times include the cost of the Python interpreter."""
+    ranked: bool = True
+    """False if it is checked but its times, if any, enter no ratio."""
+
+
+class ModelInfo(_Record):
+    hash: str = ""
+    notes: list[str] = []
+    reference: str = ""
+    """The engine whose output the others were checked against."""
+    rewrites: dict[str, list[str]] = {}
+    """By engine, the regexes that it was given, if they differ from the model's."""
+
+
+class FixtureInfo(_Record):
+    group: str = ""
+    hash: str = ""
+    bytes: Count | None = None
+    source_bytes: Count | None = None
+    """The size of the whole input, if only a sample of `bytes` was timed."""
+
+
+class Difference(_Record):
+    """Where an engine first leaves the reference, with a few pieces (or tokens) of each around there."""
+
+    offset: Count
+    """In bytes; in tokens for an `encode` run."""
+    expected: list[str] = []
+    actual: list[str] = []
+
+
+class SplitEstimate(_Record):
+    """What splitting costs a tokenizer library, from our own timing of the engine that it uses."""
+
+    engine: str
+    ns_per_byte: Time
+    fsm_ns_per_byte: Time | None = None
+
+
+class Key(NamedTuple):
+    """What tells one result of a run from every other."""
+
+    model: str
+    fixture: str
+    engine: str
+    shape: str
+    threads: int
+    batch: bool
+    special_tokens: bool
+
+
+class Result(_Record):
+    """One engine on one text."""
+
+    model: str
+    fixture: str
+    engine: str
+    shape: str = "whole"
+    threads: Annotated[int, Field(ge=1, lt=1 << 31)] = 1
+    bytes: Count = 0
+    texts: Count = 1
+    """How many texts the shape made of the fixture."""
+    pieces: Count | None = None
+    """Tokens, in an `encode` run."""
+    status: Status
+    reason: str | None = None
+    difference: Difference | None = None
+    ns_per_byte: Time | None = None
+    samples_ns: list[Time] = []
+    """Each is the time of one warm pass over all the texts."""
+    sample_workers: list[Count] = []
+    """For each sample, the number of the fresh process that took it. Engines that were alternated share
+    these numbers, and their nth samples under one number come from the same round."""
+    classify_ns_per_byte: Time | None = None
+    """The classify pass alone, for engines that have one."""
+
+    # Only `encode` runs use the rest.
+    batch: bool = False
+    special_tokens: bool = False
+    first_pass_ns: list[Time] = []
+    """The time of a pass over texts that the library's caches have not seen."""
+    split: SplitEstimate | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.sample_workers and len(self.sample_workers) != len(self.samples_ns):
+            raise ValueError("sample_workers and samples_ns differ in length")
+        if self.samples_ns and not self.bytes:
+            raise ValueError("there are samples but no bytes")
+        if self.status != "ok":
+            self.ns_per_byte = None
+        elif self.ns_per_byte is None and self.samples_ns:
+            self.ns_per_byte = statistics.median(self.samples_ns) / self.bytes
+        return self
+
+    @property
+    def key(self) -> Key:
+        return Key(
+            self.model, self.fixture, self.engine, self.shape, self.threads, self.batch, self.special_tokens
+        )
+
+
+class Footprint(_Record):
+    """What one engine costs to set up for one model, taken in a fresh process."""
+
+    model: str
+    engine: str
+    setup_ns: Count | None = None
+    """Compiling the pattern or, in an `encode` run, loading the tokenizer."""
+    peak_rss_bytes: Count | None = None
+    idle_rss_bytes: Count | None = None
+    """The same process before it set the engine up."""
+
+
+class Run(_Record):
+    format: Literal[1] = 1
+    kind: Literal["split", "encode"] = "split"
+    complete: bool = True
+    """False until the last cell is measured, so that an interrupted run says so."""
+    date: str = ""
+    """ISO 8601, UTC."""
+    commit: str = ""
+    """Of the git checkout in which the command ran."""
+    branch: str = ""
+    dirty: bool = False
+    tool_version: str = ""
+    baseline: str | None = None
+    machine: Machine
+    engines: dict[str, EngineInfo] = {}
+    models: dict[str, ModelInfo] = {}
+    fixtures: dict[str, FixtureInfo] = {}
+    results: list[Result]
+    memory: list[Footprint] = []
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for key, count in Counter(result.key for result in self.results).items():
+            if count > 1:
+                raise ValueError(f"{count} results for {key.engine!r} on {key.model!r}, {key.fixture!r}")
+        return self
+
+    def engine(self, name: str) -> EngineInfo:
+        return self.engines.get(name) or EngineInfo()
+
+    def model(self, name: str) -> ModelInfo:
+        return self.models.get(name) or ModelInfo()
+
+    def fixture(self, name: str) -> FixtureInfo:
+        return self.fixtures.get(name) or FixtureInfo()
+
+    def mismatches(self) -> list[Result]:
+        """The wrong splits that make a command exit with status 1."""
+        return [r for r in self.results if r.status == "mismatch" and not self.engine(r.engine).approximate]
+
+
+def save(run: Run, path: str | os.PathLike[str]) -> None:
+    """Replace the file in one step, so that a reader or a crash finds the old run or the new one."""
+    target = Path(os.path.realpath(path))
+    if target.exists() and not target.is_file():
+        raise InputError(f"cannot write {path}: it is not a regular file")
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(run.model_dump_json().encode() + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def load(path: str | os.PathLike[str]) -> Run:
+    """Read a result file, which may come from a stranger's pull request."""
+    try:
+        with open(path, "rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than the {MAX_FILE_BYTES >> 20} MiB that a result file may be")
+    try:
+        data = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is truncated or is not JSON: {error}") from error
+
+    version = data.get("format") if isinstance(data, dict) else None
+    if type(version) is not int or version < 1:
+        raise InputError(f"{path} is not a pretok-bench result file: it has no format number")
+    if version > FORMAT:
+        raise InputError(f"{path} has the newer format {version}, not {FORMAT}: upgrade pretok-bench")
+    try:
+        return Run.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(str(part) for part in first["loc"]) or "results"
+        cause = first["msg"].removeprefix("Value error, ")
+        raise InputError(f"{path} is not a valid result file: {place!r:.80}: {cause:.200}") from error
