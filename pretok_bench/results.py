@@ -96,6 +96,7 @@ class Key(NamedTuple):
     threads: int
     batch: bool
     special_tokens: bool
+    first_pass: bool
 
 
 class Result(_Record):
@@ -116,7 +117,7 @@ class Result(_Record):
     difference: Difference | None = None
     ns_per_byte: Time | None = None
     samples_ns: list[Time] = []
-    """Each is the time of one warm pass over all the texts."""
+    """Each is the time of one pass over all the texts."""
     sample_workers: list[Count] = []
     """For each sample, the number of the fresh process that took it. Engines that were alternated share
     these numbers, and their nth samples under one number come from the same round."""
@@ -126,8 +127,8 @@ class Result(_Record):
     # Only `encode` runs use the rest.
     batch: bool = False
     special_tokens: bool = False
-    first_pass_ns: list[Time] = []
-    """The time of a pass over texts that the library's caches have not seen."""
+    first_pass: bool = False
+    """The library's caches had not seen the texts."""
     split: SplitEstimate | None = None
 
     @model_validator(mode="after")
@@ -144,9 +145,7 @@ class Result(_Record):
 
     @property
     def key(self) -> Key:
-        return Key(
-            self.model, self.fixture, self.engine, self.shape, self.threads, self.batch, self.special_tokens
-        )
+        return Key(*(getattr(self, field) for field in Key._fields))
 
 
 class Footprint(_Record):

@@ -1,4 +1,4 @@
-"""Users' text made inert for terminals, GitHub-flavoured Markdown and CSV. Every command prints through here."""
+"""Users' text made inert for terminals, GitHub-flavoured Markdown and CSV."""
 
 import re
 from collections.abc import Iterable, Sequence
