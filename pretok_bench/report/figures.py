@@ -1,0 +1,66 @@
+"""Numbers as the tables show them."""
+
+import math
+import statistics
+
+from pretok_bench.results import Result
+
+BLANK = "–"
+
+
+def figure(value: float | None) -> str:
+    """Three significant digits, or all those before the point."""
+    if value is None:
+        return BLANK
+    rounded = float(f"{value:.3g}")
+    decimals = 2 - math.floor(math.log10(abs(rounded))) if rounded else 0
+    return f"{value:,.{max(decimals, 0)}f}"
+
+
+def times(ratio: float | None) -> str:
+    return BLANK if ratio is None else f"{figure(ratio)}×"
+
+
+def percent(log_ratio: float) -> str:
+    """A change with its sign. The minus is U+2212, which starts no list and no formula."""
+    change = round(100 * math.expm1(log_ratio), 1)
+    return f"{change:+,.1f}%".replace("-", "−") if change else "0.0%"
+
+
+def mebibytes(size_bytes: int | None) -> str:
+    return BLANK if size_bytes is None else f"{size_bytes / (1 << 20):,.1f} MiB"
+
+
+def size(size_bytes: int) -> str:
+    return _scaled(size_bytes, ("B", "kB", "MB", "GB"))
+
+
+def duration(elapsed_ns: float | None) -> str:
+    return BLANK if elapsed_ns is None else _scaled(elapsed_ns, ("ns", "µs", "ms", "s"))
+
+
+def _scaled(value: float, units: tuple[str, ...]) -> str:
+    step = sum(value >= 999.5 * 1000**power for power in range(len(units) - 1))
+    return f"{figure(value / 1000**step)} {units[step]}"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def quartiles(samples: list[float]) -> list[float]:
+    return statistics.quantiles(samples, method="inclusive") if len(samples) > 1 else samples * 3
+
+
+def spread(result: Result) -> float | None:
+    """Half the interquartile range of the samples, as a fraction of their median."""
+    if len(result.samples_ns) < 2:
+        return None
+    lower, median, upper = quartiles(result.samples_ns)
+    return (upper - lower) / 2 / median
+
+
+def with_spread(value: float | None, result: Result) -> str:
+    """`value`, a figure derived from the median of `result`, and how far the samples stray from it."""
+    fraction = spread(result)
+    return figure(value) if value is None or fraction is None else f"{figure(value)} ±{fraction:.0%}"
