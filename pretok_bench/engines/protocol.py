@@ -1,4 +1,4 @@
-"""The interface between the harness and an engine. Plug-ins import these names from `pretok_bench.engines`."""
+"""What the harness asks of an engine. Plug-ins import these names from `pretok_bench.engines`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -48,7 +48,7 @@ class PythonSplitter:
 
 
 class Engine(ABC):
-    """A way to split text. An entry point in the group `pretok_bench.engines` names a subclass or an instance.
+    """A way to split text. An entry point in `pretok_bench.engines` names a subclass or an instance.
 
     The engine takes the entry point's name. It is compiled and run in worker processes only.
     """
@@ -69,6 +69,10 @@ class Engine(ABC):
 
     def settings(self) -> str:
         """The options that bear on speed, in one line."""
+        return ""
+
+    def build(self) -> str:
+        """A hash of the engine's code, where the version does not pin it."""
         return ""
 
     @abstractmethod

@@ -1,0 +1,119 @@
+"""Engine names and `--engine` values to engines."""
+
+import difflib
+import importlib
+import pkgutil
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from pretok_bench.engines.protocol import Engine
+from pretok_bench.errors import PretokError
+
+ENTRY_POINT_GROUP = "pretok_bench.engines"
+USER_KINDS = ("lib", "py", "cmd")
+_FSM_NAMES = ("fsm", "fsm-avx512", "fsm-avx2", "fsm-neon", "fsm-scalar")
+_REGEX_ENGINES = {
+    "onig": "pretok_bench.engines.onig:Oniguruma",
+    "pcre2": "pretok_bench.engines.pcre2:Pcre2",
+    "regex": "pretok_bench.engines.python_regex:PythonRegex",
+}
+
+
+class EngineError(PretokError, ValueError):
+    """An engine that was asked for by name is unknown or cannot be loaded."""
+
+
+@dataclass(frozen=True)
+class EngineSpec:
+    """How a worker finds an engine."""
+
+    name: str
+    kind: str
+    """One of USER_KINDS, or "fsm", "builtin" or "plugin"."""
+    target: str
+    optional: bool = False
+    """Nobody asked for it by name, so it is merely unsupported if it cannot be loaded."""
+
+    @property
+    def own(self) -> bool:
+        """Ours or the user's, as against a third party's."""
+        return self.kind == "fsm" or self.kind in USER_KINDS
+
+    def as_optional(self) -> "EngineSpec":
+        return replace(self, optional=True)
+
+
+def known_engines() -> dict[str, EngineSpec]:
+    """Every engine that has a name, whether or not this machine can run it. Imports none of them."""
+    from importlib.metadata import entry_points
+
+    specs = {name: EngineSpec(name, "fsm", name) for name in _FSM_NAMES}
+    specs |= {name: EngineSpec(name, "builtin", target) for name, target in _REGEX_ENGINES.items()}
+    for point in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda point: point.name):
+        specs.setdefault(point.name, EngineSpec(point.name, "plugin", point.value))
+    return specs
+
+
+def select_engines(options: Sequence[str] = ()) -> list[EngineSpec]:
+    """The engines that `--engine` values name or, with none, every installed one."""
+    known = known_engines()
+    if not options:
+        return [
+            spec.as_optional()
+            for spec in known.values()
+            if spec.kind != "fsm" or _adds_an_instruction_set(spec)
+        ]
+    chosen: dict[str, EngineSpec] = {}
+    for option in options:
+        spec = _parse(option, known)
+        if chosen.setdefault(spec.name, spec) != spec:
+            raise EngineError(f"two engines are named {spec.name!r}")
+        if spec.kind == "fsm" and (reason := load_engine(spec).why_unavailable()):
+            raise EngineError(f"engine {spec.name!r} cannot run here: {reason}")
+    return list(chosen.values())
+
+
+def load_engine(spec: EngineSpec) -> Engine:
+    """Runs other people's code, unless the kind is "fsm" or "builtin". That belongs in a worker."""
+    if spec.kind == "fsm":
+        engine = importlib.import_module("pretok_bench.engines.fsm").FSM_ENGINES[spec.target]
+    elif spec.kind in USER_KINDS:
+        engine = importlib.import_module(f"pretok_bench.engines.user_{spec.kind}").load(spec.target)
+    else:
+        engine = pkgutil.resolve_name(spec.target)
+        engine = engine() if isinstance(engine, type) else engine
+    if not isinstance(engine, Engine):
+        raise EngineError(f"{spec.target} is not a pretok_bench.engines.Engine")
+    return engine
+
+
+def _adds_an_instruction_set(spec: EngineSpec) -> bool:
+    from pretok_bench.engines.fsm import FSM_ENGINES
+
+    engine = FSM_ENGINES[spec.name]
+    if spec.name in ("fsm", "fsm-scalar"):
+        return True
+    return engine.why_unavailable() is None and engine.isa != FSM_ENGINES["fsm"].isa
+
+
+def _parse(option: str, known: dict[str, EngineSpec]) -> EngineSpec:
+    if option in known:
+        return known[option]
+    if option.startswith(tuple(f"{kind}:" for kind in USER_KINDS)):
+        raise EngineError(f"give the engine a name, as in --engine mine={option}")
+    name, equals, value = option.partition("=")
+    if not equals:
+        nearest = difflib.get_close_matches(option, known, n=1)
+        hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(known)}"
+        if option in ("fancy", "logos", "bitcannon"):
+            hint = "it comes with `pip install ./peers`"
+        raise EngineError(f"unknown engine {option!r}: {hint}")
+    kind, _, target = value.partition(":")
+    if not name.strip() or kind not in USER_KINDS or not target.strip():
+        raise EngineError(
+            f"cannot read --engine {option}: write NAME=lib:PATH[:SYMBOL], NAME=py:MODULE:FUNCTION "
+            "or NAME=cmd:COMMAND"
+        )
+    if name in known:
+        raise EngineError(f"the name {name!r} is taken by an installed engine: choose another")
+    return EngineSpec(name, kind, target)

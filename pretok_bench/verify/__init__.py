@@ -1,0 +1,1 @@
+"""Compare splits: of an engine with the reference, and of one model with another."""
