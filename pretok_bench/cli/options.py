@@ -1,0 +1,177 @@
+"""The options that several commands share. Each decorator hands the command what its options stand for."""
+
+import functools
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from pretok_bench import corpus, models
+from pretok_bench.display import printable
+from pretok_bench.errors import UnsupportedError
+from pretok_bench.models import Model
+from pretok_bench.syntax.dialect import Dialect
+
+Command = Callable[..., Any]
+
+
+class ByteSize(click.ParamType):  # type: ignore[type-arg,unused-ignore]
+    """A positive number of bytes, such as 4096, 256kB or 1MiB."""
+
+    name = "size"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        found = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) ?(?:([kmg])(i?))?b?", str(value).strip().lower())
+        if found:
+            number, prefix, binary = found.groups()
+            if size := int(float(number) * (1024 if binary else 1000) ** " kmg".index(prefix or " ")):
+                return size
+        self.fail(f"{value!r} is not a positive size such as 4096, 256kB or 1MiB", param, ctx)
+
+
+def _adding(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+dialect_option = click.option(
+    "--dialect",
+    type=click.Choice([dialect.value for dialect in Dialect]),
+    help="How to read a regex, where the dialects differ on it.",
+)
+sample_option = click.option(
+    "--sample",
+    "sample_bytes",
+    type=ByteSize(),
+    default=f"{corpus.DEFAULT_SAMPLE_BYTES >> 20}MiB",
+    show_default=True,
+    help="How much of the start of each input to time.",
+)
+_model_options = _adding(
+    click.option(
+        "--model",
+        "model_specs",
+        metavar="MODEL",
+        multiple=True,
+        help="A catalogue name, 'all', a tokenizer.json or its folder, a pattern TOML file, "
+        "or a Hugging Face id.",
+    ),
+    click.option(
+        "--regex",
+        "regexes",
+        metavar="REGEX",
+        multiple=True,
+        help="In place of --model: a split regex. Repeat it for a chain.",
+    ),
+    dialect_option,
+)
+file_options = _adding(
+    click.option(
+        "--input",
+        "input_paths",
+        metavar="PATH",
+        multiple=True,
+        help="A text, JSON Lines or Parquet file, plain or gzipped; a folder; or - for standard input.",
+    ),
+    click.option("--field", metavar="NAME", help="The field that holds a record's text.  [default: text]"),
+    click.option(
+        "--errors",
+        type=click.Choice(["strict", "replace"]),
+        default="strict",
+        show_default=True,
+        help="Refuse invalid UTF-8, or put U+FFFD in its place.",
+    ),
+)
+"""Passes `input_paths`, `field` and `errors` as given."""
+_fixture_option = click.option(
+    "--fixture",
+    "fixture_globs",
+    metavar="GLOB",
+    multiple=True,
+    help="Only the fixtures or inputs whose name or group matches.",
+)
+
+
+def model_options(command: Command) -> Command:
+    """--model, --regex and --dialect, passed as `models: list[Model]` with distinct names."""
+
+    @_model_options
+    @functools.wraps(command)
+    def resolved(model_specs: Sequence[str], regexes: Sequence[str], dialect: str | None, **rest: Any) -> Any:
+        return command(models=resolve_models(model_specs, regexes, dialect), **rest)
+
+    return resolved
+
+
+def input_options(command: Command) -> Command:
+    """--input, --field, --errors and --fixture, passed as `sources: list[Source]`."""
+
+    @file_options
+    @_fixture_option
+    @functools.wraps(command)
+    def resolved(
+        input_paths: Sequence[str], field: str | None, errors: str, fixture_globs: Sequence[str], **rest: Any
+    ) -> Any:
+        sources = resolve_inputs(input_paths, field, errors) if input_paths else corpus.fixtures()
+        return command(sources=corpus.select(sources, fixture_globs), **rest)
+
+    return resolved
+
+
+def resolve_models(specs: Sequence[str], regexes: Sequence[str], dialect: str | None) -> list[Model]:
+    if specs and regexes:
+        raise click.UsageError("give --model or --regex, not both")
+    if regexes:
+        return [models.from_regexes(regexes, dialect)]
+    if not specs:
+        raise click.UsageError("give --model (such as --model gpt2) or --regex")
+    if dialect:
+        raise click.UsageError("--dialect goes with --regex; a model has its own dialect")
+    names = [name for spec in specs for name in (models.catalogue() if spec == "all" else [spec])]
+    loaded = {spec: resolve_model(spec) for spec in dict.fromkeys(names)}
+    counts = Counter(model.name for model in loaded.values())
+    chosen = [
+        model if counts[model.name] == 1 else replace(model, name=spec) for spec, model in loaded.items()
+    ]
+    if "all" not in specs:
+        for model in chosen:
+            show_notes(model)
+    return chosen
+
+
+def resolve_model(spec: str) -> Model:
+    """A model from outside the catalogue gains a note that names the catalogue patterns it equals."""
+    model = models.load_model(spec)
+    if model.source == spec and (equals := _catalogue_equals(model)):
+        return replace(model, notes=(*model.notes, f"splits every text as {', '.join(equals)} does"))
+    return model
+
+
+def resolve_inputs(paths: Sequence[str], field: str | None, errors: str) -> list[corpus.Source]:
+    inputs = corpus.open_inputs(paths, field=field, errors=errors)
+    if field is not None and not any(file.has_records for source in inputs.sources for file in source.files):
+        raise click.UsageError("--field needs records: an --input named .jsonl, .json or .parquet, or a pipe")
+    if inputs.skipped:
+        others = f" and {len(inputs.skipped) - 1} more" if len(inputs.skipped) > 1 else ""
+        _note(f"skipped as binary or empty: {inputs.skipped[0]}{others}")
+    return inputs.sources
+
+
+def show_notes(model: Model) -> None:
+    for note in model.notes:
+        _note(f"{model.name}: {note}")
+
+
+def _catalogue_equals(model: Model) -> list[str]:
+    from pretok_bench import automata
+
+    with suppress(UnsupportedError):
+        return automata.catalogue_equals(model)
+    return []
+
+
+def _note(message: str) -> None:
+    click.echo(f"note: {printable(message)}", err=True)
