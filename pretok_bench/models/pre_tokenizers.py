@@ -12,6 +12,7 @@ from pretok_bench.models.pattern_file import parse_choice
 from pretok_bench.models.reading import typed
 from pretok_bench.syntax.dialect import Dialect
 
+_LEFT_OUT = "is left out: spans refer to the text as given"
 _LOOKS_LIKE_REGEX = re.compile(r"\\[pP]\{|\\[sSdDwWrn]|\(\?[:=!i<]|\[\^.+\]|\[.+\][+*]|\[\w-\w")
 
 
@@ -23,10 +24,34 @@ class Chain:
         self.notes: list[str] = []
         self._is_byte_mapped = False
         self._space_replacements: list[str] = []
+        self._required_stage: Stage | None = None
 
     def note(self, note: str) -> None:
         if note not in self.notes:
             self.notes.append(note)
+
+    def add_normalizer(self, step: Any) -> None:
+        if names := _normalizer_names(step):
+            self.note(f"the normalizer ({', '.join(names)}) {_LEFT_OUT}")
+
+    def add_piece_normalizer(self, step: Any) -> None:
+        """Format 2.0 has moved the rewriting that ByteLevel and Metaspace did here, ahead of every split."""
+        match step:
+            case None:
+                pass
+            case {"type": "PrefixSpace"}:
+                self.note(f"the prefix space {_LEFT_OUT}")
+            case {"type": "Metaspace"}:
+                replacement = _character(step, "replacement")
+                if typed(step, "prepend", str, "always") != "never":
+                    self.note(f"the prefix that Metaspace adds {_LEFT_OUT}")
+                self._space_replacements.append(replacement)
+                if typed(step, "whitespace_match", str, "only_space") != "only_space":
+                    self.note(f"the one {replacement} that stands for each run of whitespace {_LEFT_OUT}")
+                    self._required_stage = builtins.metaspace(replacement)
+            case _:
+                kind = step.get("type") if isinstance(step, dict) else step
+                raise ModelError(f"cannot reproduce the piece_normalizer {kind!r}")
 
     def add(self, step: Any) -> None:
         if step is None:
@@ -79,6 +104,8 @@ class Chain:
                 return typed(tagged, "pattern", str), parse_choice(
                     Dialect, typed(tagged, "syntax", str), "syntax"
                 )
+            case {"String": str(literal)} if literal in self._space_replacements:
+                return builtins.metaspace(literal).regex, Dialect.ONIGURUMA
             case {"String": str(literal)}:
                 if _LOOKS_LIKE_REGEX.search(literal):
                     self.note(
@@ -91,7 +118,7 @@ class Chain:
 
     def _add_byte_level(self, step: Mapping[str, Any]) -> None:
         if typed(step, "add_prefix_space", bool, True):
-            self.note("the prefix space that ByteLevel adds is left out: spans refer to the text as given")
+            self.note(f"the prefix space that ByteLevel adds {_LEFT_OUT}")
         if typed(step, "use_regex", bool, True):
             self._append("ByteLevel", builtins.BYTE_LEVEL)
         self._is_byte_mapped = True
@@ -102,13 +129,19 @@ class Chain:
             typed(step, "prepend_scheme", str, "always") != "never"
             and step.get("add_prefix_space") is not False
         ):
-            self.note("the prefix that Metaspace adds is left out: spans refer to the text as given")
+            self.note(f"the prefix that Metaspace adds {_LEFT_OUT}")
         if step.get("split") is None or typed(step, "split", bool):
             self._append("Metaspace", builtins.metaspace(replacement))
-        if not self._is_byte_mapped:
+        if not self._is_byte_mapped and builtins.WHITESPACE_SPLIT not in self.stages:
             self._space_replacements.append(replacement)
 
     def _append(self, kind: str, stage: Stage) -> None:
+        if self._required_stage and not self.stages:
+            # Only when a piece starts at each collapsed run is collapsing the same as dropping whitespace.
+            if stage != self._required_stage:
+                raise ModelError(f"cannot reproduce {kind} after a Metaspace that collapses whitespace")
+            self.stages.append(builtins.WHITESPACE_SPLIT)
+            self._space_replacements.clear()
         if self._is_byte_mapped and not rewriting.ignores_byte_map(stage):
             raise ModelError(
                 f"cannot reproduce {kind} after ByteLevel: it runs on mapped bytes, "
@@ -132,3 +165,15 @@ def _character(step: Mapping[str, Any], key: str) -> str:
     if len(value) != 1:
         raise ModelError(f"{key!r} must be one character")
     return value
+
+
+def _normalizer_names(normalizer: Any) -> list[str]:
+    match normalizer:
+        case None:
+            return []
+        case {"normalizers": list(members)}:
+            return list(dict.fromkeys(name for member in members for name in _normalizer_names(member)))
+        case {"type": str(name)}:
+            return [name]
+        case _:
+            return ["unnamed"]

@@ -13,7 +13,7 @@ _UNMAPPED = CharSet.from_ranges([(ord("!"), ord("~") + 1)])
 
 
 def ignores_byte_map(stage: Stage) -> bool:
-    """True if the regex names only unmapped characters, and cannot match empty between a character's bytes."""
+    """True if the regex names only unmapped characters, and has no empty match to cut one in two."""
     node = _meaning(stage)
     return (
         node is not None

@@ -36,25 +36,11 @@ def _model(document: Any, label: str) -> Model:
     chain = Chain()
     match document:
         case {"pre_tokenizer": _} | {"model": dict()}:
-            if names := _normalizer_names(document.get("normalizer")):
-                chain.note(
-                    f"the normalizer ({', '.join(names)}) is left out: spans refer to the text as given"
-                )
+            chain.add_normalizer(document.get("normalizer"))
+            chain.add_piece_normalizer(document.get("piece_normalizer"))
             chain.add(document.get("pre_tokenizer"))
         case {"type": _} | None:
             chain.add(document)
         case _:
             raise ModelError(f"it has no 'pre_tokenizer', so it is not a {FILE_NAME}")
     return Model(label, tuple(chain.stages), label, tuple(chain.notes))
-
-
-def _normalizer_names(normalizer: Any) -> list[str]:
-    match normalizer:
-        case None:
-            return []
-        case {"normalizers": list(members)}:
-            return list(dict.fromkeys(name for member in members for name in _normalizer_names(member)))
-        case {"type": str(name)}:
-            return [name]
-        case _:
-            return ["unnamed"]
