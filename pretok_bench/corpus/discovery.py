@@ -55,7 +55,8 @@ def select(sources: Sequence[Source], globs: Sequence[str]) -> list[Source]:
     for glob in globs:
         if not any(matches(source, glob) for source in sources):
             names = [source.name for source in sources]
-            near = [name for name in names if glob.lower() in name.lower()] or get_close_matches(glob, names)
+            near = [name for name in names if name.lower().startswith(glob.lower())]
+            near += get_close_matches(glob, names)
             hint = f"did you mean {near[0]!r}?" if near else f"there are {', '.join(names)}"
             raise InputError(f"no fixture matches {glob!r}; {hint}")
     return [source for source in sources if not globs or any(matches(source, glob) for glob in globs)]

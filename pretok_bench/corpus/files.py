@@ -94,7 +94,7 @@ class TextFile:
         with self._open() as stream:
             head = stream.read(_SNIFFED_BYTES)
         # A UTF-16 file is text that was meant to be read, so it gets its error instead of being skipped.
-        is_binary = b"\0" in head and not self.has_records and not head.startswith(utf8.WIDE_MARKS)
+        is_binary = b"\0" in head and not self.has_records and not utf8.wide_encoding(head)
         return bool(head.removeprefix(utf8.MARK)) and not is_binary
 
     def _blocks(self) -> Iterator[bytes]:

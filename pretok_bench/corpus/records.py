@@ -21,7 +21,7 @@ def json_lines(stream: io.BufferedIOBase, label: str, field: str, errors: str) -
         if not line:
             return
         if number == 1:
-            utf8.refuse_wide_encoding(line, label)
+            utf8.refuse_other_format(line, label)
         place = f"{label}, line {number}"
         if len(line) > MAX_LINE_BYTES:
             raise InputError(f"{place} is longer than the limit of {MAX_LINE_BYTES >> 20} MiB for a record")

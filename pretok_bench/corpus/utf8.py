@@ -8,21 +8,33 @@ from collections.abc import Iterator
 from pretok_bench.errors import InputError
 
 MARK = codecs.BOM_UTF8
-WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 _BLOCK_BYTES = 1 << 18
+_COMPRESSIONS = {
+    "Zstandard": rb"\(\xb5/\xfd",
+    "xz": rb"\xfd7zXZ\0",
+    "bzip2": rb"BZh\d1AY&SY",
+    "zip": rb"PK\x03\x04",
+}
 _REMEDY = "or pass --errors replace"
 
 
-def refuse_wide_encoding(head: bytes, label: str) -> None:
-    """Replacing bytes would turn all of such a file into noise, so --errors does not apply."""
+def wide_encoding(head: bytes) -> str | None:
+    """The name of the encoding, if a file that starts like this is text but not in a byte-wide encoding."""
     if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        raise InputError(f"{label} is UTF-32 (byte-order mark at byte offset 0); save it as UTF-8")
-    if head.startswith(WIDE_MARKS):
-        raise InputError(f"{label} is UTF-16 (byte-order mark at byte offset 0); save it as UTF-8")
-    # Latin text in UTF-16 with no mark is valid UTF-8, and would be timed as if it were text.
-    if re.match(rb"(?:[^\0]\0){8}|(?:\0[^\0]){8}", head):
-        raise InputError(f"{label} looks like UTF-16 (every other byte is NUL); save it as UTF-8")
+        return "UTF-32"
+    # Latin text in UTF-16 with no mark is valid UTF-8, and would be timed as if nothing were wrong.
+    is_unmarked = re.match(rb"(?:[\t\n\r -~]\0){6}|(?:\0[\t\n\r -~]){6}", head)
+    return "UTF-16" if is_unmarked or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else None
+
+
+def refuse_other_format(head: bytes, label: str) -> None:
+    """Replacing bytes would turn all of such a file into noise, so --errors does not apply."""
+    if encoding := wide_encoding(head):
+        raise InputError(f"{label} is {encoding} from byte offset 0, not UTF-8; save it as UTF-8")
+    for name, magic in _COMPRESSIONS.items():
+        if re.match(magic, head):
+            raise InputError(f"{label} is compressed with {name}; unpack it, or pipe it to --input -")
 
 
 def invalid(error: UnicodeDecodeError, label: str, offset: int) -> InputError:
@@ -38,7 +50,7 @@ def invalid(error: UnicodeDecodeError, label: str, offset: int) -> InputError:
 def blocks(stream: io.BufferedIOBase, label: str, errors: str) -> Iterator[bytes]:
     """The stream without its byte-order mark, in blocks of whole characters."""
     block = stream.read(_BLOCK_BYTES)
-    refuse_wide_encoding(block, label)
+    refuse_other_format(block, label)
     offset = len(MARK) if block.startswith(MARK) else 0
     pending = block[offset:]
     while pending:

@@ -19,6 +19,7 @@ MAX_FILE_BYTES = 1 << 20
 _CHAIN_KEYS = ("regex", "regexes", "stages")
 _FILE_KEYS = (*_CHAIN_KEYS, "format", "name", "dialect", "source", "aliases", "notes")
 _STAGE_KEYS = ("regex", "behavior", "invert")
+_QUOTING_ADVICE = "write a regex in '''triple single quotes'''"
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
 
@@ -36,7 +37,7 @@ def read_pattern_file(path: Path) -> Pattern:
         try:
             document = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
-            hint = "; write a regex in '''triple single quotes'''" if "\\" in str(error) else ""
+            hint = f"; {_QUOTING_ADVICE}" if "\\" in str(error) else ""
             raise ModelError(f"not valid TOML: {error}{hint}") from error
         return _pattern(document, path.stem)
 
@@ -60,6 +61,8 @@ def _pattern(document: Mapping[str, Any], default_name: str) -> Pattern:
     _refuse_unknown_keys(document, _FILE_KEYS, "")
     tables = _stage_tables(document)
     regexes = [typed(table, "regex", str) for table in tables]
+    if any("\b" in regex for regex in regexes):
+        raise ModelError(f"TOML has read \\b in double quotes as a backspace; {_QUOTING_ADVICE}")
     if "dialect" in document:
         dialect = parse_choice(Dialect, typed(document, "dialect", str), "dialect")
     else:
