@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from html import escape
 
 _NAMED_ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
 # Joiners are ordinary letters in several scripts.
@@ -51,6 +52,12 @@ def text(value: str, limit: int | None = None) -> Markdown:
         return value
     shown = printable(value, limit)
     return code(shown) if _NEEDS_CODE.search(shown) else Markdown(shown)
+
+
+def html(value: str, limit: int | None = None) -> str:
+    """`text` for the inside of an HTML block, where Markdown is not read."""
+    shown = printable(value, limit)
+    return f"<code>{escape(shown)}</code>" if _NEEDS_CODE.search(shown) else escape(shown)
 
 
 def pieces(values: Iterable[str], limit: int | None = None) -> Markdown:

@@ -1,0 +1,52 @@
+"""`pretok-bench report`: render a saved run."""
+
+from pathlib import Path
+
+import click
+
+from pretok_bench.errors import InputError
+
+
+@click.command("report")
+@click.argument("path", metavar="RUN.json")
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["markdown", "csv", "pytest-benchmark", "github-action-benchmark"]),
+    default="markdown",
+    show_default=True,
+    help="What to print.",
+)
+@click.option(
+    "--charts",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also draw charts into DIR, as PNG and SVG. Needs the charts extra.",
+)
+@click.option("--baseline", metavar="ENGINE", help="The engine to compare the others with.")
+def command(path: str, output_format: str, charts: Path | None, baseline: str | None) -> None:
+    """Render a saved run without measuring again."""
+    from pretok_bench import results
+    from pretok_bench.report import exports, markdown
+
+    run = results.load(path)
+    if baseline is not None:
+        engines = dict.fromkeys(result.engine for result in run.results)
+        if baseline not in engines:
+            raise InputError(f"{path} has no engine {baseline!r}; it has {', '.join(engines)}")
+        run.baseline = baseline
+
+    if charts is not None:
+        try:
+            from pretok_bench.report.charts import draw
+        except ModuleNotFoundError as error:
+            raise InputError(f"--charts needs {error.name}: run `pip install matplotlib`") from error
+        draw(run, charts)
+
+    renderers = {
+        "markdown": markdown.render,
+        "csv": exports.as_csv,
+        "pytest-benchmark": exports.as_pytest_benchmark,
+        "github-action-benchmark": exports.as_github_action_benchmark,
+    }
+    click.echo(renderers[output_format](run))

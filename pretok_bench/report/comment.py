@@ -1,0 +1,174 @@
+"""A comparison as a pull-request comment."""
+
+import re
+from dataclasses import dataclass
+from statistics import geometric_mean
+
+from pretok_bench.report import markup, notices, verdict
+from pretok_bench.report.comparison import Comparison, Row
+from pretok_bench.report.figures import BLANK, count, figure, percent
+from pretok_bench.report.markup import Markdown
+from pretok_bench.report.noise import CONFIDENCE, Change
+from pretok_bench.report.notices import name, names
+from pretok_bench.report.panels import Setting
+from pretok_bench.results import Result
+
+GITHUB_LIMIT_BYTES = 65_536
+# The rest is for the marker and the link that posting adds.
+BUDGET_BYTES = GITHUB_LIMIT_BYTES - 1_024
+
+
+@dataclass
+class _Shown:
+    """How much of each part the comment holds. Every part has its weightiest entries first."""
+
+    warnings: int
+    problems: int
+    rows: int
+    one_sided: int
+    details: int
+
+
+def comment(comparison: Comparison, fail_over: float | None = None, budget: int | None = BUDGET_BYTES) -> str:
+    """The verdict, then as much of the rest as fits into `budget` bytes."""
+    head = comparison.head
+    headline = verdict.verdict(comparison, fail_over)
+    warnings = list(verdict.warnings(comparison))
+    failed = [*comparison.mismatches(), *comparison.lost("error", "timeout", "unsupported")]
+    problems = notices.problems(failed, head)
+    rows = sorted(comparison.rows, key=_weight)
+    one_sided = _one_sided(comparison)
+    details = _details(comparison, failed)
+    footer = _footer(comparison)
+
+    def assemble(shown: _Shown) -> str:
+        dropped = [
+            count(len(part) - kept, noun)
+            for part, kept, noun in (
+                (details, shown.details, "per-fixture table"),
+                (one_sided, shown.one_sided, "one-sided row"),
+                (rows, shown.rows, "summary row"),
+                (problems, shown.problems, "failure"),
+                (warnings, shown.warnings, "warning"),
+            )
+            if kept < len(part)
+        ]
+        if shown.details < len(details):
+            dropped[0] += f" ({names(label for label, _ in details[shown.details :])})"
+        blocks = [
+            headline,
+            notices.bullets(problems[: shown.problems]),
+            summary(rows[: shown.rows]),
+            notices.bullets(f"⚠️ {warning}" for warning in warnings[: shown.warnings]),
+            notices.bullets(one_sided[: shown.one_sided]),
+            *(block for _, block in details[: shown.details]),
+            f"Dropped to fit a comment: {', '.join(dropped)}. `compare --full` prints it all."
+            * bool(dropped),
+            footer,
+        ]
+        return "\n\n".join(block for block in blocks if block) + "\n"
+
+    shown = _Shown(len(warnings), len(problems), len(rows), len(one_sided), len(details))
+    whole = assemble(shown)
+    if budget is None or len(whole.encode()) <= budget:
+        return whole
+    # Trim the least weighty part first, but let no one part crowd the others out altogether.
+    for floor in (20, 0):
+        for part in ("details", "one_sided", "rows", "problems", "warnings"):
+            most = getattr(shown, part)
+            least = 0 if part == "details" else min(floor, most)
+            while least < most:
+                setattr(shown, part, middle := (least + most + 1) // 2)
+                if len(assemble(shown).encode()) <= budget:
+                    least = middle
+                else:
+                    most = middle - 1
+            setattr(shown, part, least)
+            if len((text := assemble(shown)).encode()) <= budget:
+                return text
+    return headline + "\n\nEverything else was dropped to fit a comment. `compare --full` prints it all.\n"
+
+
+def _weight(row: Row) -> tuple[bool, ...]:
+    slower_cell = any(cell.change.slower for cell in row.cells)
+    return not row.change.slower, not slower_cell, not row.change.faster, row.yardstick
+
+
+def judged(change: Change) -> Markdown:
+    """A cell of a `Δ base` column."""
+    text = f"{percent(change.value)} {verdict.word(change)}"
+    return Markdown(f"**{text}**" if change.slower or change.faster else text)
+
+
+def summary(rows: list[Row]) -> str:
+    if not rows:
+        return ""
+    header = ["model", "engine", "fixtures", "base ns/byte", "head ns/byte", "Δ base"]
+    body = []
+    for row in rows:
+        sides = ([cell.base for cell in row.cells], [cell.head for cell in row.cells])
+        means = [figure(geometric_mean(r.ns_per_byte for r in side if r.ns_per_byte)) for side in sides]
+        outcome = verdict.word(row.change)
+        if row.change.slower or row.change.faster:
+            outcome = f"**{outcome}**"
+        elif slower := sum(cell.change.slower for cell in row.cells):
+            outcome += f", **slower on {count(slower, 'fixture')}**"
+        figures = [*means, percent(row.change.value), verdict.interval(row.change), outcome]
+        engine = Markdown(name(row.engine) + " (unchanged)" * row.yardstick)
+        body.append([name(row.setting.label()), engine, str(len(row.cells)), *map(Markdown, figures)])
+    return _compact(markup.table([*header, f"{CONFIDENCE:.0%} interval", "result"], body, "llrrrrrl"))
+
+
+def _compact(table: str) -> str:
+    """Without the padding, which would take a third of the budget. Bars inside cells are escaped."""
+    head, rule, *body = (
+        re.sub(r"(?<!\\)\| +", "| ", re.sub(r" +\|", " |", line)) for line in table.split("\n")
+    )
+    return "\n".join([head, re.sub("-+", "--", rule), *body])
+
+
+def _one_sided(comparison: Comparison) -> list[str]:
+    groups: dict[tuple[str, Setting, str], list[str]] = {}
+    for base, head in comparison.pairs:
+        if not (base and head) and (result := base or head):
+            key = "base" if base else "head", Setting.of(result), result.engine
+            groups.setdefault(key, []).append(result.fixture)
+    return [
+        f"Only in the {side}: {name(engine)} on {name(setting.label())}: {names(fixtures, shown=24)}."
+        for (side, setting, engine), fixtures in groups.items()
+    ]
+
+
+def _details(comparison: Comparison, failed: list[Result]) -> list[tuple[str, str]]:
+    """For each setting, its label and its per-fixture table."""
+    changes = {cell.head.key: cell.change for row in comparison.rows for cell in row.cells}
+    grids: dict[Setting, dict[tuple[str, str], Markdown]] = {Setting.of(result): {} for result in failed}
+    grids |= {row.setting: {} for row in sorted(comparison.rows, key=_weight)}
+    for base, head in comparison.pairs:
+        if base and head and (grid := grids.get(Setting.of(head))) is not None:
+            grid[head.fixture, head.engine] = _cell(base, head, changes.get(head.key))
+
+    blocks = []
+    for setting, grid in grids.items():
+        if not grid:
+            continue
+        fixtures, engines = (list(dict.fromkeys(part)) for part in zip(*grid, strict=True))
+        body = [[name(f), *(grid.get((f, engine), BLANK) for engine in engines)] for f in fixtures]
+        table = _compact(markup.table(["fixture", *map(name, engines)], body))
+        title = f"{markup.html(setting.label(), notices.NAME_LIMIT)}: ns/byte and Δ base by fixture"
+        blocks.append((setting.label(), f"<details><summary>{title}</summary>\n\n{table}\n\n</details>"))
+    return blocks
+
+
+def _cell(base: Result, head: Result, change: Change | None) -> Markdown:
+    before, after = (figure(r.ns_per_byte) if r.ns_per_byte else r.status for r in (base, head))
+    if base.status == "ok" and head.status != "ok":
+        after = f"**{after}**"
+    return Markdown(f"{before} → {after}" + (f", {judged(change)}" if change else ""))
+
+
+def _footer(comparison: Comparison) -> str:
+    runs = [f"Base: {notices.environment(comparison.base)}", f"Head: {notices.environment(comparison.head)}"]
+    if comparison.baseline is not None:
+        runs = [f"Run: {notices.environment(comparison.head)}"]
+    return f"{verdict.method(comparison)}\n\n{notices.bullets(runs)}"
