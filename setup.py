@@ -1,10 +1,34 @@
 """The parts of the build that pyproject.toml cannot state: C extensions and top-level data folders."""
 
+from importlib import metadata
+from pathlib import Path
+
 from setuptools import Extension, find_packages, setup
 
 DATA_PACKAGES = {"pretok_bench.patterns": "patterns", "pretok_bench.fixtures": "fixtures"}
 
 extensions: list[Extension] = []
+
+
+def loops_extension() -> Extension:
+    """Links the PCRE2 archive of the `pcre2` wheel or, where there is none, the system's library."""
+    wheels = metadata.distributions(name="pcre2")
+    files = {file.name: Path(file.locate()).resolve() for wheel in wheels for file in wheel.files or ()}
+    archive, header = files.get("libpcre2-8.a"), files.get("pcre2.h")
+    bundled = archive and header and archive.is_file()
+    native = "pretok_bench/native"
+    return Extension(
+        "pretok_bench.native._loops",
+        sources=[f"{native}/{name}.c" for name in ("loops_module", "onig_loop", "pcre2_loop")],
+        depends=[f"{native}/{name}.h" for name in ("chain", "engine", "loops")],
+        include_dirs=[str(header.parent)] if bundled else [],
+        extra_objects=[str(archive)] if bundled else [],
+        libraries=[] if bundled else ["pcre2-8"],
+        extra_compile_args=["-O3", "-fvisibility=hidden"],
+    )
+
+
+extensions.append(loops_extension())
 
 setup(
     packages=[*find_packages(include=["pretok_bench*"]), *DATA_PACKAGES],

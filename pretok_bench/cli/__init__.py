@@ -8,6 +8,7 @@ from typing import NoReturn
 
 import click
 
+from pretok_bench.display import printable
 from pretok_bench.errors import PretokError
 
 COMMANDS = ("bench", "split", "verify", "diff", "stress", "report", "compare", "encode", "list")
@@ -75,6 +76,5 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
 def _refuse(message: str) -> NoReturn:
     # Messages quote users' file names and regexes, which must not act on the terminal.
     line = " ".join(part.strip() for part in message.splitlines())
-    shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
-    click.echo(f"pretok-bench: {shown}", err=True)
+    click.echo(f"pretok-bench: {printable(line)}", err=True)
     sys.exit(EXIT_BAD_INPUT)

@@ -36,9 +36,7 @@ class Interval(NamedTuple):
 
 
 class NativeRunner:
-    def __init__(
-        self, splitter: NativeSplitter, context: Context, data: bytes, bounds: Sequence[int]
-    ) -> None:
+    def __init__(self, splitter: NativeSplitter, context: Context, data: bytes, bounds: "array[int]") -> None:
         self._splitter = splitter
         self._context = context
         self._data = data

@@ -1,0 +1,47 @@
+"""The context of the C match loops: the chain of native/chain.h."""
+
+import ctypes
+from collections.abc import Callable, Sequence
+from itertools import product
+
+from pretok_bench.engines.protocol import Context
+from pretok_bench.models.chain import Behavior, Stage
+from pretok_bench.native import _loops
+
+_CHAIN_ERRORS = {
+    -3: r"a match starts before the one before it ends, as \K inside a lookaround can make it",
+    -4: "the text is too long for this library",
+}
+
+
+class _Stage(ctypes.Structure):
+    _fields_ = (
+        ("matcher", ctypes.c_void_p),
+        ("cuts", ctypes.c_uint8),
+        ("drops_delimiters", ctypes.c_bool),
+        ("invert", ctypes.c_bool),
+        ("retries_after_empty_match", ctypes.c_bool),
+    )
+
+
+def chain_contexts(stages: Sequence[Stage], new_matcher: Callable[[str], Context]) -> Callable[[], Context]:
+    """A maker of contexts. The first is made at once, so that a regex is refused when it is compiled."""
+
+    def build() -> Context:
+        matchers = [new_matcher(stage.regex) for stage in stages]
+        chain = (_Stage * (len(stages) + 1))(*map(_lay_out, stages, matchers))
+        return Context(ctypes.addressof(chain), owner=(chain, matchers))
+
+    spare = [build()]
+    return lambda: spare.pop() if spare else build()
+
+
+def chain_errors(library_codes: Sequence[int], message: Callable[[int], str]) -> dict[int, str]:
+    return _CHAIN_ERRORS | {code - _loops.LIBRARY_ERROR_SHIFT: message(code) for code in library_codes}
+
+
+def _lay_out(stage: Stage, matcher: Context) -> _Stage:
+    neighbours = product((False, True), repeat=2)
+    cuts = sum(stage.behavior.cuts_between(left, right) << 2 * left + right for left, right in neighbours)
+    drops = stage.behavior is Behavior.REMOVED
+    return _Stage(matcher.address, cuts, drops, stage.invert, stage.dialect.retries_after_empty_match)

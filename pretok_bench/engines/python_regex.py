@@ -1,0 +1,133 @@
+"""The `regex` module, called from Python as tokenizers call it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+import regex
+
+from pretok_bench.engines.protocol import Engine, PythonSplitter
+from pretok_bench.engines.rewriting import rewrites, stages_for
+from pretok_bench.errors import UnsupportedError
+from pretok_bench.models.chain import Behavior, Model, Stage
+
+Place = tuple[int, int]
+
+
+class PythonRegex(Engine):
+    interpreted = True
+
+    def version(self) -> str:
+        return str(regex.__version__)
+
+    def settings(self) -> str:
+        return "findall on str, or split where matches leave gaps; returns strings, not offsets"
+
+    def compile(self, model: Model, *, as_written: bool = False) -> PythonSplitter:
+        stages = stages_for(model, "regex", as_written)
+        chain = [_CompiledStage(stage) for stage in stages]
+        return PythonSplitter(
+            split=chain[0].pieces if len(chain) == 1 else partial(_pieces, chain),
+            locate=partial(_places, chain),
+            rewrites=rewrites(model, stages),
+        )
+
+
+class _CompiledStage:
+    def __init__(self, stage: Stage) -> None:
+        try:
+            self._pattern = regex.compile(stage.regex)
+        except (regex.error, RecursionError, OverflowError, ValueError) as error:
+            raise UnsupportedError(f"the regex module cannot compile the regex: {error}") from error
+        self._stage = stage
+        self._cuts = [[stage.behavior.cuts_between(a, b) for b in (False, True)] for a in (False, True)]
+        self._keeps_only_matches = stage.behavior is Behavior.REMOVED and stage.invert
+        self._splitter = None
+        # With a group, findall and split return what the group caught.
+        if not self._pattern.groups and stage.behavior is Behavior.ISOLATED:
+            with suppress(regex.error):
+                self._splitter = regex.compile(f"({stage.regex})")
+        self._tries_findall = self._splitter is not None or (
+            self._keeps_only_matches and not self._pattern.groups
+        )
+
+    def pieces(self, text: str) -> list[str]:
+        """By the fastest call that is right for this text. One that failed is not tried on later texts.
+
+        The dialects differ on empty matches, so those need the last way. Holding the GIL (`concurrent`)
+        saves releasing it for every match.
+        """
+        if self._tries_findall:
+            matches: list[str] = self._pattern.findall(text, concurrent=False)
+            if all(matches) and (self._keeps_only_matches or len("".join(matches)) == len(text)):
+                return matches
+            self._tries_findall = False
+        if self._splitter:
+            gaps_and_matches = self._splitter.split(text, concurrent=False)
+            if all(gaps_and_matches[1::2]):
+                return list(filter(None, gaps_and_matches))
+            self._splitter = None
+        return [text[start:end] for start, end in self.places(text)]
+
+    def places(self, text: str) -> list[Place]:
+        stage = self._stage
+        drops = stage.behavior is Behavior.REMOVED
+        cuts = self._cuts
+        places = []
+        start, in_delimiter = 0, False
+        for at, is_match in self._segments(text):
+            is_delimiter = is_match != stage.invert
+            if cuts[in_delimiter][is_delimiter]:
+                if start < at and not (drops and in_delimiter):
+                    places.append((start, at))
+                start = at
+            in_delimiter = is_delimiter
+        if start < len(text) and not (drops and in_delimiter):
+            places.append((start, len(text)))
+        return places
+
+    def _segments(self, text: str) -> Iterator[tuple[int, bool]]:
+        """Where each segment starts, and whether it is a match."""
+        done = 0
+        for start, end in self._matches(text):
+            if done < start:
+                yield done, False
+            yield start, True
+            done = end
+        if done < len(text):
+            yield done, False
+
+    def _matches(self, text: str) -> Iterator[Place]:
+        """By the rule of the stage's dialect for empty matches, which need not be this module's."""
+        retries = self._stage.dialect.retries_after_empty_match
+        resume, matched_to = 0, -1
+        while resume < len(text):
+            for match in self._pattern.finditer(text, resume, concurrent=False):
+                start, end = place = match.span()
+                if start < end or retries:
+                    yield place
+                    matched_to = end
+                    continue
+                if end != matched_to:
+                    yield place
+                    matched_to = end
+                resume = end + 1
+                break
+            else:
+                return
+
+
+def _pieces(chain: list[_CompiledStage], text: str) -> list[str]:
+    pieces = [text] if text else []
+    for stage in chain:
+        outer, pieces = pieces, []
+        for piece in outer:
+            pieces += stage.pieces(piece)
+    return pieces
+
+
+def _places(chain: list[_CompiledStage], text: str) -> list[Place]:
+    places = [(0, len(text))] if text else []
+    for stage in chain:
+        places = [(at + start, at + end) for at, to in places for start, end in stage.places(text[at:to])]
+    return places

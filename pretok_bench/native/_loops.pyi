@@ -1,0 +1,28 @@
+from array import array
+from mmap import mmap
+
+ONIG_SPLIT: int
+PCRE2_SPLIT: int
+LIBRARY_SPLIT: int
+LIBRARY_ERROR_SHIFT: int
+
+def repeat(
+    split: int,
+    batch: int,
+    context: int,
+    data: bytes,
+    bounds: array[int],
+    spans: mmap,
+    first_rows: array[int],
+    capacity: int,
+    loops: int,
+    /,
+) -> tuple[int, int, int]:
+    """Splits all the texts `loops` times, without the GIL. Returns the last count, and the clock at each end."""
+
+def pcre2_matcher(regex: str, captures: bool, /) -> tuple[int, object]:
+    """A matcher's address and its owner. Raises ValueError unless the JIT compiled the regex."""
+
+def pcre2_message(code: int, /) -> str: ...
+def pcre2_about() -> tuple[str, str, bool]:
+    """The library's version, its Unicode version, and whether it has the JIT."""
