@@ -130,8 +130,7 @@ def resolve_models(specs: Sequence[str], regexes: Sequence[str], dialect: str | 
         raise click.UsageError("give --model (such as --model gpt2) or --regex")
     if dialect:
         raise click.UsageError("--dialect goes with --regex; a model has its own dialect")
-    names = [name for spec in specs for name in (models.catalogue() if spec == "all" else [spec])]
-    loaded = {spec: resolve_model(spec) for spec in dict.fromkeys(names)}
+    loaded = {spec: resolve_model(spec) for spec in expand_all(specs)}
     counts = Counter(model.name for model in loaded.values())
     chosen = [
         model if counts[model.name] == 1 else replace(model, name=spec) for spec, model in loaded.items()
@@ -142,11 +141,16 @@ def resolve_models(specs: Sequence[str], regexes: Sequence[str], dialect: str | 
     return chosen
 
 
+def expand_all(specs: Sequence[str]) -> list[str]:
+    names = (name for spec in specs for name in (models.catalogue() if spec == "all" else [spec]))
+    return list(dict.fromkeys(names))
+
+
 def resolve_model(spec: str) -> Model:
-    """A model from outside the catalogue gains a note that names the catalogue patterns it equals."""
+    """A tokenizer.json, which is its own source, gains a note that names the patterns it equals."""
     model = models.load_model(spec)
     if model.source == spec and (equals := _catalogue_equals(model)):
-        return replace(model, notes=(*model.notes, f"splits every text as {', '.join(equals)} does"))
+        return replace(model, notes=(*model.notes, f"splits every text like {', '.join(equals)}"))
     return model
 
 
