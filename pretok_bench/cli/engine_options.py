@@ -9,10 +9,16 @@ from pretok_bench.engines.registry import EngineSpec, select_engines
 from pretok_bench.engines.worker import DEFAULT_TIMEOUT_S
 
 _LONGEST_TIMEOUT_S = 3600
+_MOST_THREADS = 256
 
 
 def _select(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -> list[EngineSpec]:
     return select_engines(values)
+
+
+def _thread_counts(ctx: click.Context, param: click.Parameter, value: str) -> list[int]:
+    count = click.IntRange(1, _MOST_THREADS)
+    return sorted({count.convert(part, param, ctx) for part in value.split(",")})
 
 
 def _refuse_nan(ctx: click.Context, param: click.Parameter, value: float) -> float:
@@ -29,6 +35,14 @@ engine_option = click.option(
     callback=_select,
     help="An installed engine, or your own splitter as NAME=lib:PATH[:SYMBOL], NAME=py:MODULE:FUNCTION or "
     "NAME=cmd:COMMAND.  [default: every installed engine]",
+)
+threads_option = click.option(
+    "--threads",
+    metavar="N,N,...",
+    default="1",
+    show_default=True,
+    callback=_thread_counts,
+    help="Thread counts for a scaling table, such as 1,2,4.",
 )
 timeout_option = click.option(
     "--timeout",

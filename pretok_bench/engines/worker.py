@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Collection, Mapping
+from contextlib import ExitStack
 from typing import Any, Self
 
 import numpy as np
@@ -9,15 +10,15 @@ import numpy as np
 from pretok_bench.engines.batch import Batch, Splits
 from pretok_bench.engines.host import Compilation, Description
 from pretok_bench.engines.process import CallError, WorkerProcess
-from pretok_bench.engines.registry import EngineError, EngineSpec
+from pretok_bench.engines.registry import EngineError, EngineSpec, known_engines
 from pretok_bench.models.chain import Model
 
-__all__ = ["DEFAULT_TIMEOUT_S", "CallError", "Worker"]
+__all__ = ["DEFAULT_TIMEOUT_S", "CallError", "Worker", "describe_engines"]
 
 DEFAULT_TIMEOUT_S = 10.0
 # The timeout holds for each started megabyte, so that a slow engine on a long text is no hang.
 _BYTES_PER_TIMEOUT = 1_000_000
-_SETUP_TIMEOUTS = 6
+_SETUP_TIMEOUT_S = 60.0
 _ARGV = (sys.executable, "-P", "-c", "from pretok_bench.engines.host import main; main()")
 # An engine that imports numpy should not start a pool of BLAS threads beside the clock.
 _ENV = {"OPENBLAS_NUM_THREADS": "1"}
@@ -131,9 +132,7 @@ class Worker:
         return description
 
     def _set_up(self, method: str, *args: object) -> Any:
-        return self._process.call(
-            method, *args, timeout=max(self._timeout, DEFAULT_TIMEOUT_S) * _SETUP_TIMEOUTS
-        )
+        return self._process.call(method, *args, timeout=max(self._timeout, _SETUP_TIMEOUT_S))
 
     def _call(self, method: str, *args: object) -> Any:
         self.start()
@@ -143,3 +142,16 @@ class Worker:
             self._loaded = True
         timeouts = 1 + len(data) * self._threads // _BYTES_PER_TIMEOUT
         return self._process.call(method, *args, timeout=self._timeout * timeouts)
+
+
+def describe_engines() -> dict[str, Description | str]:
+    """For each engine that has a name, what it says of itself or why it cannot run here."""
+    described: dict[str, Description | str] = {}
+    with ExitStack() as stack:
+        specs = known_engines().values()
+        for spec, process in [(spec, stack.enter_context(WorkerProcess(_ARGV, _ENV))) for spec in specs]:
+            try:
+                described[spec.name] = process.call("open", spec, timeout=_SETUP_TIMEOUT_S)
+            except CallError as error:
+                described[spec.name] = error.reason
+    return described

@@ -18,7 +18,7 @@ def repeat(
     loops: int,
     /,
 ) -> tuple[int, int, int]:
-    """Splits all the texts `loops` times, without the GIL. Returns the last count, and the clock at each end."""
+    """Splits all the texts `loops` times, without the GIL. Returns the count, the start and the end."""
 
 def pcre2_matcher(regex: str, captures: bool, /) -> tuple[int, object]:
     """A matcher's address and its owner. Raises ValueError unless the JIT compiled the regex."""

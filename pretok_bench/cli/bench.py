@@ -1,0 +1,99 @@
+"""`pretok-bench bench`, the default command."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from pretok_bench.cli.compare import fail_over_option
+from pretok_bench.cli.engine_options import engine_option, threads_option, timeout_option
+from pretok_bench.cli.options import input_options, model_options, sample_option
+from pretok_bench.corpus import Shape, Source
+from pretok_bench.display import printable
+from pretok_bench.engines.registry import EngineSpec
+from pretok_bench.models.chain import Model
+
+
+@click.command("bench")
+@model_options
+@input_options
+@sample_option
+@engine_option
+@click.option(
+    "--shape",
+    "shapes",
+    type=click.Choice([shape.value for shape in Shape]),
+    multiple=True,
+    default=[Shape.WHOLE.value],
+    show_default=True,
+    help="Feed each text whole, line by line, or in blocks of 4 KiB. Repeat it to get several.",
+)
+@threads_option
+@click.option("--baseline", metavar="ENGINE", help="Judge the other engines against this one, as two builds.")
+@fail_over_option
+@click.option("--json", "json_path", metavar="FILE", type=Path, help="Also save the run.")
+@click.option("--quick", is_flag=True, help="Take fewer samples.")
+@timeout_option
+def command(
+    models: list[Model],
+    sources: list[Source],
+    sample_bytes: int,
+    engines: list[EngineSpec],
+    shapes: Sequence[str],
+    threads: list[int],
+    baseline: str | None,
+    fail_over: float | None,
+    json_path: Path | None,
+    quick: bool,
+    timeout: float,
+) -> None:
+    """Check that engines split alike, time them, and print the Markdown table.
+
+    Exits with 1 if an engine splits wrongly, crashes or hangs, or is slower than --fail-over allows.
+    """
+    _check_baseline(baseline, fail_over, engines)
+    samples = {source: source.sample(sample_bytes) for source in sources}
+
+    from tqdm import tqdm
+
+    from pretok_bench.measure.bench import Effort, Plan, bench
+    from pretok_bench.measure.cells import fixture_info, workloads
+    from pretok_bench.measure.record import Recorder
+
+    loads = workloads(samples, [Shape(shape) for shape in dict.fromkeys(shapes)], threads)
+    plan = Plan(engines, loads, Effort.choose(quick, has_baseline=baseline is not None), timeout)
+    with (
+        Recorder(json_path) as recorder,
+        tqdm(total=plan.steps_per_model * len(models), unit="step", leave=False, disable=None) as progress,
+    ):
+        run = recorder.run
+        run.baseline = baseline
+        run.fixtures = {source.name: fixture_info(source, sample) for source, sample in samples.items()}
+        for model in models:
+            progress.set_description(printable(model.name))
+            bench(model, plan, recorder, progress.update)
+
+    # Only now, so that pandas and the workers are never in memory together.
+    from pretok_bench.report.comparison import against_baseline
+    from pretok_bench.report.markdown import render
+
+    click.echo(render(run, fail_over=fail_over).rstrip("\n"))
+    broken = any(
+        r.status in ("error", "timeout") and not run.engine(r.engine).approximate for r in run.results
+    )
+    if broken or run.mismatches() or (fail_over is not None and against_baseline(run).fails(fail_over)):
+        sys.exit(1)
+
+
+def _check_baseline(baseline: str | None, fail_over: float | None, engines: list[EngineSpec]) -> None:
+    kinds = {spec.name: spec.kind for spec in engines}
+    if baseline is None:
+        if fail_over is not None:
+            raise click.UsageError("--fail-over needs --baseline, the engine to judge the others against")
+    elif baseline not in kinds:
+        raise click.UsageError(f"--baseline {baseline} is not among the engines: {', '.join(kinds)}")
+    elif kinds[baseline] == "cmd":
+        raise click.UsageError(f"--baseline {baseline} is a cmd: engine, which is checked but not timed")
+    elif len(kinds) == 1:
+        raise click.UsageError("--baseline needs a second --engine to judge")

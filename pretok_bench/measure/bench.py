@@ -1,0 +1,190 @@
+"""Checking and timing engines on one model after another."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass, replace
+
+from pretok_bench.corpus import Shape
+from pretok_bench.engines.batch import Batch, Splits
+from pretok_bench.engines.registry import EngineSpec
+from pretok_bench.engines.worker import CallError, Worker
+from pretok_bench.measure.cells import Cell, Workload
+from pretok_bench.measure.footprint import footprint
+from pretok_bench.measure.record import Recorder, usable_cores
+from pretok_bench.measure.sampling import Pace, Timer, take_samples
+from pretok_bench.models.chain import Model
+from pretok_bench.results import EngineInfo, ModelInfo
+from pretok_bench.verify.reference import Reference
+
+# Starting threads costs some 100 µs, which a sample must dwarf.
+_THREADED_SAMPLE_NS = 10_000_000
+_TIMEOUTS_IN_A_ROW = 2
+
+
+@dataclass(frozen=True)
+class Effort:
+    workers: int
+    """How many fresh processes sample each engine. They differ more than the samples within one do."""
+    least_rounds: int
+    seconds_per_worker: float
+    """Shared among the workloads, for rounds beyond the least."""
+
+    @classmethod
+    def choose(cls, quick: bool, has_baseline: bool) -> "Effort":
+        if has_baseline:
+            return cls(5, 4, 0.3) if quick else cls(10, 6, 0.8)
+        return cls(3, 2, 0.1) if quick else cls(6, 3, 0.8)
+
+
+@dataclass(frozen=True)
+class Plan:
+    engines: Sequence[EngineSpec]
+    workloads: Sequence[Workload]
+    effort: Effort
+    timeout: float
+
+    @property
+    def steps_per_model(self) -> int:
+        return len(self.workloads) * self.effort.workers + len(self.engines)
+
+
+def bench(model: Model, plan: Plan, recorder: Recorder, step: Callable[[], object]) -> None:
+    """Adds the model's results to the recorder's run, calling `step` as it goes."""
+    with Reference(model, timeout=plan.timeout) as reference:
+        _ModelBench(model, plan, recorder, reference).run(step)
+
+
+class _ModelBench:
+    def __init__(self, model: Model, plan: Plan, recorder: Recorder, reference: Reference) -> None:
+        self._model = model
+        self._plan = plan
+        self._recorder = recorder
+        self._reference = reference
+        self._expected: dict[Batch, Splits | CallError] = {}
+        self._timeouts: Counter[str] = Counter()
+        self._cells = {
+            workload: {spec.name: Cell(model.name, spec.name, workload) for spec in plan.engines}
+            for workload in plan.workloads
+        }
+        self._info = recorder.run.models[model.name] = ModelInfo(hash=_hash(model), notes=list(model.notes))
+
+    def run(self, step: Callable[[], object]) -> None:
+        specs = list(self._plan.engines)
+        for number in range(self._plan.effort.workers):
+            with ExitStack() as stack:
+                workers = [
+                    stack.enter_context(Worker(s, self._model, timeout=self._plan.timeout)) for s in specs
+                ]
+                for worker in workers:
+                    self._start(worker)
+                if number == 0:
+                    self._find_right_splits()
+                for workload in self._plan.workloads:
+                    self._measure(workload, workers, number)
+                    step()
+            specs = [spec for spec in specs if self._timed_workloads(spec)]
+        for spec in self._plan.engines:
+            if timed := self._timed_workloads(spec):
+                largest = max((workload.batch for workload in timed), key=lambda batch: len(batch.data))
+                rewrites = self._info.rewrites.get(spec.name, [])
+                self._recorder.run.memory.append(
+                    footprint(spec, self._model, rewrites, largest, self._plan.timeout)
+                )
+            step()
+
+    def _start(self, worker: Worker) -> None:
+        name = worker.spec.name
+        with suppress(CallError):  # The worker raises it again for each cell.
+            compilation = worker.start()
+            if compilation.rewrites:
+                self._info.rewrites[name] = list(compilation.rewrites)
+            for note in compilation.notes:
+                self._note(f"{name}: {note}")
+        engines = self._recorder.run.engines
+        if worker.description or name not in engines:
+            described = asdict(worker.description) if worker.description else {}
+            engines[name] = EngineInfo(own=worker.spec.own, **described)
+
+    def _find_right_splits(self) -> None:
+        used = []
+        for batch in dict.fromkeys(workload.batch for workload in self._plan.workloads):
+            try:
+                self._expected[batch] = self._reference.split(batch)
+                used.append(self._reference.engine)
+            except CallError as error:
+                self._expected[batch] = error
+        self._info.reference = ", ".join(dict.fromkeys(used))
+        self._reference.close()
+
+    def _measure(self, workload: Workload, workers: list[Worker], number: int) -> None:
+        cells = self._cells[workload]
+        workers = [worker for worker in workers if not cells[worker.spec.name].failure]
+        # Every fresh worker is checked anew, which also warms it up.
+        for worker in workers:
+            self._check(cells[worker.spec.name], worker)
+        timed = {
+            w.spec.name: w for w in workers if not cells[w.spec.name].failure and self._is_ranked(w.spec)
+        }
+        self._sample(workload, timed, number)
+        self._recorder.record(*(cell.result() for cell in cells.values()))
+
+    def _check(self, cell: Cell, worker: Worker) -> None:
+        expected = self._expected[cell.workload.batch]
+        if self._timeouts[cell.engine] >= _TIMEOUTS_IN_A_ROW:
+            cell.failure = CallError("timeout", f"not run after {_TIMEOUTS_IN_A_ROW} timeouts in a row")
+            return
+        try:
+            worker.start()
+        except CallError as error:
+            cell.failure = error
+            return
+        if isinstance(expected, CallError):
+            cell.failure = expected
+            return
+        cell.check(worker, expected, self._reference)
+        timed_out = cell.failure and cell.failure.status == "timeout"
+        self._timeouts[cell.engine] = self._timeouts[cell.engine] + 1 if timed_out else 0
+
+    def _sample(self, workload: Workload, workers: Mapping[str, Worker], number: int) -> None:
+        cells, effort = self._cells[workload], self._plan.effort
+        pace = Pace(least_rounds=effort.least_rounds, budget_s=effort.seconds_per_worker / len(self._cells))
+        cores = usable_cores()
+        if workload.threads > 1:
+            pace = replace(pace, sample_ns=_THREADED_SAMPLE_NS)
+        else:
+            # One core for all, as cores differ from moment to moment; the next workers get the next core.
+            cores = [cores[number % len(cores)]]
+        timers: dict[tuple[str, bool], Timer] = {}
+        for name, worker in workers.items():
+            worker.pin(cores)
+            timers[name, False] = worker.time
+            if worker.start().classifies and workload.shape is Shape.WHOLE and workload.threads == 1:
+                timers[name, True] = worker.time_classify
+        samples = take_samples(timers, pace, first_round=number * effort.least_rounds)
+        for (name, _), error in samples.failures.items():
+            cells[name].failure = error
+        for (name, classify_only), pass_ns in samples.pass_ns.items():
+            if classify_only:
+                cells[name].classify_ns += pass_ns
+            else:
+                cells[name].add_samples(pass_ns, number)
+            if workers[name].printed:
+                self._note(f"{name}: it prints while it splits, and its times include that")
+
+    def _timed_workloads(self, spec: EngineSpec) -> list[Workload]:
+        passed = [workload for workload, cells in self._cells.items() if not cells[spec.name].failure]
+        return passed if self._is_ranked(spec) else []
+
+    def _is_ranked(self, spec: EngineSpec) -> bool:
+        return self._recorder.run.engine(spec.name).ranked
+
+    def _note(self, note: str) -> None:
+        if note not in self._info.notes:
+            self._info.notes.append(note)
+
+
+def _hash(model: Model) -> str:
+    stages = [(s.regex, s.dialect.value, s.behavior.value, s.invert) for s in model.stages]
+    return hashlib.sha256(ascii(stages).encode()).hexdigest()
