@@ -65,8 +65,8 @@ class FixtureInfo(_Record):
     group: str = ""
     hash: str = ""
     bytes: Count | None = None
-    source_bytes: Count | None = None
-    """The size of the whole input, if only a sample of `bytes` was timed."""
+    sampled: bool = False
+    """The input is longer than the `bytes` that were timed."""
 
 
 class Difference(_Record):
@@ -115,6 +115,8 @@ class Result(_Record):
     status: Status
     reason: str | None = None
     difference: Difference | None = None
+    unicode_drift: bool = False
+    """The mismatch is only on code points that the pinned Unicode version lacks, and fails nothing."""
     ns_per_byte: Time | None = None
     samples_ns: list[Time] = []
     """Each is the time of one pass over all the texts."""
@@ -198,7 +200,11 @@ class Run(_Record):
 
     def mismatches(self) -> list[Result]:
         """The wrong splits that make a command exit with status 1."""
-        return [r for r in self.results if r.status == "mismatch" and not self.engine(r.engine).approximate]
+        return [result for result in self.results if result.status == "mismatch" and not self.excuses(result)]
+
+    def excuses(self, result: Result) -> bool:
+        """Whether a failure of this result is expected, and so no part of the exit status."""
+        return result.unicode_drift or self.engine(result.engine).approximate
 
 
 def save(run: Run, path: str | os.PathLike[str]) -> None:

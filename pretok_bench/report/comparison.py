@@ -66,7 +66,7 @@ class Comparison:
 
     def broken(self) -> list[Result]:
         """A crash gives no right split, and a timeout is past any threshold."""
-        return self.lost("error", "timeout")
+        return [result for result in self.lost("error", "timeout") if not self.head.excuses(result)]
 
     def slowdowns(self, percent: float = 0.0) -> list[Finding]:
         """Those that clear both the noise and `percent`: means before single fixtures, the worst first."""

@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
-_NAMED_ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
-# Joiners are ordinary letters in several scripts.
-_JOINERS = "\u200c\u200d"
+from pretok_bench import display
 
 # GitHub links mentions, issue numbers, commits, addresses and emoji after it has parsed the Markdown, so a
 # backslash does not stop them. Only a code span does. This is the text that is safe without one.
@@ -27,13 +25,7 @@ def printable(value: str, limit: int | None = None) -> str:
     """One line, with control and invisible characters spelled out, cut to `limit` characters."""
     if limit is not None and len(value) > limit:
         value = value[: limit - 1] + "…"
-    return value if value.isprintable() else "".join(map(_spelled, value))
-
-
-def _spelled(char: str) -> str:
-    if char.isprintable() or char in _JOINERS:
-        return char
-    return _NAMED_ESCAPES.get(char) or char.encode("unicode_escape").decode()
+    return value if value.isprintable() else display.printable(value)
 
 
 def code(value: str, limit: int | None = None) -> Markdown:
@@ -61,8 +53,8 @@ def html(value: str, limit: int | None = None) -> str:
 
 
 def pieces(values: Iterable[str], limit: int | None = None) -> Markdown:
-    """A split, a code span to each piece."""
-    return Markdown(" ".join(code(value, limit) for value in values))
+    """A split, a code span to each piece, with its spaces made visible."""
+    return Markdown(" ".join(code(display.visible(value), limit) for value in values))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str = "") -> Markdown:

@@ -37,10 +37,10 @@ def environment(run: Run) -> str:
 
 def problems(results: Sequence[Result], run: Run) -> list[str]:
     """A list item for each engine, model and cause, the mismatches first."""
-    groups: dict[tuple[str, Setting, str, str | None], list[Result]] = {}
+    groups: dict[tuple[str, Setting, str, object], list[Result]] = {}
     for result in sorted(results, key=lambda result: result.status != "mismatch"):
         # Each mismatch has a reason of its own, and one example is enough.
-        cause = None if result.status == "mismatch" else result.reason
+        cause = result.unicode_drift if result.status == "mismatch" else result.reason
         groups.setdefault((result.engine, Setting.of(result), result.status, cause), []).append(result)
     return [_problem(group, run) for group in groups.values()]
 
@@ -50,7 +50,7 @@ def _problem(group: list[Result], run: Run) -> str:
     status: str = first.status
     where = name(first.fixture) if len(group) == 1 else count(len(group), "fixture")
     if first.status == "mismatch":
-        status = "mismatch (approximate engine)" if run.engine(first.engine).approximate else "**mismatch**"
+        status = "tolerated mismatch" if run.excuses(first) else "**mismatch**"
         if len(group) > 1:
             where += f", first {name(first.fixture)}"
     line = f"{name(first.engine)} on {name(Setting.of(first).label())}, {where}: {status}"

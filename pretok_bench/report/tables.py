@@ -68,7 +68,7 @@ def _fsm_pair(engines: list[str]) -> dict[str, str]:
 
 
 def _subjects(run: Run, engines: list[str]) -> list[str]:
-    """Whose speed-ups the ×vs columns give: our splitter's, or else the user's, or else the first engine's."""
+    """Whose speed-ups the ×vs columns give: our splitter's, else the user's, else the first engine's."""
     if ours := _fsm_pair(engines):
         return list(ours.values())
     ranked = [e for e in engines if run.engine(e).ranked and e != run.baseline] or engines
@@ -153,8 +153,8 @@ def _change_column(row: Row, alone: bool) -> _Column:
 
 def _match(run: Run, panel: Panel, fixture: str) -> Markdown:
     results = [result for engine in panel.engines if (result := panel.results.get((fixture, engine)))]
-    differing = [result.engine for result in results if result.status == "mismatch"]
-    if wrong := [engine for engine in differing if not run.engine(engine).approximate]:
+    differing = {result.engine: result for result in results if result.status == "mismatch"}
+    if wrong := [engine for engine, result in differing.items() if not run.excuses(result)]:
         return Markdown(f"**✗** {names(wrong)}")
     if not any(result.status == "ok" for result in results):
         return Markdown(BLANK)
@@ -171,9 +171,9 @@ def _model_notes(run: Run, model: str) -> Iterator[str]:
 def samples(run: Run) -> list[str]:
     """Which inputs were too large to time whole."""
     return [
-        f"{name(fixture)}: timed on a sample of {size(info.bytes)} out of {size(info.source_bytes)}."
+        f"{name(fixture)} was timed on a sample of {size(info.bytes)}; `--sample` sets the size."
         for fixture, info in run.fixtures.items()
-        if info.bytes and info.source_bytes and info.bytes < info.source_bytes
+        if info.sampled and info.bytes
     ]
 
 
