@@ -93,3 +93,12 @@ def thread_sweeps(run: Run) -> list[list[Panel]]:
     for setting, panel in panels(run).items():
         sweeps.setdefault(setting._replace(threads=1), []).append(panel)
     return [sorted(sweep, key=lambda panel: panel.setting.threads) for sweep in sweeps.values()]
+
+
+def throughputs(sweep: list[Panel], engine: str) -> dict[int, float]:
+    """MB/s at each thread count, by geometric mean over the fixtures that were timed at all of them."""
+    timed = {panel.setting.threads: panel.timings[engine] for panel in sweep if engine in panel.timings}
+    fixtures = [f for f in sweep[0].fixtures if all(f in timings for timings in timed.values())]
+    if not fixtures:
+        return {}
+    return {n: 1000 / statistics.geometric_mean(timings[f] for f in fixtures) for n, timings in timed.items()}

@@ -10,7 +10,14 @@ from pretok_bench.report.comparison import Row
 from pretok_bench.report.figures import BLANK, count, duration, figure, mebibytes, size, times, with_spread
 from pretok_bench.report.markup import Markdown
 from pretok_bench.report.notices import REASON_LIMIT, bullets, name, names
-from pretok_bench.report.panels import FSM_ENGINES, SCALAR_ENGINE, SIMD_ENGINES, Panel, thread_sweeps
+from pretok_bench.report.panels import (
+    FSM_ENGINES,
+    SCALAR_ENGINE,
+    SIMD_ENGINES,
+    Panel,
+    thread_sweeps,
+    throughputs,
+)
 from pretok_bench.results import Run
 
 
@@ -198,7 +205,7 @@ def _thread_table(sweeps: list[list[Panel]]) -> str:
     rows = []
     for sweep in sweeps:
         for engine in sweep[0].timings:
-            rates = {panel.setting.threads: rate for panel, rate in throughputs(sweep, engine)}
+            rates = throughputs(sweep, engine)
             start = next(iter(rates.values()), 1.0)
             cells = [
                 f"{figure(rates[n])} ({times(rates[n] / start)})" if n in rates else BLANK for n in counts
@@ -206,13 +213,6 @@ def _thread_table(sweeps: list[list[Panel]]) -> str:
             rows.append([name(sweep[0].setting.model), name(sweep[0].setting.shape), name(engine), *cells])
     header = ["model", "shape", "engine", *(count(number, "thread") for number in counts)]
     return markup.table(header, rows, "lll" + "r" * len(counts))
-
-
-def throughputs(sweep: list[Panel], engine: str) -> list[tuple[Panel, float]]:
-    """MB/s at each thread count, by geometric mean over the fixtures that were timed at all of them."""
-    timed = [panel for panel in sweep if engine in panel.timings]
-    fixtures = set.intersection(*(set(panel.timings[engine]) for panel in timed)) if timed else set()
-    return [(p, 1000 / geometric_mean(p.timings[engine][f] for f in fixtures)) for p in timed if fixtures]
 
 
 def _memory_table(run: Run) -> str:

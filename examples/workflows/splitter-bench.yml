@@ -1,0 +1,37 @@
+# Runs the pull request's code, so it has a read-only token and no secrets.
+name: Splitter benchmark
+
+on: pull_request
+
+permissions:
+  contents: read
+
+concurrency:
+  group: splitter-bench-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
+
+jobs:
+  measure:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      # The pull request merged into its base, and the base itself as the first parent.
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
+        with:
+          fetch-depth: 2
+          persist-credentials: false
+      - uses: actions/setup-python@e797f83bcb11b83ae66e0230d6156d7c80228e7c # v6.0.0
+        with:
+          python-version: '3.12'
+      - name: Build the base and the head
+        run: |
+          git worktree add --detach "$RUNNER_TEMP/base" HEAD^1
+          cc -O2 -shared -fPIC "$RUNNER_TEMP/base/splitter.c" -o old.so
+          cc -O2 -shared -fPIC splitter.c -o new.so
+      # Replace OWNER and COMMIT with the repository and commit that you take pretok-bench from.
+      - uses: OWNER/pretok-bench@COMMIT
+        with:
+          args: >-
+            --regex '[ \t\r\n]+'
+            --engine base=lib:old.so --engine head=lib:new.so --baseline base
+          fail-over: 5

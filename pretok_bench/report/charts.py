@@ -1,0 +1,200 @@
+"""A run as pictures: time by fixture, speed-up, the splitter's two passes, and thread scaling."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import geometric_mean
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+from pretok_bench.errors import InputError
+from pretok_bench.report.figures import figure, times
+from pretok_bench.report.markup import printable
+from pretok_bench.report.panels import FSM_ENGINES, Panel, Setting, thread_sweeps, throughputs
+from pretok_bench.results import Run
+
+_STYLE = {
+    # Names are text: no formulas between dollar signs, and no outlines in place of letters in an SVG.
+    "text.parse_math": False,
+    "text.usetex": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "pretok-bench",
+    "font.size": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "#e4e4e4",
+    "legend.frameon": False,
+}
+# Okabe and Ito's palette, which colour-blind readers can tell apart. The markers differ as well.
+_COLOURS = ("#0072b2", "#56b4e9", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#555555")
+_MARKERS = "osD^vP<X>*"
+_MEAN = "geometric mean"
+_LABEL_LIMIT = 40
+_MOST_FIXTURES = 100
+_WIDTH_INCHES = 9
+_ROW_INCHES = 0.25
+
+
+def draw(run: Run, folder: Path) -> list[Path]:
+    """Write every chart that the run has data for, as PNG and SVG."""
+    if not any(result.ns_per_byte for result in run.results):
+        raise InputError("the run holds no timings to draw")
+    written: list[Path] = []
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            for setting, kind, chart in _Painter(run).charts():
+                stem = _file_stem(setting, kind, taken={path.stem for path in written})
+                written += [folder / f"{stem}.png", folder / f"{stem}.svg"]
+                chart.savefig(written[-2], dpi=130)
+                chart.savefig(written[-1], metadata={"Date": None})
+        except OSError as error:
+            raise InputError(f"cannot write charts to {folder}: {error.strerror}") from error
+    return written
+
+
+def _file_stem(setting: Setting, kind: str, taken: set[str]) -> str:
+    name = re.sub(r"[^a-z0-9_]+", "-", setting.label().lower()).strip("-")[-100:] or "model"
+    stems = (f"{name}-{kind}" + f"-{number}" * (number > 1) for number in range(1, len(taken) + 2))
+    return next(stem for stem in stems if stem not in taken)
+
+
+def _label(name: str) -> str:
+    return printable(name, _LABEL_LIMIT)
+
+
+class _Painter:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._engines = list(dict.fromkeys(result.engine for result in run.results))
+
+    def charts(self) -> Iterator[tuple[Setting, str, Figure]]:
+        for sweep in thread_sweeps(self._run):
+            panel = sweep[0]
+            if not panel.timings:
+                continue
+            yield panel.setting, "time", self._times(panel)
+            for kind, chart in (("speedup", self._speedups(panel)), ("passes", self._passes(panel))):
+                if chart:
+                    yield panel.setting, kind, chart
+            if len(sweep) > 1:
+                yield panel.setting._replace(threads=1), "threads", self._threads(sweep)
+
+    def _times(self, panel: Panel) -> Figure:
+        chart, axes = self._dots(panel, panel.timings, "time by fixture", unit="")
+        axes.set_xlabel("ns/byte, log scale (lower is better)")
+        return chart
+
+    def _speedups(self, panel: Panel) -> Figure | None:
+        rivals = [engine for engine in panel.timings if engine not in FSM_ENGINES]
+        choices = [self._run.baseline, "pcre2", *rivals, *reversed(panel.timings)]
+        baseline = next(engine for engine in choices if engine in panel.timings)
+        others = {engine: panel.speedups(engine, baseline) for engine in panel.timings if engine != baseline}
+        if not (others := {engine: ratios for engine, ratios in others.items() if ratios}):
+            return None
+        chart, axes = self._dots(panel, others, f"speed-up against {_label(baseline)}", unit="×")
+        axes.axvline(1, color="black", linewidth=1, zorder=1)
+        axes.set_xlabel(f"times as fast as {_label(baseline)}, log scale (higher is better)")
+        _log_ticks(axes, "×")
+        return chart
+
+    def _dots(
+        self, panel: Panel, values: dict[str, dict[str, float]], title: str, unit: str
+    ) -> tuple[Figure, Axes]:
+        """Dots rather than bars, as engines differ a hundredfold and a log scale gives a bar no foot."""
+        fixtures = panel.timed_fixtures[:_MOST_FIXTURES]
+        chart = self._canvas(panel.setting, title, rows=len(fixtures) + 2)
+        axes = chart.subplots()
+        handles, labels = [], []
+        for engine, by_fixture in values.items():
+            points = [(by_fixture[f], float(row)) for row, f in enumerate(fixtures) if f in by_fixture]
+            label = _label(engine)
+            if len(by_fixture) == len(panel.timed_fixtures):
+                mean = geometric_mean(by_fixture.values())
+                points.append((mean, len(fixtures) + 0.5))
+                label += f": {figure(mean)}{unit}"
+            handles += axes.plot([x for x, _ in points], [y for _, y in points], "", **self._look(engine))
+            handles[-1].set_linestyle("none")
+            labels.append(label)
+        axes.set_yticks([*range(len(fixtures)), len(fixtures) + 0.5], [*map(_label, fixtures), _MEAN])
+        axes.get_yticklabels()[-1].set_fontweight("bold")
+        axes.set_ylim(len(fixtures) + 1.3, -0.8)
+        axes.set_xscale("log")
+        _log_ticks(axes, unit)
+        axes.grid()
+        axes.legend(handles, labels, title=_MEAN, loc="upper left", bbox_to_anchor=(1, 1), alignment="left")
+        return chart, axes
+
+    def _passes(self, panel: Panel) -> Figure | None:
+        classify = {
+            engine: found
+            for engine, timings in panel.timings.items()
+            if (found := {f: ns for f in timings if (ns := panel.results[f, engine].classify_ns_per_byte)})
+        }
+        if not classify:
+            return None
+        fixtures = panel.timed_fixtures[:_MOST_FIXTURES]
+        chart = self._canvas(panel.setting, "classify and FSM", rows=len(fixtures))
+        all_axes = chart.subplots(1, len(classify), sharey=True, squeeze=False)[0]
+        for axes, (engine, first_pass) in zip(all_axes, classify.items(), strict=True):
+            rows = [row for row, fixture in enumerate(fixtures) if fixture in first_pass]
+            totals = [panel.timings[engine][fixtures[row]] for row in rows]
+            # The two are timed apart, so noise can put the part above the whole.
+            firsts = [min(first_pass[fixtures[row]], total) for row, total in zip(rows, totals, strict=True)]
+            rests = [total - first for total, first in zip(totals, firsts, strict=True)]
+            bars = [
+                axes.barh(rows, firsts, color=_COLOURS[4]),
+                axes.barh(rows, rests, left=firsts, color=_COLOURS[0]),
+            ]
+            axes.bar_label(bars[1], [*map(figure, totals)], padding=3, fontsize=8)
+            axes.set(xlabel=f"{_label(engine)}, ns/byte", xlim=(0, 1.15 * max(totals, default=1)))
+            axes.grid(axis="x")
+        all_axes[0].set_yticks(range(len(fixtures)), [*map(_label, fixtures)])
+        all_axes[0].set_ylim(len(fixtures) - 0.3, -0.7)
+        chart.legend(bars, ["classify", "FSM (the rest of the split)"], loc="outside lower center", ncols=2)
+        return chart
+
+    def _threads(self, sweep: list[Panel]) -> Figure:
+        chart = self._canvas(sweep[0].setting._replace(threads=1), "thread scaling", rows=14)
+        axes = chart.subplots()
+        counts = [panel.setting.threads for panel in sweep]
+        handles = axes.plot(counts, [count / counts[0] for count in counts], "--", color="#999999")
+        labels = ["perfect scaling"]
+        for engine in sweep[0].timings:
+            if rates := throughputs(sweep, engine):
+                gains = [rate / rates[counts[0]] for rate in rates.values()]
+                handles += axes.plot([*rates], gains, **self._look(engine))
+                labels.append(f"{_label(engine)}: {times(gains[-1])}, {figure(rates[max(rates)])} MB/s")
+        axes.set(xticks=counts, xlabel="threads", ylabel=f"speed-up over {counts[0]}", ylim=(0, None))
+        axes.grid()
+        axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1, 1))
+        return chart
+
+    def _canvas(self, setting: Setting, title: str, rows: int) -> Figure:
+        height = 1.6 + _ROW_INCHES * max(rows, len(self._engines))
+        chart = Figure(figsize=(_WIDTH_INCHES, height), layout="constrained")
+        machine = f"{printable(self._run.machine.cpu, 70)}, {_label(self._run.machine.isa)}"
+        chart.suptitle(f"{printable(setting.label(), 60)}: {title}\n{machine}", fontsize=11)
+        return chart
+
+    def _look(self, engine: str) -> dict[str, str]:
+        """The same in every chart of the run."""
+        number = self._engines.index(engine)
+        return {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
+
+
+def _log_ticks(axes: Axes, unit: str) -> None:
+    low, high = axes.get_xlim()
+    if high / low < 6:
+        # Two builds of one splitter differ by a few percent, and no power of ten falls in that range.
+        axes.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10]))
+    else:
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 3000 else (1,)))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}{unit}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
