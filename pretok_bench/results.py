@@ -67,6 +67,8 @@ class FixtureInfo(_Record):
     bytes: Count | None = None
     sampled: bool = False
     """The input is longer than the `bytes` that were timed."""
+    pooled: bool = False
+    """No input, but a share of every input, on which an `encode` run compares ways of feeding texts."""
 
 
 class Difference(_Record):
