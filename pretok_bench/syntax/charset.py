@@ -31,6 +31,10 @@ class CharSet:
     def of(cls, characters: str) -> "CharSet":
         return cls.from_ranges((ord(character), ord(character) + 1) for character in characters)
 
+    @classmethod
+    def union(cls, sets: Iterable["CharSet"]) -> "CharSet":
+        return cls.from_ranges(pair for members in sets for pair in members.ranges)
+
     def __or__(self, other: "CharSet") -> "CharSet":
         return CharSet.from_ranges(self.ranges + other.ranges)
 
@@ -43,6 +47,19 @@ class CharSet:
 
     def __sub__(self, other: "CharSet") -> "CharSet":
         return ~(~self | other)
+
+    def __xor__(self, other: "CharSet") -> "CharSet":
+        return (self - other) | (other - self)
+
+    def __le__(self, other: "CharSet") -> bool:
+        for start, stop in self.ranges:
+            index = bisect_right(other.ranges, (start, CODE_POINT_LIMIT))
+            if index == 0 or other.ranges[index - 1][1] < stop:
+                return False
+        return True
+
+    def __bool__(self) -> bool:
+        return bool(self.ranges)
 
     def __contains__(self, code_point: int) -> bool:
         index = bisect_right(self.ranges, (code_point, CODE_POINT_LIMIT))

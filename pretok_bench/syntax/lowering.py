@@ -1,0 +1,70 @@
+"""From a reading to the dialect-free tree."""
+
+from pretok_bench.syntax import tree
+from pretok_bench.syntax.charset import CharSet
+from pretok_bench.syntax.parsed import (
+    Backreference,
+    Choice,
+    Group,
+    GroupKind,
+    OneOf,
+    Parsed,
+    Quantified,
+    SearchAnchor,
+    Sequence,
+    Shorthand,
+    refusal,
+    uncaptured,
+    width,
+)
+
+
+def lower(node: Parsed) -> tree.Node:
+    match node:
+        case OneOf():
+            return tree.Chars(_members(node))
+        case Sequence(items):
+            return tree.Concat(tuple(map(lower, items)))
+        case Choice(branches):
+            return tree.Alternation(tuple(map(lower, branches)))
+        case Quantified(body, least, most, lazy):
+            return tree.Repeat(lower(body), least, most, lazy)
+        case Shorthand(body) | Group(body, GroupKind.CAPTURE):
+            return lower(body)
+        case Group(body, GroupKind.ATOMIC):
+            return tree.Atomic(lower(body))
+        case Group(body, GroupKind.AHEAD | GroupKind.NOT_AHEAD):
+            return tree.Lookahead(lower(body), negated=node.kind is GroupKind.NOT_AHEAD)
+        case Group():
+            return _lookbehind(node)
+        case SearchAnchor():
+            return tree.SearchStart()
+        case Backreference():
+            raise refusal("backreference", node)
+
+
+def _members(leaf: OneOf) -> CharSet:
+    if not leaf.exact:
+        raise refusal("script extensions", leaf)
+    return leaf.members
+
+
+def _lookbehind(group: Group) -> tree.Node:
+    """Each alternative is one character or, as in `(?<=^|a)`, an anchor."""
+    sets: list[CharSet] = []
+    anchors: list[tree.Node] = []
+    pending = [group.body]
+    while pending:
+        match branch := uncaptured(pending.pop()):
+            case Choice(branches):
+                pending.extend(branches)
+            case OneOf():
+                sets.append(_members(branch))
+            case Shorthand() if width(branch) == (0, 0):
+                anchors.append(lower(branch))
+            case _:
+                raise refusal("lookbehind of other than one character", group)
+    negated = group.kind is GroupKind.NOT_BEHIND
+    if not anchors:
+        return tree.Lookbehind(CharSet.union(sets), negated)
+    return tree.Lookahead(tree.Alternation((tree.Lookbehind(CharSet.union(sets), False), *anchors)), negated)

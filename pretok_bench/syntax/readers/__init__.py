@@ -1,0 +1,1 @@
+"""A parser per engine: what that engine makes of a regex."""

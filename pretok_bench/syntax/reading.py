@@ -1,0 +1,40 @@
+"""What each engine makes of a regex."""
+
+from functools import lru_cache
+
+from pretok_bench.errors import PatternError, UnsupportedError
+from pretok_bench.syntax.dialect import Dialect
+from pretok_bench.syntax.parsed import Parsed
+from pretok_bench.syntax.parser import Parser
+from pretok_bench.syntax.quirks import refuse_quirks
+from pretok_bench.syntax.readers.fancy import FancyParser
+from pretok_bench.syntax.readers.oniguruma import BundledOnigurumaParser, OnigurumaParser
+from pretok_bench.syntax.readers.pcre2 import Pcre2Parser
+from pretok_bench.syntax.readers.python_regex import PythonRegexParser
+
+OWN_ENGINE = {Dialect.ONIGURUMA: "onig", Dialect.FANCY_REGEX: "fancy", Dialect.PYTHON_REGEX: "regex"}
+_ENGINE_PARSERS: dict[str, type[Parser]] = {
+    "onig": BundledOnigurumaParser,
+    "pcre2": Pcre2Parser,
+    "regex": PythonRegexParser,
+    "fancy": FancyParser,
+}
+
+
+@lru_cache(maxsize=64)
+def read(regex: str, dialect: Dialect) -> Parsed:
+    engine = OWN_ENGINE[dialect]
+    root = (OnigurumaParser if dialect == Dialect.ONIGURUMA else _ENGINE_PARSERS[engine])(regex).parse()
+    refuse_quirks(root, engine)
+    return root
+
+
+@lru_cache(maxsize=1024)
+def read_by(engine: str, regex: str, folded: bool = False) -> Parsed | None:
+    """None if the engine rejects the regex, or if we cannot tell what it does."""
+    try:
+        root = _ENGINE_PARSERS[engine](regex, frozenset("i" if folded else "")).parse()
+        refuse_quirks(root, engine)
+    except (PatternError, UnsupportedError):
+        return None
+    return root

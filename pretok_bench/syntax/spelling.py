@@ -1,0 +1,97 @@
+"""Ways to write a set of characters for an engine."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from pretok_bench.syntax import unicode
+from pretok_bench.syntax.charset import ANY, CharSet
+from pretok_bench.syntax.parsed import OneOf
+from pretok_bench.syntax.reading import read_by
+
+_METACHARACTERS = frozenset("\\.^$|?*+()[]{}")
+_CLASS_METACHARACTERS = frozenset("\\[]^-&~|:.=")
+_CONTROL_NAMES = {"\t": r"\t", "\n": r"\n", "\r": r"\r", "\f": r"\f"}
+_COMMON_ITEMS = (r"\s", r"\S", r"\p{White_Space}", r"\P{White_Space}")
+_OTHER_PROPERTIES = ("Alphabetic", "Uppercase", "Lowercase")
+_FEW_RANGES = 12
+
+
+def escape(literal: str) -> str:
+    """A regex that matches just this text, in every dialect."""
+    return "".join("\\" + c if c in _METACHARACTERS else _CONTROL_NAMES.get(c, c) for c in literal)
+
+
+def spell(leaf: OneOf, engine: str) -> str:
+    """The leaf as one class or less, made of properties where it can be: engines test those fastest."""
+    return _spell(leaf.members, leaf.properties, engine)
+
+
+@lru_cache(maxsize=1024)
+def _spell(members: CharSet, properties: tuple[str, ...], engine: str) -> str:
+    if len(members) == 1:
+        return _character(members.ranges[0][0], engine, _METACHARACTERS)
+    if members in (ANY, CharSet()):
+        return r"[\s\S]" if members else r"(?:(?=a)b)"
+    # Each step widens the vocabulary, at the price of learning more sets.
+    items: list[str] = []
+    for more in (
+        [*_property_items(properties), *_COMMON_ITEMS],
+        [r"\w", r"\W", *_property_items([*unicode.CATEGORY_NAMES.values(), *_OTHER_PROPERTIES])],
+    ):
+        items += more
+        vocabulary = {item: found.members for item in items if (found := _exact_leaf(engine, f"[{item}]"))}
+        covers = [(*_cover(members, vocabulary), False), (*_cover(~members, vocabulary), True)]
+        names, rest, negated = min(covers, key=lambda cover: len(cover[0]) + len(cover[1].ranges))
+        if len(rest.ranges) <= _FEW_RANGES:
+            break
+    if len(names) == 1 and not rest:
+        alone = names[0][:2].swapcase() + names[0][2:] if negated else names[0]
+        if read_by(engine, alone) == OneOf(members):
+            return alone
+    return f"[{'^' * negated}{_ranges(rest, engine)}{''.join(names)}]"
+
+
+def _exact_leaf(engine: str, regex: str) -> OneOf | None:
+    found = read_by(engine, regex)
+    return found if isinstance(found, OneOf) and found.exact else None
+
+
+def _property_items(names: Iterable[str]) -> list[str]:
+    items = []
+    for name in names:
+        short = unicode.category(name)
+        for spelling in [short] if short else [name, f"sc={name}"]:
+            items += [rf"\p{{{spelling}}}", rf"\P{{{spelling}}}"]
+    return items
+
+
+def _cover(members: CharSet, vocabulary: dict[str, CharSet]) -> tuple[list[str], CharSet]:
+    """Named subsets, largest first, and what they leave over."""
+    subsets = [item for item, named in vocabulary.items() if named <= members]
+    chosen, rest = set(), members
+    for item in sorted(subsets, key=lambda item: -len(vocabulary[item])):
+        if len((smaller := rest - vocabulary[item]).ranges) < len(rest.ranges) or (
+            smaller != rest and len(rest.ranges) > _FEW_RANGES
+        ):
+            chosen.add(item)
+            rest = smaller
+    return [item for item in subsets if item in chosen], rest
+
+
+def _ranges(members: CharSet, engine: str) -> str:
+    written = []
+    for start, stop in members.ranges:
+        ends = [_character(code, engine, _CLASS_METACHARACTERS) for code in sorted({start, stop - 1})]
+        written.append(("-" if stop - start > 2 else "").join(ends))
+    return "".join(written)
+
+
+def _character(code: int, engine: str, special: frozenset[str]) -> str:
+    character = chr(code)
+    if character in _CONTROL_NAMES:
+        return _CONTROL_NAMES[character]
+    if " " <= character <= "~":
+        return "\\" * (character in special) + character
+    if engine == "regex":
+        return rf"\u{code:04X}" if code <= 0xFFFF else rf"\U{code:08X}"
+    return rf"\x{{{code:X}}}"

@@ -1,0 +1,151 @@
+"""Rewriting a regex so that another engine reads it as its own engine does."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from pretok_bench.errors import UnsupportedError
+from pretok_bench.syntax.dialect import Dialect
+from pretok_bench.syntax.parsed import (
+    Backreference,
+    Choice,
+    Group,
+    GroupKind,
+    OneOf,
+    Parsed,
+    Quantified,
+    SearchAnchor,
+    Sequence,
+    Shorthand,
+    refusal,
+    walk,
+    width,
+)
+from pretok_bench.syntax.reading import OWN_ENGINE, read, read_by
+from pretok_bench.syntax.spelling import spell
+
+_SHORTHANDS = (r"\A", r"\Z", r"\z", "^", "$", "(?m:^)", "(?m:$)", r"\b", r"\B", r"(?=\n?\z)", r"(?=\n*\z)")
+_SIMPLE_QUANTIFIERS = {(0, 1): "?", (0, None): "*", (1, None): "+"}
+
+
+@lru_cache(maxsize=256)
+def translate(regex: str, dialect: Dialect, target: str) -> str:
+    """The regex for the engine `target` ("onig", "pcre2", "regex" or "fancy").
+
+    The text is unchanged if the target reads it alike. Raises UnsupportedError if no rewrite is exact.
+    """
+    own_engine = target == OWN_ENGINE[dialect]
+    try:
+        root = read(regex, dialect)
+    except UnsupportedError:
+        if own_engine:
+            return regex
+        raise
+    if read_by(target, regex) == root and own_engine:
+        return regex
+    _refuse_unportable(root)
+    if read_by(target, regex) == root:
+        return regex
+    rewritten = _Writer(target, may_fold=True).alternatives(root, False)
+    if read_by(target, rewritten) is None:
+        # Some engines fold several letters at once, which spelling out each letter's cases prevents.
+        rewritten = _Writer(target, may_fold=False).alternatives(root, False)
+    return rewritten
+
+
+def _refuse_unportable(root: Parsed) -> None:
+    for node in walk(root):
+        if isinstance(node, Group) and node.kind.looks_behind:
+            branches = node.body.branches if isinstance(node.body, Choice) else (node.body,)
+            if any(low != high for low, high in map(width, branches)):
+                raise refusal("lookbehind of varying length", node)
+
+
+@dataclass(frozen=True)
+class _Writer:
+    """Keeps the original text of every leaf that the engine reads alike. `folded` is the flag `i`."""
+
+    engine: str
+    may_fold: bool
+
+    def alternatives(self, node: Parsed, folded: bool) -> str:
+        if isinstance(node, Choice) and not self._switches(node, folded):
+            return "|".join(self._sequence(branch, folded) for branch in node.branches)
+        return self._sequence(node, folded)
+
+    def _sequence(self, node: Parsed, folded: bool) -> str:
+        if isinstance(node, Sequence) and not self._switches(node, folded):
+            return "".join(self._piece(item, folded) for item in node.items)
+        return self._piece(node, folded)
+
+    def _piece(self, node: Parsed, folded: bool) -> str:
+        if self._switches(node, folded):
+            return self._atom(node, folded)
+        match node:
+            case Quantified():
+                return self._repeatable(node.body, folded) + self._quantifier(node)
+            case Group(Quantified(lazy=False) as repeat, GroupKind.ATOMIC) if self._has_possessive(repeat):
+                return self._repeatable(repeat.body, folded) + self._quantifier(repeat) + "+"
+            case Shorthand():
+                return self._shorthand(node, folded)
+            case SearchAnchor():
+                return r"\G"
+            case _:
+                return self._atom(node, folded)
+
+    def _repeatable(self, node: Parsed, folded: bool) -> str:
+        branches = node.branches if isinstance(node, Choice) else (node,)
+        if any(width(branch)[1] == 0 for branch in branches):
+            # Some engines reject a repeated assertion, even within (?:...).
+            return f"({self.alternatives(node, folded)})"
+        return self._atom(node, folded)
+
+    def _atom(self, node: Parsed, folded: bool) -> str:
+        if self._switches(node, folded):
+            return f"(?{'-' * folded}i:{self.alternatives(node, not folded)})"
+        match node:
+            case OneOf():
+                return self._leaf(node, folded)
+            case Group(body, kind):
+                return f"{kind.value}{self.alternatives(body, folded)})"
+            case Backreference(number):
+                return rf"(?:\{number})"
+            case _:
+                return f"(?:{self.alternatives(node, folded)})"
+
+    def _switches(self, node: Parsed, folded: bool) -> bool:
+        """Whether everything in the node wants the other setting of the flag `i`."""
+        wishes = {
+            self.may_fold and isinstance(part, OneOf) and part.folded
+            for part in walk(node)
+            if isinstance(part, OneOf | Backreference)
+        }
+        return wishes == {not folded}
+
+    def _leaf(self, leaf: OneOf, folded: bool) -> str:
+        # A brace or a short escape could join with its new neighbours.
+        stands_alone = leaf.text != "{" and not (
+            leaf.literal and leaf.text[1:2].isalnum() and leaf.text[1] not in "tnrf"
+        )
+        if stands_alone and read_by(self.engine, leaf.text, folded) == leaf:
+            return leaf.text
+        if not leaf.exact:
+            raise refusal(f"script extensions that {self.engine} cannot be given", leaf)
+        spelt = spell(leaf, self.engine)
+        return f"(?-i:{spelt})" if folded and read_by(self.engine, spelt, True) != leaf else spelt
+
+    def _shorthand(self, node: Shorthand, folded: bool) -> str:
+        for candidate in (node.text, *_SHORTHANDS):
+            found = read_by(self.engine, candidate, folded)
+            if found in (node, node.body):
+                return candidate
+        return self._sequence(node.body, folded)
+
+    def _has_possessive(self, repeat: Quantified) -> bool:
+        counts = (repeat.least, repeat.most)
+        return counts in _SIMPLE_QUANTIFIERS or (self.engine != "onig" and counts != (1, 1))
+
+    @staticmethod
+    def _quantifier(repeat: Quantified) -> str:
+        least, most = repeat.least, repeat.most
+        counted = f"{{{least}}}" if least == most else f"{{{least},{'' if most is None else most}}}"
+        return _SIMPLE_QUANTIFIERS.get((least, most), counted) + "?" * repeat.lazy
