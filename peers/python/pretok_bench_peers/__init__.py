@@ -1,0 +1,1 @@
+"""fancy-regex, logos and bitcannon as engines of pretok-bench."""
