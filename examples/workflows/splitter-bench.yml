@@ -26,12 +26,12 @@ jobs:
       - name: Build the base and the head
         run: |
           git worktree add --detach "$RUNNER_TEMP/base" HEAD^1
-          cc -O2 -shared -fPIC "$RUNNER_TEMP/base/splitter.c" -o old.so
-          cc -O2 -shared -fPIC splitter.c -o new.so
+          cc -O2 -shared -fPIC "$RUNNER_TEMP/base/words.c" -o old.so
+          cc -O2 -shared -fPIC words.c -o new.so
       # Replace OWNER and COMMIT with the repository and commit that you take pretok-bench from.
       - uses: OWNER/pretok-bench@COMMIT
         with:
           args: >-
-            --regex '[ \t\r\n]+'
+            --model words.toml
             --engine base=lib:old.so --engine head=lib:new.so --baseline base
           fail-over: 5

@@ -3,7 +3,8 @@
 import importlib
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NoReturn
 
 import click
@@ -35,19 +36,27 @@ class _Commands(click.Group):
             args = ["--help"]
         elif args[0].startswith("-") and args[0] not in ("-h", "--help", "--version"):
             args = [DEFAULT_COMMAND, *args]
-        return super().parse_args(ctx, args)
+        with _ending_quietly(ctx):
+            return super().parse_args(ctx, args)
 
-    def invoke(self, ctx: click.Context) -> object:
-        # Left to click, both of these would exit with 1, which here means that a difference was found.
+    def invoke(self, ctx: click.Context) -> None:
+        with _ending_quietly(ctx):
+            super().invoke(ctx)
+
+
+@contextmanager
+def _ending_quietly(ctx: click.Context) -> Iterator[None]:
+    """Left to click, Ctrl-C and a closed pipe would exit with 1, which here means a difference."""
+    try:
         try:
-            result = super().invoke(ctx)
+            yield
+        finally:
             sys.stdout.flush()
-        except KeyboardInterrupt:
-            ctx.exit(EXIT_INTERRUPTED)
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(EXIT_BROKEN_PIPE)
-        return result
+    except KeyboardInterrupt:
+        ctx.exit(EXIT_INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        ctx.exit(EXIT_BROKEN_PIPE)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

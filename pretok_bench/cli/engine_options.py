@@ -18,7 +18,7 @@ def _select(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -
 
 def _thread_counts(ctx: click.Context, param: click.Parameter, value: str) -> list[int]:
     count = click.IntRange(1, _MOST_THREADS)
-    return sorted({count.convert(part, param, ctx) for part in value.split(",")})
+    return sorted({count(part, param, ctx) for part in value.split(",")})
 
 
 def _refuse_nan(ctx: click.Context, param: click.Parameter, value: float) -> float:

@@ -72,6 +72,11 @@ class WorkerProcess:
             raise CallError(status, value)
         return value
 
+    def last_words(self) -> str:
+        """The last line of `output`, to be appended to a reason."""
+        line = self.output.decode(errors="replace").strip().rpartition("\n")[2][:200]
+        return f": {line}" if line else ""
+
     def pin(self, cores: Collection[int]) -> None:
         """Confines the worker's main thread, and the threads that it starts, where the system allows it."""
         if hasattr(os, "sched_setaffinity"):
@@ -120,8 +125,7 @@ class WorkerProcess:
             self._child.wait(timeout=2)
         self._read_output()
         self.close()
-        last_words = self.output.decode(errors="replace").strip().rpartition("\n")[2][:200]
-        return describe_exit(self._child.returncode) + (f": {last_words}" if last_words else "")
+        return describe_exit(self._child.returncode) + self.last_words()
 
     def _kill(self, group: int) -> None:
         # The guard is not reaped yet, so the group's id cannot have passed to another process.

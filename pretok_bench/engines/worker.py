@@ -141,7 +141,13 @@ class Worker:
             self._set_up("load", data, self._batch.bounds.tobytes(), self._threads)
             self._loaded = True
         timeouts = 1 + len(data) * self._threads // _BYTES_PER_TIMEOUT
-        return self._process.call(method, *args, timeout=self._timeout * timeouts)
+        try:
+            return self._process.call(method, *args, timeout=self._timeout * timeouts)
+        except CallError as error:
+            if self.spec.kind != "cmd":
+                raise
+            hint = " (does the command flush each line?)" if error.status == "timeout" else ""
+            raise CallError(error.status, error.reason + (hint or self._process.last_words())) from None
 
 
 def describe_engines() -> dict[str, Description | str]:
