@@ -79,10 +79,8 @@ def command(
     from pretok_bench.report.markdown import render
 
     click.echo(render(run, fail_over=fail_over).rstrip("\n"))
-    broken = any(
-        r.status in ("error", "timeout") and not run.engine(r.engine).approximate for r in run.results
-    )
-    if broken or run.mismatches() or (fail_over is not None and against_baseline(run).fails(fail_over)):
+    failed = any(r.status not in ("ok", "unsupported") and not run.excuses(r) for r in run.results)
+    if failed or (fail_over is not None and against_baseline(run).fails(fail_over)):
         sys.exit(1)
 
 

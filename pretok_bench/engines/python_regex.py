@@ -43,13 +43,12 @@ class _CompiledStage:
         self._cuts = [[stage.behavior.cuts_between(a, b) for b in (False, True)] for a in (False, True)]
         self._keeps_only_matches = stage.behavior is Behavior.REMOVED and stage.invert
         self._splitter = None
-        # With a group, findall and split return what the group caught.
-        if not self._pattern.groups and stage.behavior is Behavior.ISOLATED:
+        # With a group, findall and split return what the group caught. \K would upset our own.
+        is_plain = not self._pattern.groups and r"\K" not in stage.regex
+        if is_plain and stage.behavior is Behavior.ISOLATED:
             with suppress(regex.error):
                 self._splitter = regex.compile(f"({stage.regex})")
-        self._tries_findall = self._splitter is not None or (
-            self._keeps_only_matches and not self._pattern.groups
-        )
+        self._tries_findall = is_plain and (self._keeps_only_matches or stage.behavior is Behavior.ISOLATED)
 
     def pieces(self, text: str) -> list[str]:
         """By the fastest call that is right for this text. One that failed is not tried on later texts.

@@ -9,6 +9,7 @@ from pretok_bench.syntax.dialect import Dialect
 
 # PCRE2 has no loop of its own, but the one in its manual goes on as Python's does.
 _OWN_RULE_FOR_EMPTY_MATCHES = {
+    "fancy": Dialect.FANCY_REGEX,
     "onig": Dialect.ONIGURUMA,
     "pcre2": Dialect.PYTHON_REGEX,
     "regex": Dialect.PYTHON_REGEX,

@@ -3,8 +3,7 @@
 from contextlib import ExitStack
 from typing import Self
 
-import onigurumacffi
-
+from pretok_bench import syntax
 from pretok_bench.engines.batch import Batch, Splits
 from pretok_bench.engines.registry import EngineSpec, known_engines
 from pretok_bench.engines.worker import DEFAULT_TIMEOUT_S, CallError, Worker
@@ -74,9 +73,9 @@ def drifting_code_points(batch: Batch, worker: Worker, reference: Reference) -> 
     They do if the worker agrees with the reference once each is replaced by one that is unassigned still.
     """
     text = batch.data.decode()
-    unassigned = onigurumacffi.compile(r"\p{Cn}")
+    unassigned = syntax.unassigned()
     stand_ins = {
-        ord(char): _NEVER_ASSIGNED[len(char.encode())] for char in set(text) if unassigned.match(char)
+        ord(char): _NEVER_ASSIGNED[len(char.encode())] for char in set(text) if ord(char) in unassigned
     }
     if not stand_ins:
         return []

@@ -1,0 +1,140 @@
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+from faulty_splitters import EXAMPLES, WORDS, build_library, spec
+
+from pretok_bench.engines.batch import Batch
+from pretok_bench.engines.registry import EngineError, select_engines
+from pretok_bench.engines.worker import CallError, Worker
+from pretok_bench.models import load_model
+from pretok_bench.verify.compare import first_mismatch, pieces
+from pretok_bench.verify.reference import Reference
+
+GOOD, BAD = Batch.of([b"a 1234"]), Batch.of(["é b!".encode()])
+PYTHON = shlex.quote(sys.executable)
+
+
+def worker_for(option, timeout=20):
+    return Worker(*select_engines([option]), load_model(WORDS), timeout=timeout)
+
+
+def failure(worker, batch=BAD):
+    with pytest.raises(CallError) as caught:
+        worker.split(batch)
+    return f"{caught.value.status}: {caught.value.reason}"
+
+
+@pytest.fixture(scope="module")
+def nonsense(tmp_path_factory):
+    return build_library(Path(__file__).with_name("nonsense.c"), tmp_path_factory.mktemp("c") / "nonsense.so")
+
+
+@pytest.mark.parametrize(
+    ("function", "expected"),
+    [
+        ("segfaults", "error: crashed with SIGSEGV"),
+        ("hangs", "timeout: no answer within 1 s"),
+        ("raises", "error: ZeroDivisionError"),
+        ("exits", "error: exited with status 3"),
+        ("invents", "error: returned 'zzz', which is not in the text"),
+        ("reverses", "error: returned 'é', which is not in the text from byte 5 on"),
+        ("gives_none", "error: returned NoneType"),
+        ("gives_bytes", "error: returned a piece of type bytes"),
+        ("gives_empty", "error: span (0, 0) of a 5-byte text is empty"),
+    ],
+)
+def test_a_fault_fails_one_call_and_the_next_one_works(function, expected):
+    with worker_for(spec(function), timeout=1) as worker:
+        assert failure(worker).startswith(expected)
+        assert worker.split(GOOD)[0].tolist() == [[0, 1], [1, 2], [2, 5], [5, 6]]
+
+
+@pytest.mark.parametrize(
+    ("symbol", "expected"),
+    [
+        ("segfaults", "error: crashed with SIGSEGV"),
+        ("hangs", "timeout"),
+        ("past_the_text", "span (1, 6) of a 5-byte text is out of range"),
+        ("overlaps", "span (1, 5) of a 5-byte text is out of order"),
+        ("backwards", "it ends before it starts"),
+        ("writes_nothing", "is empty"),
+        ("claims_too_many", "more spans than the buffer holds"),
+        ("overruns", "wrote past the end of the span buffer"),
+        ("fails", "returned error -7"),
+    ],
+)
+def test_a_library_that_breaks_its_contract(nonsense, symbol, expected):
+    with worker_for(f"mine=lib:{nonsense}:{symbol}", timeout=1) as worker:
+        assert expected in failure(worker)
+
+
+def test_a_cut_inside_a_character_is_shown_as_a_mismatch(nonsense):
+    with worker_for(f"mine=lib:{nonsense}:cuts_a_character") as worker, Reference(load_model(WORDS)) as right:
+        mismatch = first_mismatch(BAD, right.split(BAD), worker.split(BAD))
+    assert (mismatch.offset, mismatch.expected, mismatch.actual) == (1, ["é", " b!"], ["\\xc3", "\\xa9 b!"])
+
+
+def test_printing_does_not_reach_our_output(capfd):
+    with worker_for(spec("chatters")) as worker:
+        assert pieces(BAD[0], worker.split(BAD)[0]) == ["é", " b!"]
+        worker.time()
+        assert worker.printed
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_splitter_that_changes_once_checked_gets_no_time():
+    with worker_for(spec("tires")) as worker:
+        worker.split(BAD)
+        with pytest.raises(CallError, match="2 pieces when checked and 1 when timed"):
+            worker.time()
+
+
+@pytest.mark.parametrize(
+    ("program", "expected"),
+    [
+        ("print('Loading...', flush=True); input()", "error: the command printed 'Loading...'"),
+        ("print(input(), flush=True)", "not a JSON list of pieces"),
+        ("input(); print('[1]')", "a piece of type int"),
+        ("raise SystemExit('no such table')", "exited with status 1 without an answer: no such table"),
+        ("input(); input()", "timeout: no answer within 2 s (does the command flush each line?)"),
+    ],
+)
+def test_a_command_that_breaks_its_contract(program, expected):
+    with worker_for(f"mine=cmd:{PYTHON} -c {shlex.quote(program)}", timeout=2) as worker:
+        assert expected in failure(worker)
+
+
+def test_the_examples_split_as_their_pattern_does(tmp_path, monkeypatch):
+    monkeypatch.chdir(EXAMPLES.parent)
+    library = build_library(EXAMPLES / "words.c", tmp_path / "words.so")
+    texts = ["", " ", "  a", "1234567 é😀\u2028x\r\n 12", "\ufeff\x00 ", "word 1 " * 20_000]
+    batch = Batch.of([text.encode() for text in texts])
+    with Reference(load_model(WORDS)) as reference:
+        expected = reference.split(batch)
+    for target in (f"lib:{library}", "py:examples.words:split", f"cmd:{PYTHON} examples/words.py"):
+        with worker_for(f"mine={target}") as worker:
+            worker.load(batch, threads=2)
+            assert first_mismatch(batch, expected, worker.split()) is None
+
+
+@pytest.mark.parametrize(
+    ("option", "expected"),
+    [
+        ("pcre", "did you mean 'pcre2'"),
+        ("lib:a.so", "give the engine a name"),
+        ("mine=so:a.so", "write NAME=lib:PATH"),
+        ("onig=lib:a.so", "taken"),
+        ("mine=lib:missing.so", "there is no file missing.so"),
+        (f"mine=lib:{WORDS}", "not a shared library"),
+        ("mine=lib:{nonsense}", "does not export pretok_split"),
+        ("mine=py:missing:split", "No module named 'missing'"),
+        ("mine=py:json", "write py:MODULE:FUNCTION"),
+        ("mine=py:json:missing", "has no attribute 'missing'"),
+        ("mine=cmd:./missing", "not a program"),
+    ],
+)
+def test_an_engine_that_cannot_be_loaded_is_bad_usage(nonsense, option, expected):
+    with pytest.raises(EngineError, match=expected), worker_for(option.format(nonsense=nonsense)) as worker:
+        worker.start()
