@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from pretok_bench.engines.protocol import Context, Engine, NativeSplitter, PythonSplitter
 from pretok_bench.engines.registry import EngineSpec, load_engine
+from pretok_bench.engines.rewriting import Translations, translations
 from pretok_bench.engines.runners import NativeRunner, PythonRunner, RawSplits
 from pretok_bench.engines.serve import CallError, describe, peak_rss_bytes, serve
 from pretok_bench.errors import PretokError, UnsupportedError
@@ -59,7 +60,10 @@ class Host:
         words = (str(engine.version()), str(engine.settings()), str(engine.build()))
         return Description(*words, bool(engine.approximate), bool(engine.interpreted), bool(engine.ranked))
 
-    def compile(self, model: Model, as_written: bool) -> Compilation:
+    def compile(
+        self, model: Model, as_written: bool, known: Translations
+    ) -> tuple[Compilation, Translations]:
+        translations.update(known)
         start_ns = time.perf_counter_ns()
         try:
             self._splitter = splitter = self._engine.compile(model, as_written=as_written)
@@ -67,7 +71,9 @@ class Host:
             raise CallError("unsupported", str(error)) from error
         elapsed_ns = time.perf_counter_ns() - start_ns
         classifies = isinstance(splitter, NativeSplitter) and splitter.classify != 0
-        return Compilation(tuple(splitter.rewrites), tuple(splitter.notes), classifies, elapsed_ns)
+        return Compilation(
+            tuple(splitter.rewrites), tuple(splitter.notes), classifies, elapsed_ns
+        ), translations
 
     def load(self, data: bytes, bounds: bytes, threads: int) -> None:
         edges = array("q", bounds)

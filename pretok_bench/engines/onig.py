@@ -9,7 +9,7 @@ import onigurumacffi
 
 from pretok_bench.engines.native_chain import chain_contexts, chain_errors
 from pretok_bench.engines.protocol import Context, Engine, NativeSplitter
-from pretok_bench.engines.rewriting import needs_captures, rewrites, stages_for
+from pretok_bench.engines.rewriting import rewrites, stages_for
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Model
 from pretok_bench.native import _loops
@@ -20,7 +20,8 @@ _library.onig_new.argtypes = (c_void_p, c_void_p, c_void_p, c_uint, c_void_p, c_
 _library.onig_region_new.restype = c_void_p
 _library.onig_new_match_param.restype = c_void_p
 
-_OPTION_DONT_CAPTURE_GROUP = 1 << 7
+# Not even ONIG_OPTION_DONT_CAPTURE_GROUP, which changes what some regexes mean: `(^)*` would be refused.
+_NO_OPTIONS = 0
 _MESSAGE_BYTES = 256
 # From ONIGERR_MEMORY to ONIGERR_SUBEXP_CALL_LIMIT_IN_SEARCH_OVER: all that a search can report.
 _SEARCH_ERRORS = (-5, *range(-19, -10))
@@ -42,7 +43,7 @@ class Oniguruma(Engine):
         return str(onigurumacffi.__onig_version__)
 
     def settings(self) -> str:
-        return "C loop; onig_match where the last match ended, else onig_search; no captures; default limits"
+        return "C loop; onig_match where the last match ended, else onig_search; default limits"
 
     def compile(self, model: Model, *, as_written: bool = False) -> NativeSplitter:
         stages = stages_for(model, "onig", as_written)
@@ -57,11 +58,10 @@ class Oniguruma(Engine):
 def _new_matcher(regex: str) -> Context:
     source = ctypes.create_string_buffer(regex.encode())
     start = ctypes.addressof(source)
-    options = 0 if needs_captures(regex) else _OPTION_DONT_CAPTURE_GROUP
     encoding, syntax = _address("OnigEncodingUTF8"), _address("OnigSyntaxOniguruma")
     compiled, info = c_void_p(), _ErrorInfo()
     code = _library.onig_new(
-        byref(compiled), start, start + len(source) - 1, options, encoding, syntax, byref(info)
+        byref(compiled), start, start + len(source) - 1, _NO_OPTIONS, encoding, syntax, byref(info)
     )
     if code:
         raise UnsupportedError(f"Oniguruma cannot compile the regex: {_message(code, info)}")

@@ -1,8 +1,10 @@
 """PCRE2 with its JIT, driven by native/pcre2_loop.c."""
 
+import re
+
 from pretok_bench.engines.native_chain import chain_contexts, chain_errors
 from pretok_bench.engines.protocol import Context, Engine, NativeSplitter
-from pretok_bench.engines.rewriting import needs_captures, rewrites, stages_for
+from pretok_bench.engines.rewriting import rewrites, stages_for
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Model
 from pretok_bench.native import _loops
@@ -10,6 +12,8 @@ from pretok_bench.native import _loops
 _VERSION, _UNICODE_VERSION, _HAS_JIT = _loops.pcre2_about()
 # From PCRE2_ERROR_BADDATA down: all that a match can report once UTF-8 goes unchecked.
 _MATCH_ERRORS = range(-70, -28)
+# Whatever could name a group. Without one, groups need not capture.
+_GROUP_REFERENCE = re.compile(r"\\[0-9gk]|\(\?(?:[0-9R&(]|[+-][0-9]|P[=>])")
 
 
 class Pcre2(Engine):
@@ -37,6 +41,6 @@ class Pcre2(Engine):
 
 def _new_matcher(regex: str) -> Context:
     try:
-        return Context(*_loops.pcre2_matcher(regex, needs_captures(regex)))
+        return Context(*_loops.pcre2_matcher(regex, bool(_GROUP_REFERENCE.search(regex))))
     except ValueError as error:
         raise UnsupportedError(f"PCRE2 cannot compile the regex with its JIT: {error}") from error

@@ -11,6 +11,7 @@ from pretok_bench.engines.batch import Batch, Splits
 from pretok_bench.engines.host import Compilation, Description
 from pretok_bench.engines.process import CallError, WorkerProcess
 from pretok_bench.engines.registry import EngineError, EngineSpec, known_engines
+from pretok_bench.engines.rewriting import translations
 from pretok_bench.models.chain import Model
 
 __all__ = ["DEFAULT_TIMEOUT_S", "CallError", "Worker", "describe_engines"]
@@ -68,7 +69,7 @@ class Worker:
         if self._compilation is None:
             try:
                 self.description = self._open()
-                self._compilation = self._set_up("compile", self._model, self._as_written)
+                self._compilation = self._compile()
             except CallError as error:
                 self._compilation = error
                 self.close()
@@ -130,6 +131,12 @@ class Worker:
                 raise EngineError(f"cannot load engine {self.spec.name!r}: {error}") from None
             raise
         return description
+
+    def _compile(self) -> Compilation:
+        compilation: Compilation
+        compilation, learnt = self._set_up("compile", self._model, self._as_written, translations.copy())
+        translations.update(learnt)
+        return compilation
 
     def _set_up(self, method: str, *args: object) -> Any:
         return self._process.call(method, *args, timeout=max(self._timeout, _SETUP_TIMEOUT_S))

@@ -88,10 +88,7 @@ class _ModelBench:
         for spec in self._plan.engines:
             if timed := self._timed_workloads(spec):
                 largest = max((workload.batch for workload in timed), key=lambda batch: len(batch.data))
-                rewrites = self._info.rewrites.get(spec.name, [])
-                self._recorder.run.memory.append(
-                    footprint(spec, self._model, rewrites, largest, self._plan.timeout)
-                )
+                self._recorder.run.memory.append(footprint(spec, self._model, largest, self._plan.timeout))
             step()
 
     def _start(self, worker: Worker) -> None:

@@ -1,7 +1,6 @@
 """What an engine costs to set up, taken in a fresh process with an empty cache."""
 
 import tempfile
-from dataclasses import replace
 
 from pretok_bench.engines.batch import Batch
 from pretok_bench.engines.registry import EngineSpec
@@ -10,18 +9,14 @@ from pretok_bench.models.chain import Model
 from pretok_bench.results import Footprint
 
 
-def footprint(spec: EngineSpec, model: Model, rewrites: list[str], batch: Batch, timeout: float) -> Footprint:
-    """The time to compile the model, and the peak memory once the engine has also split the batch."""
-    # Translating is our cost, so a regex engine gets the finished translation.
-    translated = len(rewrites) in (0, len(model.stages))
-    if rewrites and translated:
-        stages = (replace(stage, regex=regex) for stage, regex in zip(model.stages, rewrites, strict=True))
-        model = replace(model, stages=tuple(stages))
+def footprint(spec: EngineSpec, model: Model, batch: Batch, timeout: float) -> Footprint:
+    """The time to compile the model, and the peak memory once the engine has also split the batch.
+
+    Call it after the engine has run: it then inherits its translated regexes, which are our cost.
+    """
     with (
         tempfile.TemporaryDirectory(prefix="pretok-bench-") as cache,
-        Worker(
-            spec, model, as_written=translated, timeout=timeout, env={"PRETOK_BENCH_CACHE": cache}
-        ) as worker,
+        Worker(spec, model, timeout=timeout, env={"PRETOK_BENCH_CACHE": cache}) as worker,
     ):
         found = Footprint(model=model.name, engine=spec.name)
         try:

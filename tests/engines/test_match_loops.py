@@ -82,7 +82,7 @@ def test_the_python_dialect_goes_on_after_an_empty_match_as_finditer_does(patter
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("pattern", [r"(.)\1", r"a\Kb", r"\Ga", r"\Ga|b\G|bb"])
+@pytest.mark.parametrize("pattern", [r"(.)\1", r"a\Kb", "(^)*a", r"\Ga", r"\Ga|b\G|bb"])
 def test_constructs_that_our_shortcuts_could_break(engine, pattern):
     text = "aab abb ba"
     oracle = oniguruma_chain([{"regex": pattern, "behavior": "isolated", "invert": False}])

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,7 +14,7 @@ def splits(*texts, inferred=False):
     return Splits(spans, np.cumsum([0, *map(len, texts)]), inferred)
 
 
-CUTS = st.sets(st.integers(0, 3)).map(sorted).map(lambda cuts: list(zip(cuts, cuts[1:], strict=False)))
+CUTS = st.sets(st.integers(0, 3)).map(sorted).map(lambda cuts: list(pairwise(cuts)))
 
 
 @given(st.lists(st.tuples(CUTS, CUTS), max_size=6))
