@@ -16,7 +16,7 @@ _OWN_RULE_FOR_EMPTY_MATCHES = {
 
 Translations = dict[tuple[str, Dialect, str], str]
 translations: Translations = {}
-"""By regex, dialect and target. One can take half a second, so the parent passes them from worker to worker."""
+"""By regex, dialect and target. One can take half a second, so workers inherit them."""
 
 
 def stages_for(model: Model, target: str, as_written: bool) -> tuple[Stage, ...]:
