@@ -1,20 +1,29 @@
 """Regex text in a dialect to a dialect-free tree, and back."""
 
-from pretok_bench.syntax import tree
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from pretok_bench.syntax.dialect import Dialect
-from pretok_bench.syntax.inference import infer_dialect
-from pretok_bench.syntax.lowering import lower
-from pretok_bench.syntax.reading import read
-from pretok_bench.syntax.spelling import escape
-from pretok_bench.syntax.translation import translate
-from pretok_bench.syntax.unicode import unassigned
 
 __all__ = ["Dialect", "escape", "infer_dialect", "meaning", "translate", "unassigned"]
 
+if TYPE_CHECKING:
+    from pretok_bench.syntax.inference import infer_dialect
+    from pretok_bench.syntax.lowering import meaning
+    from pretok_bench.syntax.spelling import escape
+    from pretok_bench.syntax.translation import translate
+    from pretok_bench.syntax.unicode import unassigned
+else:
+    # Workers and warm loads need only the types, so the parsers load at first use.
+    _MODULES = {
+        "escape": "spelling",
+        "infer_dialect": "inference",
+        "meaning": "lowering",
+        "translate": "translation",
+        "unassigned": "unicode",
+    }
 
-def meaning(regex: str, dialect: Dialect) -> tree.Node:
-    """What the dialect's own engine makes of the regex, under Unicode 16.0.
-
-    Raises PatternError if it is malformed or past a limit, UnsupportedError if no tree says it exactly.
-    """
-    return lower(read(regex, dialect))
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,8 +1,9 @@
 """Sets of Unicode scalar values, held as ranges."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, starmap
 
 CODE_POINT_LIMIT = 0x110000
 _SCALAR_RANGES = ((0, 0xD800), (0xE000, CODE_POINT_LIMIT))
@@ -18,14 +19,12 @@ class CharSet:
     def from_ranges(cls, ranges: Iterable[tuple[int, int]]) -> "CharSet":
         merged: list[tuple[int, int]] = []
         for start, stop in sorted(ranges):
-            if merged and start <= merged[-1][1]:
-                merged[-1] = (merged[-1][0], max(stop, merged[-1][1]))
-            else:
-                merged.append((start, stop))
-        clipped = (
-            (max(start, low), min(stop, high)) for low, high in _SCALAR_RANGES for start, stop in merged
-        )
-        return cls(tuple((start, stop) for start, stop in clipped if start < stop))
+            if not merged or start > merged[-1][1]:
+                if start < stop:
+                    merged.append((start, stop))
+            elif stop > merged[-1][1]:
+                merged[-1] = (merged[-1][0], stop)
+        return ANY & cls(tuple(merged))
 
     @classmethod
     def of(cls, characters: str) -> "CharSet":
@@ -40,13 +39,26 @@ class CharSet:
 
     def __invert__(self) -> "CharSet":
         edges = [0, *(edge for pair in self.ranges for edge in pair), CODE_POINT_LIMIT]
-        return CharSet.from_ranges(zip(edges[::2], edges[1::2], strict=True))
+        return ANY & CharSet(tuple(zip(edges[::2], edges[1::2], strict=True)))
 
     def __and__(self, other: "CharSet") -> "CharSet":
-        return ~(~self | ~other)
+        few, many = sorted((self.ranges, other.ranges), key=len)
+        common: list[tuple[int, int]] = []
+        for low, high in few:
+            first = max(bisect_left(many, (low,)) - 1, 0)
+            near = many[first : bisect_left(many, (high,), first)]
+            # Only the outer two can reach beyond this range.
+            for start, stop in near[:1]:
+                if max(start, low) < min(stop, high):
+                    common.append((max(start, low), min(stop, high)))
+            common += near[1:-1]
+            for start, stop in near[1:][-1:]:
+                if start < min(stop, high):
+                    common.append((start, min(stop, high)))
+        return CharSet(tuple(common))
 
     def __sub__(self, other: "CharSet") -> "CharSet":
-        return ~(~self | other)
+        return self & ~other
 
     def __xor__(self, other: "CharSet") -> "CharSet":
         return (self - other) | (other - self)
@@ -66,8 +78,7 @@ class CharSet:
         return index > 0 and code_point < self.ranges[index - 1][1]
 
     def __iter__(self) -> Iterator[int]:
-        for start, stop in self.ranges:
-            yield from range(start, stop)
+        return chain.from_iterable(starmap(range, self.ranges))
 
     def __len__(self) -> int:
         return sum(stop - start for start, stop in self.ranges)

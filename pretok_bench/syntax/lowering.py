@@ -2,6 +2,7 @@
 
 from pretok_bench.syntax import tree
 from pretok_bench.syntax.charset import CharSet
+from pretok_bench.syntax.dialect import Dialect
 from pretok_bench.syntax.parsed import (
     Backreference,
     Choice,
@@ -17,24 +18,33 @@ from pretok_bench.syntax.parsed import (
     uncaptured,
     width,
 )
+from pretok_bench.syntax.reading import read
 
 
-def lower(node: Parsed) -> tree.Node:
+def meaning(regex: str, dialect: Dialect) -> tree.Node:
+    """What the dialect's own engine makes of the regex, under Unicode 16.0.
+
+    Raises PatternError if it is malformed or past a limit, UnsupportedError if no tree says it exactly.
+    """
+    return _lower(read(regex, dialect))
+
+
+def _lower(node: Parsed) -> tree.Node:
     match node:
         case OneOf():
             return tree.Chars(_members(node))
         case Sequence(items):
-            return tree.Concat(tuple(map(lower, items)))
+            return tree.Concat(tuple(map(_lower, items)))
         case Choice(branches):
-            return tree.Alternation(tuple(map(lower, branches)))
+            return tree.Alternation(tuple(map(_lower, branches)))
         case Quantified(body, least, most, lazy):
-            return tree.Repeat(lower(body), least, most, lazy)
+            return tree.Repeat(_lower(body), least, most, lazy)
         case Shorthand(body) | Group(body, GroupKind.CAPTURE):
-            return lower(body)
+            return _lower(body)
         case Group(body, GroupKind.ATOMIC):
-            return tree.Atomic(lower(body))
+            return tree.Atomic(_lower(body))
         case Group(body, GroupKind.AHEAD | GroupKind.NOT_AHEAD):
-            return tree.Lookahead(lower(body), negated=node.kind is GroupKind.NOT_AHEAD)
+            return tree.Lookahead(_lower(body), negated=node.kind is GroupKind.NOT_AHEAD)
         case Group():
             return _lookbehind(node)
         case SearchAnchor():
@@ -61,7 +71,7 @@ def _lookbehind(group: Group) -> tree.Node:
             case OneOf():
                 sets.append(_members(branch))
             case Shorthand() if width(branch) == (0, 0):
-                anchors.append(lower(branch))
+                anchors.append(_lower(branch))
             case _:
                 raise refusal("lookbehind of other than one character", group)
     negated = group.kind is GroupKind.NOT_BEHIND

@@ -28,7 +28,8 @@ class OneOf(Part):
     exact: bool = True
     """False if the members come from a later Unicode version, and serve only to compare readings."""
     folded: bool = field(default=False, compare=False)
-    literal: str = field(default="", compare=False)
+    fully_folded: str = field(default="", compare=False)
+    """The literal, if the engine folds it together with its neighbours, as ss with ß."""
     properties: tuple[str, ...] = field(default=(), compare=False)
     """The names of the properties that it mentions."""
 

@@ -25,7 +25,6 @@ from pretok_bench.syntax.parsed import (
     width,
 )
 
-MAX_LENGTH = 10_000
 MAX_NESTING = 32
 MAX_COUNT = 65_535
 
@@ -61,6 +60,8 @@ class Parser(ABC):
 
     NAME: ClassVar[str]
     DOT_ALL_FLAG: ClassVar[str] = "s"
+    FULL_FOLDING_FLAGS: ClassVar[frozenset[str]] = frozenset("if")
+    """The flags under which one letter can match several."""
     SHORTHANDS: ClassVar[Mapping[str, str]]
     NAMED_GROUP: ClassVar[str]
     """A regex for what follows `(` in a named group; its last group is the name."""
@@ -83,8 +84,6 @@ class Parser(ABC):
         self.exact = True
 
     def parse(self) -> Parsed:
-        if len(self.regex) > MAX_LENGTH:
-            raise PatternError(f"the regex has {len(self.regex):,} characters; the limit is {MAX_LENGTH:,}")
         if surrogate := re.search("[\ud800-\udfff]", self.regex):
             self.at = surrogate.end()
             raise self.malformed("lone surrogate", surrogate.start())
@@ -235,10 +234,9 @@ class Parser(ABC):
 
     def one_of(self, item: ClassItem, start: int) -> Parsed:
         members = self.fold(CharSet.of(item)) if isinstance(item, str) else item
-        literal = item if isinstance(item, str) else ""
-        return self.located(
-            OneOf(members, self.exact, "i" in self.flags, literal, (*self.properties,)), start
-        )
+        fully_folded = item if isinstance(item, str) and self.flags >= self.FULL_FOLDING_FLAGS else ""
+        leaf = OneOf(members, self.exact, "i" in self.flags, fully_folded, tuple(self.properties))
+        return self.located(leaf, start)
 
     def shorthand(self, definition: str, start: int) -> Parsed:
         body = type(self)(definition, self.flags - {"i", "x", "U"}).choice()

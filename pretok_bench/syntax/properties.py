@@ -1,5 +1,6 @@
 """Unicode properties by their standard names, as the engines other than Oniguruma read them."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
@@ -44,38 +45,39 @@ class Property:
 
 def look_up(key: str, name: str, bare_kinds: tuple[Kind, ...]) -> Property | None:
     r"""`\p{key=name}`; with no key, the first of `bare_kinds` that has the name."""
-    if key:
-        kind = _KEYS.get(unicode.loose(key))
-        return _of_kind(kind, unicode.loose(name)) if kind else None
-    return next(filter(None, (_of_kind(kind, unicode.loose(name)) for kind in bare_kinds)), None)
+    name = unicode.loose(name)
+    kinds = (
+        [kind for spelling, kind in _KEYS.items() if spelling == unicode.loose(key)] if key else bare_kinds
+    )
+    kind = next((kind for kind in kinds if _is_of_kind(name, kind)), None)
+    members = _members(name, kind) if kind else None
+    return Property(kind, name, members) if kind and members is not None else None
 
 
 def is_known(name: str) -> bool:
     """Whether some engine may know the name, which tells an unsupported property from a misspelt one."""
-    return unicode.named(name) is not None or _regex_knows(name)
+    plain = re.fullmatch("[A-Za-z0-9 &_.=:/-]+", name)
+    return bool(plain) and (unicode.named(name) is not None or _regex_knows(name))
 
 
 @lru_cache(maxsize=1024)
-def _of_kind(kind: Kind, name: str) -> Property | None:
+def _is_of_kind(name: str, kind: Kind) -> bool:
     if not (name.isascii() and name.isalnum()):
-        return None
-    match kind:
-        case Kind.CATEGORY:
-            members = unicode.named(name) if unicode.category(name) else None
-        case Kind.BINARY if name in ("any", "ascii", "assigned", "whitespace"):
-            members = unicode.named(name)
-        case Kind.BINARY:
-            known = name not in _POSIX_NAMES and _regex_knows(f"{name}=True")
-            members = unicode.named(name) if known else None
-        case _ if not _regex_knows(f"{kind.value}={name}"):
-            return None
-        case Kind.SCRIPT:
-            members = unicode.named(name)
-        case Kind.BLOCK:
-            members = unicode.named(f"in{name}")
-        case Kind.SCRIPT_EXTENSIONS:
-            members = _matched_by_regex(rf"\p{{scx={name}}}+")
-    return None if members is None else Property(kind, name, members)
+        return False
+    if kind is Kind.CATEGORY:
+        return unicode.category(name) is not None
+    if kind is not Kind.BINARY:
+        return _regex_knows(f"{kind.value}={name}")
+    if name in _POSIX_NAMES or name.startswith("posix"):
+        return False
+    return name in ("any", "ascii", "assigned") or _regex_knows(f"{name}=True")
+
+
+@lru_cache(maxsize=1024)
+def _members(name: str, kind: Kind) -> CharSet | None:
+    if kind is Kind.SCRIPT_EXTENSIONS:
+        return _matched_by_regex(rf"\p{{scx={name}}}+")
+    return unicode.named(f"in{name}" if kind is Kind.BLOCK else name)
 
 
 def _regex_knows(name: str) -> bool:

@@ -12,6 +12,8 @@ from pretok_bench.syntax.readers.oniguruma import BundledOnigurumaParser, Onigur
 from pretok_bench.syntax.readers.pcre2 import Pcre2Parser
 from pretok_bench.syntax.readers.python_regex import PythonRegexParser
 
+MAX_LENGTH = 10_000
+
 OWN_ENGINE = {Dialect.ONIGURUMA: "onig", Dialect.FANCY_REGEX: "fancy", Dialect.PYTHON_REGEX: "regex"}
 _ENGINE_PARSERS: dict[str, type[Parser]] = {
     "onig": BundledOnigurumaParser,
@@ -23,6 +25,8 @@ _ENGINE_PARSERS: dict[str, type[Parser]] = {
 
 @lru_cache(maxsize=64)
 def read(regex: str, dialect: Dialect) -> Parsed:
+    if len(regex) > MAX_LENGTH:
+        raise PatternError(f"the regex has {len(regex):,} characters; the limit is {MAX_LENGTH:,}")
     engine = OWN_ENGINE[dialect]
     root = (OnigurumaParser if dialect == Dialect.ONIGURUMA else _ENGINE_PARSERS[engine])(regex).parse()
     refuse_quirks(root, engine)

@@ -11,8 +11,8 @@ from pretok_bench.syntax.reading import read_by
 _METACHARACTERS = frozenset("\\.^$|?*+()[]{}")
 _CLASS_METACHARACTERS = frozenset("\\[]^-&~|:.=")
 _CONTROL_NAMES = {"\t": r"\t", "\n": r"\n", "\r": r"\r", "\f": r"\f"}
-_COMMON_ITEMS = (r"\s", r"\S", r"\p{White_Space}", r"\P{White_Space}")
-_OTHER_PROPERTIES = ("Alphabetic", "Uppercase", "Lowercase")
+_WHITE_SPACE_ITEMS = [r"\s", r"\S", r"\p{White_Space}", r"\P{White_Space}"]
+_WORD_ITEMS = [r"\w", r"\W", r"\p{Alphabetic}", r"\P{Alphabetic}", r"\p{Uppercase}", r"\p{Lowercase}"]
 _FEW_RANGES = 12
 
 
@@ -32,14 +32,14 @@ def _spell(members: CharSet, properties: tuple[str, ...], engine: str) -> str:
         return _character(members.ranges[0][0], engine, _METACHARACTERS)
     if members in (ANY, CharSet()):
         return r"[\s\S]" if members else r"(?:(?=a)b)"
-    # Each step widens the vocabulary, at the price of learning more sets.
-    items: list[str] = []
-    for more in (
-        [*_property_items(properties), *_COMMON_ITEMS],
-        [r"\w", r"\W", *_property_items([*unicode.CATEGORY_NAMES.values(), *_OTHER_PROPERTIES])],
+    # Small vocabularies first: they cost fewer look-ups, and PCRE2 tests general categories fastest.
+    own, categories = _property_items(properties), _property_items(unicode.CATEGORY_NAMES.values())
+    for items in (
+        own + _WHITE_SPACE_ITEMS,
+        own + categories,
+        own + _WHITE_SPACE_ITEMS + categories + _WORD_ITEMS,
     ):
-        items += more
-        vocabulary = {item: found.members for item in items if (found := _exact_leaf(engine, f"[{item}]"))}
+        vocabulary = {item: named for item in items if (named := _class_item(engine, item))}
         covers = [(*_cover(members, vocabulary), False), (*_cover(~members, vocabulary), True)]
         names, rest, negated = min(covers, key=lambda cover: len(cover[0]) + len(cover[1].ranges))
         if len(rest.ranges) <= _FEW_RANGES:
@@ -51,9 +51,10 @@ def _spell(members: CharSet, properties: tuple[str, ...], engine: str) -> str:
     return f"[{'^' * negated}{_ranges(rest, engine)}{''.join(names)}]"
 
 
-def _exact_leaf(engine: str, regex: str) -> OneOf | None:
-    found = read_by(engine, regex)
-    return found if isinstance(found, OneOf) and found.exact else None
+@lru_cache(maxsize=1024)
+def _class_item(engine: str, item: str) -> CharSet | None:
+    found = read_by(engine, f"[{item}]")
+    return found.members if isinstance(found, OneOf) and found.exact else None
 
 
 def _property_items(names: Iterable[str]) -> list[str]:
@@ -70,9 +71,10 @@ def _cover(members: CharSet, vocabulary: dict[str, CharSet]) -> tuple[list[str],
     subsets = [item for item, named in vocabulary.items() if named <= members]
     chosen, rest = set(), members
     for item in sorted(subsets, key=lambda item: -len(vocabulary[item])):
-        if len((smaller := rest - vocabulary[item]).ranges) < len(rest.ranges) or (
-            smaller != rest and len(rest.ranges) > _FEW_RANGES
-        ):
+        if not rest & vocabulary[item]:
+            continue
+        smaller = rest - vocabulary[item]
+        if len(rest.ranges) > _FEW_RANGES or len(smaller.ranges) < len(rest.ranges):
             chosen.add(item)
             rest = smaller
     return [item for item in subsets if item in chosen], rest

@@ -1,5 +1,6 @@
 """Rewriting a regex so that another engine reads it as its own engine does."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -20,10 +21,13 @@ from pretok_bench.syntax.parsed import (
     walk,
     width,
 )
+from pretok_bench.syntax.quirks import refuse_quirks, refuse_unportable
 from pretok_bench.syntax.reading import OWN_ENGINE, read, read_by
 from pretok_bench.syntax.spelling import spell
 
 _SHORTHANDS = (r"\A", r"\Z", r"\z", "^", "$", "(?m:^)", "(?m:$)", r"\b", r"\B", r"(?=\n?\z)", r"(?=\n*\z)")
+# A brace, or an escape of no fixed length, could take in what is written after it.
+_JOINS_NEIGHBOURS = re.compile(r"\{|\\[0-9]+|\\x.?|\\[pPgkoN]")
 _SIMPLE_QUANTIFIERS = {(0, 1): "?", (0, None): "*", (1, None): "+"}
 
 
@@ -40,24 +44,18 @@ def translate(regex: str, dialect: Dialect, target: str) -> str:
         if own_engine:
             return regex
         raise
-    if read_by(target, regex) == root and own_engine:
+    reads_alike = read_by(target, regex) == root
+    if not (reads_alike and own_engine):
+        refuse_unportable(root)
+    if reads_alike:
         return regex
-    _refuse_unportable(root)
-    if read_by(target, regex) == root:
-        return regex
-    rewritten = _Writer(target, may_fold=True).alternatives(root, False)
-    if read_by(target, rewritten) is None:
-        # Some engines fold several letters at once, which spelling out each letter's cases prevents.
-        rewritten = _Writer(target, may_fold=False).alternatives(root, False)
-    return rewritten
-
-
-def _refuse_unportable(root: Parsed) -> None:
-    for node in walk(root):
-        if isinstance(node, Group) and node.kind.looks_behind:
-            branches = node.body.branches if isinstance(node.body, Choice) else (node.body,)
-            if any(low != high for low, high in map(width, branches)):
-                raise refusal("lookbehind of varying length", node)
+    # Some engines fold several letters at once, which spelling out each letter's cases prevents.
+    for may_fold in (True, False):
+        rewritten = _Writer(target, may_fold).alternatives(root, folded=False)
+        if read_by(target, rewritten) is not None:
+            return rewritten
+    refuse_quirks(root, target)
+    raise UnsupportedError(f"no rewrite of the regex is known to mean the same to {target}")
 
 
 @dataclass(frozen=True)
@@ -78,8 +76,6 @@ class _Writer:
         return self._piece(node, folded)
 
     def _piece(self, node: Parsed, folded: bool) -> str:
-        if self._switches(node, folded):
-            return self._atom(node, folded)
         match node:
             case Quantified():
                 return self._repeatable(node.body, folded) + self._quantifier(node)
@@ -93,11 +89,14 @@ class _Writer:
                 return self._atom(node, folded)
 
     def _repeatable(self, node: Parsed, folded: bool) -> str:
-        branches = node.branches if isinstance(node, Choice) else (node,)
-        if any(width(branch)[1] == 0 for branch in branches):
-            # Some engines reject a repeated assertion, even within (?:...).
-            return f"({self.alternatives(node, folded)})"
-        return self._atom(node, folded)
+        """Some engines refuse to repeat an assertion, or a choice that holds one, unless it is atomic."""
+
+        def guarded(part: Parsed) -> Parsed:
+            if isinstance(part, Choice):
+                return Choice(tuple(map(guarded, part.branches)))
+            return Group(part, GroupKind.ATOMIC) if width(part)[1] == 0 else part
+
+        return self._atom(guarded(node), folded)
 
     def _atom(self, node: Parsed, folded: bool) -> str:
         if self._switches(node, folded):
@@ -114,6 +113,8 @@ class _Writer:
 
     def _switches(self, node: Parsed, folded: bool) -> bool:
         """Whether everything in the node wants the other setting of the flag `i`."""
+        if isinstance(node, Shorthand):
+            return False
         wishes = {
             self.may_fold and isinstance(part, OneOf) and part.folded
             for part in walk(node)
@@ -122,11 +123,7 @@ class _Writer:
         return wishes == {not folded}
 
     def _leaf(self, leaf: OneOf, folded: bool) -> str:
-        # A brace or a short escape could join with its new neighbours.
-        stands_alone = leaf.text != "{" and not (
-            leaf.literal and leaf.text[1:2].isalnum() and leaf.text[1] not in "tnrf"
-        )
-        if stands_alone and read_by(self.engine, leaf.text, folded) == leaf:
+        if not _JOINS_NEIGHBOURS.fullmatch(leaf.text) and read_by(self.engine, leaf.text, folded) == leaf:
             return leaf.text
         if not leaf.exact:
             raise refusal(f"script extensions that {self.engine} cannot be given", leaf)
@@ -138,7 +135,7 @@ class _Writer:
             found = read_by(self.engine, candidate, folded)
             if found in (node, node.body):
                 return candidate
-        return self._sequence(node.body, folded)
+        return self._atom(node.body, folded)
 
     def _has_possessive(self, repeat: Quantified) -> bool:
         counts = (repeat.least, repeat.most)

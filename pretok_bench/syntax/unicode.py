@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from pretok_bench.syntax.charset import ANY, CODE_POINT_LIMIT, CharSet
+from pretok_bench.syntax.charset import CODE_POINT_LIMIT, CharSet
 
 CATEGORY_NAMES = {
     "letter": "L", "casedletter": "LC", "uppercaseletter": "Lu", "lowercaseletter": "Ll",
@@ -37,8 +37,8 @@ def category(name: str) -> str | None:
 
 @cache
 def matched_by(leaf: str) -> CharSet:
-    """The characters that a one-character Oniguruma regex matches."""
-    edges = [*_edges(leaf, _every_character()), CODE_POINT_LIMIT]
+    """The characters that a class of properties, or a class escape, matches in Oniguruma."""
+    edges = [*_edges(leaf, _telling_characters()), CODE_POINT_LIMIT]
     return CharSet.from_ranges(zip(edges[::2], edges[1::2], strict=False))
 
 
@@ -99,9 +99,13 @@ def _other_cases(code: int) -> str:
 
 
 @cache
-def _every_character() -> bytes:
-    low, high = (array("I", range(start, stop)) for start, stop in ANY.ranges)
-    return (low + high).tobytes().decode(f"utf-32-{sys.byteorder[0]}e").encode()
+def _telling_characters() -> bytes:
+    """Every character at which a property can change. The higher planes are uniform but for their ends."""
+    stretches = [(0, 0xD800), (0xE000, 0x40000), (0xE0000, 0xE1001)]
+    for plane in range(0x40000, CODE_POINT_LIMIT, 0x10000):
+        stretches += [(plane, plane + 1), (plane + 0xFFFE, plane + 0x10000)]
+    codes = array("I", CharSet.from_ranges(stretches))
+    return codes.tobytes().decode(f"utf-32-{sys.byteorder[0]}e").encode()
 
 
 def _edges(leaf: str, text: bytes) -> Iterator[int]:

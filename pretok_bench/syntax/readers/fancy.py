@@ -93,6 +93,8 @@ class FancyParser(Parser):
         looks_around = isinstance(atom, Group) and atom.kind.looks_around
         if looks_around or atom in (SearchAnchor(), Sequence(())):
             raise self.malformed("nothing to repeat", start)
+        if counts[1] is not None and counts[0] > counts[1]:
+            raise self.unsupported("repeat counts out of order", start)
         self.skip_ignorable()
         lazy = self.take("?") != ("U" in self.flags)
         return self.repeat(atom, counts, start, lazy, possessive=self.take("+"))

@@ -1,5 +1,6 @@
 """Oniguruma 6.9.10 in its default syntax, as HF tokenizers 0.23 builds it."""
 
+import re
 from typing import ClassVar
 
 from pretok_bench.syntax import parser, unicode
@@ -18,6 +19,7 @@ _ASCII_FLAGS = frozenset("WDSP")
 class OnigurumaParser(Parser):
     NAME = "oniguruma"
     DOT_ALL_FLAG = "m"
+    FULL_FOLDING_FLAGS = frozenset("i")
     SHORTHANDS = parser.COMMON_SHORTHANDS | {"Z": parser.BEFORE_FINAL_NEWLINE}
     NAMED_GROUP = r"\?(?:<([^\W\d]\w*)>|'([^\W\d]\w*)')"
     NAMED_REFERENCE = r"\\k(?:<(\w+)>|'(\w+)')"
@@ -55,15 +57,16 @@ class OnigurumaParser(Parser):
         return rest
 
     def quantify(self, atom: Parsed, start: int) -> Parsed:
-        depth = self.depth
-        repeatable = self.regex.startswith("(?", start) and self.regex[start + 2] in "imxWDSP-"
+        depth, original = self.depth, atom
+        # An assertion cannot be repeated, unless it stands in a group that sets flags.
+        repeatable = not _is_assertion(atom) or re.search(r"\(\?[imxWDSP-]", self.regex[start : self.at])
         while True:
             self.skip_ignorable()
             first = self.at
             if not (counts := self.counts()):
                 self.depth = depth
                 return atom
-            if not repeatable and _is_assertion(atom):
+            if not repeatable:
                 raise self.malformed("nothing to repeat", start)
             least, most = counts
             written = self.regex[first : self.at]
@@ -73,7 +76,7 @@ class OnigurumaParser(Parser):
                 # After {n} a `?`, and after any braces a `+`, is one more quantifier.
                 lazy = ("," in written or len(written) == 1) and self.take("?")
                 possessive = not lazy and len(written) == 1 and self.take("+")
-            if self.regex[start] != "(" or self.depth > depth or self.peek() in ("?", "*", "+", "{"):
+            if atom is not original:
                 self.descend(first)
             atom = self.repeat(atom, counts, start, lazy, possessive)
 

@@ -154,6 +154,8 @@ class PythonRegexParser(Parser):
         self.properties.append(name)
         if not key and (leaf := _POSIX_PROPERTIES.get(unicode.loose(name))):
             return unicode.matched_by(leaf)
+        if not key and unicode.loose(name) == "ascii":
+            return properties.ASCII
         kinds = (Kind.CATEGORY, Kind.SCRIPT, Kind.BLOCK, Kind.BINARY)
         found = properties.look_up(key, name, kinds)
         if not found and not key and (prefix := name[:2].lower()) in ("is", "in"):
@@ -184,7 +186,9 @@ class PythonRegexParser(Parser):
             if self.take_match(r"\^?\[:\^?[a-z]+:\]\]"):
                 raise self.unsupported("POSIX bracket that ignores case", start)
         members = self._inner_bracket(start)
-        full_folding = {"i", "f"} <= self.flags and self.regex[start + 1] != "^"
+        full_folding = self.flags >= self.FULL_FOLDING_FLAGS and self.regex[start + 1] != "^"
+        if full_folding and self.at - start == len("[s]"):
+            raise self.unsupported("class of one letter that ignores case", start)
         if full_folding and any(ord(character) in members for character in unicode.long_folds()):
             raise self.unsupported("class that ignores case and holds a letter that folds to several", start)
         return members
