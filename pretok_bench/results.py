@@ -151,6 +151,10 @@ class Result(_Record):
     def key(self) -> Key:
         return Key(*(getattr(self, field) for field in Key._fields))
 
+    @property
+    def crashed(self) -> bool:
+        return self.status in ("error", "timeout")
+
 
 class Footprint(_Record):
     """What one engine costs to set up for one model, taken in a fresh process."""
@@ -217,7 +221,7 @@ def save(run: Run, path: str | os.PathLike[str]) -> None:
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         with draft.open("xb") as file:
-            file.write(run.model_dump_json().encode() + b"\n")
+            file.write(json.dumps(run.model_dump(), separators=(",", ":")).encode() + b"\n")
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)

@@ -34,7 +34,7 @@ def comment(comparison: Comparison, fail_over: float | None = None, budget: int 
     head = comparison.head
     headline = verdict.verdict(comparison, fail_over)
     warnings = list(verdict.warnings(comparison))
-    failed = [*comparison.mismatches(), *comparison.lost("error", "timeout", "unsupported")]
+    failed = [*comparison.mismatches(), *comparison.broken(), *comparison.unsupported()]
     problems = notices.problems(failed, head)
     rows = sorted(comparison.rows, key=_weight)
     one_sided = _one_sided(comparison)

@@ -60,13 +60,15 @@ class Comparison:
         known = {result.key for result in self.base.mismatches()}
         return [result for result in self.mismatches() if result.key in known]
 
-    def lost(self, *statuses: str) -> list[Result]:
-        """Head's results that have one of these statuses where the base was fine."""
-        return [h for b, h in self.pairs if b and h and b.status == "ok" and h.status in statuses]
+    def unsupported(self) -> list[Result]:
+        """What the base could run and the head cannot."""
+        return [h for b, h in self.pairs if b and h and b.status == "ok" and h.status == "unsupported"]
 
     def broken(self) -> list[Result]:
-        """A crash gives no right split, and a timeout is past any threshold."""
-        return [result for result in self.lost("error", "timeout") if not self.head.excuses(result)]
+        """The head's new crashes, which give no right split, and timeouts, which are past any threshold."""
+        return [
+            h for b, h in self.pairs if h and h.crashed and not (b and b.crashed) and not self.head.excuses(h)
+        ]
 
     def slowdowns(self, percent: float = 0.0) -> list[Finding]:
         """Those that clear both the noise and `percent`: means before single fixtures, the worst first."""

@@ -38,7 +38,7 @@ def _outcome(comparison: Comparison, fail_over: float | None) -> str:
     speed = _speed(comparison, fail_over)
     if mismatches:
         return f"❌ **Mismatch, in the base too:** wrong output from {_where(mismatches)}. {speed}"
-    if dropped := comparison.lost("unsupported"):
+    if dropped := comparison.unsupported():
         return f"⚠️ **No longer supported:** {_where(dropped)}. {speed}"
     return speed
 
@@ -92,6 +92,8 @@ def warnings(comparison: Comparison) -> Iterator[str]:
     timed = (side for row in comparison.rows for cell in row.cells for side in (cell.base, cell.head))
     if any(len(set(result.sample_workers)) < 2 for result in timed):
         yield f"Some timings come from one process. Their noise is unknown, so their intervals {allowance}."
+    if stuck := [h for b, h in comparison.pairs if b and h and b.crashed and h.crashed]:
+        yield f"Both sides end in an error or a timeout: {_where(stuck)}."
     if fixed := [h for b, h in comparison.pairs if b and h and b.status != "ok" and h.status == "ok"]:
         yield f"Right in the head, with no timing in the base: {_where(fixed)}."
 

@@ -1,0 +1,71 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+from saved_runs import made_up_run, run_command, saved, spoil
+
+
+@pytest.fixture
+def run_file(tmp_path):
+    run = spoil(made_up_run({"fsm": 0.5, "pcre2": 8.0}, fixtures=["eng_Latn", "tha_Thai"]), "pcre2")
+    run.results += [result.model_copy(update={"threads": 2}) for result in run.results[:1]]
+    return saved(run, tmp_path / "run.json")
+
+
+NAMES = ["gpt2/eng_Latn/fsm", "gpt2/tha_Thai/fsm", "gpt2/tha_Thai/pcre2", "gpt2/eng_Latn/fsm/2 threads"]
+
+
+def test_pytest_benchmark_shows_our_rows(run_file, tmp_path, capsys):
+    _, out, _ = run_command(capsys, "report", run_file, "--format", "pytest-benchmark")
+    (tmp_path / "export.json").write_text(out)
+    command = [sys.executable, "-m", "pytest_benchmark", "compare", "export.json"]
+    shown = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    # It exits with 0 even when it skips a file, so only the rows show that it read ours.
+    assert all(name in shown for name in NAMES)
+    assert "Name (time in us)" in shown and "80.0000" in shown
+
+
+def test_github_action_benchmark_leaves_out_failures(run_file, capsys):
+    entries = json.loads(run_command(capsys, "report", run_file, "--format", "github-action-benchmark")[1])
+    assert [entry["name"] for entry in entries] == NAMES
+    assert entries[2] == {
+        "name": "gpt2/tha_Thai/pcre2",
+        "unit": "ns/byte",
+        "value": 8.0,
+        "range": "± 0",
+        "extra": "pcre2 1.0, Test CPU, avx2",
+    }
+
+
+def test_csv_has_every_result(run_file, capsys):
+    rows = list(csv.DictReader(run_command(capsys, "report", run_file, "--format", "csv")[1].splitlines()))
+    assert [(row["engine"], row["status"], row["ns_per_byte"]) for row in rows[:2]] == [
+        ("fsm", "ok", "0.5"),
+        ("pcre2", "mismatch", ""),
+    ]
+    assert len(rows) == 5
+
+
+def test_charts(run_file, tmp_path, capsys):
+    assert run_command(capsys, "report", run_file, "--charts", tmp_path / "new/charts")[0] == 0
+    files = {path.name: path.read_bytes() for path in (tmp_path / "new/charts").iterdir()}
+    kinds = ("time", "speedup", "passes", "threads")
+    assert set(files) == {f"gpt2-{kind}.{suffix}" for kind in kinds for suffix in ("png", "svg")}
+    assert files["gpt2-time.png"].startswith(b"\x89PNG")
+    assert (
+        b"speed-up against pcre2" in files["gpt2-speedup.svg"] and b"16.0" in files["gpt2-speedup.svg"]
+    )
+
+
+def test_charts_without_matplotlib(run_file, tmp_path, capsys, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    monkeypatch.delitem(sys.modules, "pretok_bench.report.charts", raising=False)
+    status, _, err = run_command(capsys, "report", run_file, "--charts", tmp_path)
+    assert status == 2 and "pip install matplotlib" in err
+
+
+def test_an_unknown_baseline_names_the_engines(run_file, capsys):
+    status, _, err = run_command(capsys, "report", run_file, "--baseline", "onig")
+    assert status == 2 and "it has fsm, pcre2" in err

@@ -1,0 +1,86 @@
+import csv
+import re
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from saved_runs import Page, made_up_run, spoil
+
+from pretok_bench.report import charts, exports, markup
+from pretok_bench.report.comment import comment
+from pretok_bench.report.comparison import against_baseline, between_runs
+from pretok_bench.report.markdown import render
+from pretok_bench.results import Difference, Footprint
+
+NASTY = [
+    "a|b\\|c",
+    "`x`` y",
+    "<script>alert(1)</script>",
+    "</summary></details><img src=x>",
+    "@name #12",
+    "one\n\n# two\r\n",
+    "=1+1",
+    "[x](http://example.com) www.example.com",
+    "$\\alpha$ **b** ~~c~~ _d_ &amp;",
+    "\x1b[31m\u202e\udcff",
+]
+OUR_TAGS = {"p", "h3", "ul", "li", "br", "strong", "em", "code", "details", "summary"}
+TABLE_TAGS = {"table", "thead", "tbody", "tr", "th", "td"}
+FRAGMENTS = [*"\\`|*_[]()<>!#@&;:~$-+=. \n\tax1", "www.", "http://", "---", "a.com", "amp"]
+
+
+def named(text):
+    run = made_up_run({"fsm": 1.0, text: 2.0}, models=[text], fixtures=[text, "plain"], workers=2)
+    spoil(
+        run, text, fixture=text, reason=text, difference=Difference(offset=0, expected=[text], actual=[text])
+    )
+    run.machine.cpu = run.machine.isa = run.commit = run.date = run.baseline = text
+    run.engines[text].version = run.fixtures[text].group = run.models[text].reference = text
+    run.models[text].notes = [text]
+    run.memory = [Footprint(model=text, engine=text)]
+    return run
+
+
+@given(st.lists(st.sampled_from(FRAGMENTS), min_size=1, max_size=6).map("".join))
+def test_any_text_shows_as_itself(text):
+    shown = markup.printable(text)
+    cell = Page(markup.table(["a", "b"], [[text, "end"]]))
+    assert cell.tables == [[["a", "b"], [shown, "end"]]] and cell.tags <= TABLE_TAGS | {"code"}
+    item = Page(f"- {markup.text(text)}")
+    assert item.text.strip("\n") == shown and item.tags <= {"ul", "li", "code"}
+
+
+@pytest.mark.parametrize("text", NASTY)
+def test_markdown(text):
+    run = named(text)
+    for markdown in (
+        render(run),
+        comment(against_baseline(run)),
+        comment(between_runs(run, run)),
+        comment(between_runs(made_up_run(), run)),
+    ):
+        page = Page(markdown)
+        assert page.tags <= OUR_TAGS | TABLE_TAGS
+        assert markup.printable(text) in page.text
+        assert not re.search(r"[@#$|`<\x1b\u202e]", page.outside_code)
+
+
+@pytest.mark.parametrize("text", [*NASTY, "+1", "-1", " =1", "\t=1"])
+def test_csv(text):
+    lines = exports.as_csv(named(text)).splitlines()
+    row = list(csv.DictReader(lines))[1]
+    assert len(lines) == 5
+    for column in ("model", "fixture", "group", "engine", "reason"):
+        assert row[column].removeprefix("'") == markup.printable(text)
+        assert row[column].lstrip()[0] not in "=+-@"
+
+
+def test_svg(tmp_path):
+    run = made_up_run({"_first": 1.0, "<b>$x$": 2.0}, models=["../<up>"], fixtures=NASTY)
+    written = charts.draw(run, tmp_path)
+    assert {path.parent for path in written} == {tmp_path}
+    picture = ElementTree.parse(tmp_path / "up-time.svg")
+    texts = {element.text for element in picture.iterfind(".//{*}text")}
+    assert {markup.printable(text) for text in NASTY} | {"_first: 1.00", "<b>$x$: 2.00"} <= texts
+    assert picture.find(".//{*}script") is None
