@@ -28,5 +28,5 @@ def split(text: str) -> list[str]:
 
 if __name__ == "__main__":
     for line in sys.stdin:
-        # The next text comes only after this answer, so it must not wait in a buffer.
+        # Flushing lets one process serve the whole run.
         print(json.dumps(split(json.loads(line))), flush=True)

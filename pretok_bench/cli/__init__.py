@@ -1,7 +1,9 @@
 """The command line. Each command is the `command` of the module of its name, imported when it is run."""
 
 import importlib
+import io
 import os
+import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,9 +18,10 @@ COMMANDS = ("bench", "split", "verify", "diff", "stress", "report", "compare", "
 DEFAULT_COMMAND = "bench"
 
 EXIT_BAD_INPUT = 2
-# What a shell reports for a process that SIGINT or SIGPIPE ended.
+# What a shell reports for a process that SIGINT, SIGPIPE or SIGTERM ended.
 EXIT_INTERRUPTED = 130
 EXIT_BROKEN_PIPE = 141
+EXIT_TERMINATED = 143
 
 
 class _Commands(click.Group):
@@ -71,6 +74,10 @@ def commands() -> None:
 
 
 def main(args: Sequence[str] | None = None) -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Unwinding saves an unfinished run and removes temporary folders.
+    on_terminate = signal.signal(signal.SIGTERM, lambda *_: sys.exit(EXIT_TERMINATED))
     try:
         status = commands.main(args, prog_name="pretok-bench", standalone_mode=False)
     except click.Abort:
@@ -79,6 +86,8 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
         _refuse(error.format_message())
     except (PretokError, OSError) as error:
         _refuse(str(error))
+    finally:
+        signal.signal(signal.SIGTERM, on_terminate)
     sys.exit(status)
 
 

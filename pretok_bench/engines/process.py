@@ -20,6 +20,7 @@ __all__ = ["CallError", "WorkerProcess", "describe_exit"]
 _GUARD = ("/bin/sh", "-c", "read _; kill -s KILL 0")
 _KEPT_OUTPUT_BYTES = 4096
 _READ_BYTES = 1 << 18
+_LONGEST_WAIT_S = 86_400
 
 
 class WorkerProcess:
@@ -101,7 +102,9 @@ class WorkerProcess:
                 with contextlib.suppress(BlockingIOError):
                     unsent = unsent[self._channel.send(unsent) :]
                 self._events.modify(self._channel, selectors.EVENT_WRITE if unsent else selectors.EVENT_READ)
-            ready = {key.fd for key, _ in self._events.select(deadline - time.monotonic())}
+            ready = {
+                key.fd for key, _ in self._events.select(min(deadline - time.monotonic(), _LONGEST_WAIT_S))
+            }
             if self._printed in ready:
                 self._read_output()
             if self._channel.fileno() not in ready:

@@ -4,7 +4,8 @@ import gc
 import mmap
 import time
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,6 +18,13 @@ _SPAN_BYTES = 8
 _SLACK_SPANS = 64
 _CANARY = b"\xa5" * 4096
 _ERRORS = {-1: "the span buffer is too small", -2: "out of memory"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ManyTextSplitter(PythonSplitter):
+    """For an engine that is only checked, and to which each call is a long way."""
+
+    split_many: Callable[[Sequence[str]], Sequence[Sequence[str]]]
 
 
 class RawSplits(NamedTuple):
@@ -79,9 +87,13 @@ class PythonRunner:
 
     def split(self) -> RawSplits:
         spans, rows = array("I"), array("q", [0])
-        locate = self._splitter.locate
-        for text in self._texts:
-            pieces = self._splitter.split(text)
+        splitter, texts, locate = self._splitter, self._texts, self._splitter.locate
+        answers = (
+            splitter.split_many(texts)
+            if isinstance(splitter, ManyTextSplitter)
+            else map(splitter.split, texts)
+        )
+        for text, pieces in zip(texts, answers, strict=True):
             if not isinstance(pieces, list | tuple):
                 raise CallError("error", f"returned {type(pieces).__name__}, not a list of str")
             places = locate(text) if locate else _seek(text, pieces)

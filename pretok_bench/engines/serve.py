@@ -54,7 +54,8 @@ class CallError(Exception):
 def describe(error: BaseException) -> str:
     if isinstance(error, CallError):
         return error.reason
-    return f"{type(error).__name__}: {error}".removesuffix(": ")[:500]
+    line = f"{type(error).__name__}: {error}".removesuffix(": ")[:500]
+    return line.encode(errors="backslashreplace").decode()
 
 
 def peak_rss_bytes() -> int:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -133,10 +133,9 @@ class Worker:
         return description
 
     def _compile(self) -> Compilation:
-        compilation: Compilation
         compilation, learnt = self._set_up("compile", self._model, self._as_written, translations.copy())
         translations.update(learnt)
-        return compilation
+        return cast(Compilation, compilation)
 
     def _set_up(self, method: str, *args: object) -> Any:
         return self._process.call(method, *args, timeout=max(self._timeout, _SETUP_TIMEOUT_S))
@@ -153,8 +152,7 @@ class Worker:
         except CallError as error:
             if self.spec.kind != "cmd":
                 raise
-            hint = " (does the command flush each line?)" if error.status == "timeout" else ""
-            raise CallError(error.status, error.reason + (hint or self._process.last_words())) from None
+            raise CallError(error.status, error.reason + self._process.last_words()) from None
 
 
 def describe_engines() -> dict[str, Description | str]:

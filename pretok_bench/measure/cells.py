@@ -8,11 +8,13 @@ from typing import cast
 from pretok_bench.corpus import Sample, Shape, Source
 from pretok_bench.engines.batch import Batch, Splits
 from pretok_bench.engines.worker import CallError, Worker
+from pretok_bench.errors import InputError
 from pretok_bench.results import Difference, FixtureInfo, Result, Status
 from pretok_bench.verify.compare import Mismatch, first_mismatch
 from pretok_bench.verify.reference import Reference, drifting_code_points
 
 _SHOWN_CODE_POINTS = 3
+_MOST_BYTES = 1 << 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,9 @@ class Workload:
 def workloads(
     samples: Mapping[Source, Sample], shapes: Sequence[Shape], threads: Sequence[int]
 ) -> list[Workload]:
+    for source, sample in samples.items():
+        if sample.size_bytes > _MOST_BYTES:
+            raise InputError(f"{source.name} is too large to time: give a --sample of at most 1GiB")
     batches = {
         (s.name, shape): Batch.of(sample.shaped(shape)) for shape in shapes for s, sample in samples.items()
     }

@@ -14,7 +14,6 @@ from pretok_bench import results
 from pretok_bench.errors import InputError
 from pretok_bench.results import Key, Machine, Result, Run
 
-_LEAST_SECONDS_BETWEEN_SAVES = 0.5
 # Keeps saving to a small share of the time, however large the run grows.
 _PAUSE_PER_SAVING_TIME = 20
 
@@ -68,7 +67,7 @@ class Recorder:
             start = time.monotonic()
             results.save(self.run, self._path)
             end = time.monotonic()
-            self._next_save = end + max(_LEAST_SECONDS_BETWEEN_SAVES, (end - start) * _PAUSE_PER_SAVING_TIME)
+            self._next_save = end + (end - start) * _PAUSE_PER_SAVING_TIME
 
     def _name_cpu(self) -> None:
         import cpuinfo

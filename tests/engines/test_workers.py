@@ -98,12 +98,21 @@ def test_a_splitter_that_changes_once_checked_gets_no_time():
         ("print(input(), flush=True)", "not a JSON list of pieces"),
         ("input(); print('[1]')", "a piece of type int"),
         ("raise SystemExit('no such table')", "exited with status 1 without an answer: no such table"),
-        ("input(); input()", "timeout: no answer within 2 s (does the command flush each line?)"),
+        ("import time; time.sleep(600)", "timeout: no answer within 1 s"),
     ],
 )
 def test_a_command_that_breaks_its_contract(program, expected):
-    with worker_for(f"mine=cmd:{PYTHON} -c {shlex.quote(program)}", timeout=2) as worker:
+    with worker_for(
+        f"mine=cmd:{PYTHON} -c {shlex.quote(program)}", timeout=1 if "sleep" in program else 20
+    ) as worker:
         assert expected in failure(worker)
+
+
+def test_a_command_may_answer_only_when_its_input_ends():
+    program = "import sys; [print(f'[{line}]') for line in sys.stdin.read().splitlines()]"
+    with worker_for(f"mine=cmd:{PYTHON} -c {shlex.quote(program)}") as worker:
+        for _ in range(2):
+            assert worker.split(Batch.of([b"a", b"bc"])).spans.tolist() == [[0, 1], [0, 2]]
 
 
 def test_the_examples_split_as_their_pattern_does(tmp_path, monkeypatch):
