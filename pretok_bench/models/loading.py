@@ -65,7 +65,7 @@ def tokenizer_file(spec: str | os.PathLike[str]) -> Path | None:
     if isinstance(spec, str) and path.suffix.lower() not in _FILE_SUFFIXES:
         if _HUB_ID.fullmatch(spec):
             return hub.download(spec, FILE_NAME)
-        if len(path.parts) <= 1:
+        if os.sep not in spec:
             raise _unknown_model(spec)
     raise ModelError(f"cannot read {text}: No such file or directory")
 
