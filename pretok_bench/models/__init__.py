@@ -1,8 +1,22 @@
 """A name, tokenizer.json or TOML file to a chain of stages."""
 
-from pretok_bench.models.bundled import REFUSED, aliases, catalogue
+import importlib
+from typing import TYPE_CHECKING
+
 from pretok_bench.models.chain import Behavior, Model, Stage
-from pretok_bench.models.loading import from_regexes, load_model, tokenizer_file
+
+if TYPE_CHECKING:
+    from pretok_bench.models.bundled import REFUSED, aliases, catalogue
+    from pretok_bench.models.loading import from_regexes, load_model, tokenizer_file
+else:
+    # Every engine's worker process imports this package, and needs only the types.
+    def __getattr__(name):
+        if name in ("REFUSED", "aliases", "catalogue"):
+            return getattr(importlib.import_module(f"{__name__}.bundled"), name)
+        if name in ("from_regexes", "load_model", "tokenizer_file"):
+            return getattr(importlib.import_module(f"{__name__}.loading"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
 
 __all__ = [
     "REFUSED",

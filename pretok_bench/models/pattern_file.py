@@ -37,7 +37,7 @@ def read_pattern_file(path: Path) -> Pattern:
         try:
             document = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
-            hint = f"; {_QUOTING_ADVICE}" if "\\" in str(error) else ""
+            hint = f"; {_QUOTING_ADVICE}" if "Unescaped" in str(error) or "hex" in str(error) else ""
             raise ModelError(f"not valid TOML: {error}{hint}") from error
         return _pattern(document, path.stem)
 

@@ -29,7 +29,8 @@ def _parse(text: str) -> Any:
     try:
         return json.loads(text)
     except ValueError as error:
-        raise ModelError(f"not valid JSON ({error}); a pattern file's name must end in .toml") from error
+        hint = "" if text.lstrip().startswith("{") else "; a pattern file's name must end in .toml"
+        raise ModelError(f"not valid JSON ({error}){hint}") from error
 
 
 def _model(document: Any, label: str) -> Model:
