@@ -71,7 +71,10 @@ class Parser(ABC):
     NAMES_EXCLUDE_NUMBERS: ClassVar[bool] = False
     """Whether one named group makes references by number an error."""
 
-    def __init__(self, regex: str, flags: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self, regex: str, flags: frozenset[str] = frozenset(), max_nesting: int = MAX_NESTING
+    ) -> None:
+        self.max_nesting = max_nesting
         self.regex = regex
         self.at = 0
         self.flags = flags
@@ -169,8 +172,8 @@ class Parser(ABC):
 
     def descend(self, start: int) -> None:
         self.depth += 1
-        if self.depth > MAX_NESTING:
-            raise PatternError(f"nesting deeper than the limit of {MAX_NESTING}: {self.since(start)}")
+        if self.depth > self.max_nesting:
+            raise PatternError(f"nesting deeper than the limit of {self.max_nesting}: {self.since(start)}")
 
     # Structure.
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.syntax.dialect import Dialect
 from pretok_bench.syntax.parsed import Parsed
-from pretok_bench.syntax.parser import Parser
+from pretok_bench.syntax.parser import MAX_NESTING, Parser
 from pretok_bench.syntax.quirks import refuse_quirks
 from pretok_bench.syntax.readers.fancy import FancyParser
 from pretok_bench.syntax.readers.oniguruma import BundledOnigurumaParser, OnigurumaParser
@@ -13,6 +13,8 @@ from pretok_bench.syntax.readers.pcre2 import Pcre2Parser
 from pretok_bench.syntax.readers.python_regex import PythonRegexParser
 
 MAX_LENGTH = 10_000
+# A rewrite adds groups of its own.
+_MAX_REWRITTEN_NESTING = MAX_NESTING + 16
 
 OWN_ENGINE = {Dialect.ONIGURUMA: "onig", Dialect.FANCY_REGEX: "fancy", Dialect.PYTHON_REGEX: "regex"}
 _ENGINE_PARSERS: dict[str, type[Parser]] = {
@@ -37,7 +39,9 @@ def read(regex: str, dialect: Dialect) -> Parsed:
 def read_by(engine: str, regex: str, folded: bool = False) -> Parsed | None:
     """None if the engine rejects the regex, or if we cannot tell what it does."""
     try:
-        root = _ENGINE_PARSERS[engine](regex, frozenset("i" if folded else "")).parse()
+        root = _ENGINE_PARSERS[engine](
+            regex, frozenset("i" if folded else ""), _MAX_REWRITTEN_NESTING
+        ).parse()
         refuse_quirks(root, engine)
     except (PatternError, UnsupportedError):
         return None

@@ -16,6 +16,7 @@ _OPERATORS = {"&&": operator.and_, "--": operator.sub, "~~": operator.xor}
 _POSIX_BRACKET = (
     r"\[:(\^?)(alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|xdigit|word):\]"
 )
+_MISSING_PROPERTIES = ("surrogate", "unknown", "zzzz")
 _BOUNDARIES = {
     "start": parser.WORD_START,
     "end": parser.WORD_END,
@@ -84,7 +85,10 @@ class FancyParser(Parser):
     def flag_group(self, start: int) -> Parsed | None:
         if not (found := self.take_match(r"(?!\)|-[:)])([imsxUu]*)(?:-([imsxU]*))?([:)])")):
             raise self.malformed("unknown group or flag", start)
-        return self.apply_flags(found[1], found[2] or "", found[3], start)
+        scoped = self.apply_flags(found[1], found[2] or "", found[3], start)
+        if scoped is None:
+            self.quantify(Sequence(()), start)
+        return scoped
 
     def quantify(self, atom: Parsed, start: int) -> Parsed:
         self.skip_ignorable()
@@ -123,7 +127,7 @@ class FancyParser(Parser):
             return unicode.matched_by(unicode.WORD)
         key, _, name = written.replace(":", "=").rpartition("=")
         found = properties.look_up(key, name, (Kind.CATEGORY, Kind.SCRIPT, Kind.BINARY))
-        if found and found.kind is not Kind.BLOCK:
+        if found and found.kind is not Kind.BLOCK and found.name not in _MISSING_PROPERTIES:
             self.properties.append(name)
             self.exact &= found.exact
             return found.members
@@ -152,8 +156,8 @@ class FancyParser(Parser):
                 item = self.class_character(start)
                 # By now \h has become a nested class, which starts no range.
                 if self.regex[first : self.at].lower() != r"\h" and self.take_match(r"-(?![\]-])"):
-                    if self.peek() == "[":
-                        raise self.unsupported("range that ends in an unescaped `[`", first)
+                    if self.take_match(r"\[|\\[hH]"):
+                        raise self.unsupported("range that ends in a class", first)
                     item = self.char_range(item, self.class_character(start), first)
                 items.append(as_set(item))
         return self.fold(CharSet.union(items))

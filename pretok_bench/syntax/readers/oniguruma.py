@@ -1,11 +1,11 @@
 """Oniguruma 6.9.10 in its default syntax, as HF tokenizers 0.23 builds it."""
 
-import re
+from functools import cached_property
 from typing import ClassVar
 
 from pretok_bench.syntax import parser, unicode
 from pretok_bench.syntax.charset import ANY, CharSet
-from pretok_bench.syntax.parsed import Choice, Group, Parsed, SearchAnchor, Shorthand, children, width
+from pretok_bench.syntax.parsed import Choice, Group, Parsed, SearchAnchor, Shorthand, width
 from pretok_bench.syntax.parser import ClassItem, Parser, as_set, negated_if
 
 _CONTROL_ESCAPES = parser.CONTROL_ESCAPES | {"v": "\v", "e": "\x1b", "b": "\b"}
@@ -35,6 +35,11 @@ class OnigurumaParser(Parser):
         r"\(\?[imxWDSP-]*[yILC]": "option",
     }
 
+    @cached_property
+    def _flag_groups(self) -> dict[int, Parsed]:
+        """The bodies of the groups that set flags, by identity."""
+        return {}
+
     def ignorable(self) -> str:
         return super().ignorable() + (r"|\f" if "x" in self.flags else "")
 
@@ -48,25 +53,36 @@ class OnigurumaParser(Parser):
     def flag_group(self, start: int) -> Parsed | None:
         if not (found := self.take_match(r"(?!\))([imxWDSP]*)((?:-[imxWDSP]*)*)([:)])")):
             raise self.malformed("unknown group or flag", start)
-        if (scoped := self.apply_flags(found[1], found[2], found[3], start)) is not None:
-            return scoped
-        # Flags alone open a group that runs to the end of the enclosing one: a(?i)b|c is a(?i:b|c).
-        self.descend(start)
-        rest = self.choice()
-        self.depth -= 1
-        return rest
+        if (body := self.apply_flags(found[1], found[2], found[3], start)) is None:
+            # Flags alone open a group that runs to the end of the enclosing one: a(?i)b|c is a(?i:b|c).
+            self.descend(start)
+            body = self.choice()
+            self.depth -= 1
+        if found[0] != ":":
+            self._flag_groups[id(body)] = body
+        return body
+
+    def _is_bare_assertion(self, node: Parsed) -> bool:
+        """Such a node cannot be repeated. A group that sets flags hides what is in it."""
+        if id(node) in self._flag_groups:
+            return False
+        match node:
+            case Choice(branches):
+                return any(map(self._is_bare_assertion, branches))
+            case Group(_, kind):
+                return kind.looks_around
+            case _:
+                return isinstance(node, Shorthand | SearchAnchor) and width(node) == (0, 0)
 
     def quantify(self, atom: Parsed, start: int) -> Parsed:
         depth, original = self.depth, atom
-        # An assertion cannot be repeated, unless it stands in a group that sets flags.
-        repeatable = not _is_assertion(atom) or re.search(r"\(\?[imxWDSP-]", self.regex[start : self.at])
         while True:
             self.skip_ignorable()
             first = self.at
             if not (counts := self.counts()):
                 self.depth = depth
                 return atom
-            if not repeatable:
+            if self._is_bare_assertion(atom):
                 raise self.malformed("nothing to repeat", start)
             least, most = counts
             written = self.regex[first : self.at]
@@ -182,13 +198,3 @@ class BundledOnigurumaParser(OnigurumaParser):
         if self.take_match(r"[pP](?!\{)"):
             raise self.unsupported("property without braces", start)
         return super().escape(start, in_class)
-
-
-def _is_assertion(node: Parsed) -> bool:
-    match node:
-        case Choice():
-            return any(map(_is_assertion, children(node)))
-        case Group(_, kind):
-            return kind.looks_around
-        case _:
-            return isinstance(node, Shorthand | SearchAnchor) and width(node) == (0, 0)

@@ -54,7 +54,7 @@ class PythonRegexParser(Parser):
         r"\(\?\|": "branch reset",
         r"\(\*[A-Z]": "backtracking verb",
         r"\(\?[aimsxufV01-]*[bepLrw]": "flag",
-        r"\{[0-9\s<=+,]*+[deis][0-9\s<=+,deis]*+[:}]": "fuzzy matching",
+        r"\{[0-9\s<=+,]*+[deis]": "fuzzy matching",
     }
 
     def ignorable(self) -> str:
@@ -87,7 +87,12 @@ class PythonRegexParser(Parser):
         leading = found[3] == ")" and re.fullmatch(r"(?:\(\?[imsxuV01]*\))*", self.regex[:start])
         if not leading and (set(on) & set("aV") or ("u" in on and "a" in self.flags)):
             raise self.unsupported("version or encoding flag that does not lead the pattern", start)
-        return self.apply_flags(on + "f" * ("1" in on), off, found[3], start)
+        scoped = self.apply_flags(on + "f" * ("1" in on), off, found[3], start)
+        if scoped is None:
+            self.skip_ignorable()
+            if start and self.counts():
+                raise self.unsupported("flags between an item and its quantifier", start)
+        return scoped
 
     def quantify(self, atom: Parsed, start: int) -> Parsed:
         self.skip_ignorable()
