@@ -1,0 +1,131 @@
+"""The reported cases and the four main models, on each engine that this machine can run."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+from split_oracles import IS_FULL_RUN, corpus_texts, random_texts
+
+from pretok_bench import corpus, models
+from pretok_bench.corpus import utf8
+from pretok_bench.engines.batch import Batch, Splits
+from pretok_bench.engines.host import Host
+from pretok_bench.engines.registry import known_engines
+from pretok_bench.engines.serve import CallError
+from pretok_bench.errors import InputError
+from pretok_bench.verify.compare import first_mismatch
+
+CASES = json.loads((Path(__file__).parent / "data" / "cases.json").read_bytes())["cases"]
+MAIN_MODELS = ["gpt2", "cl100k", "o200k", "deepseek"]
+# These have a grammar for a few patterns, and refuse the rest.
+FIXED_PATTERN_ENGINES = {"logos", "bitcannon"}
+# What other people's engines do in place of the right split: other pieces, or an error.
+KNOWN_FAULTS = {
+    ("unicode-drift", "regex"): ["wow", " \U0001faea"],
+    ("unicode-drift", "bitcannon"): ["wow", " \U0001faea"],
+    ("long-s-contraction", "bitcannon"): ["it", "'ſok"],
+    ("million-spaces", "fancy"): "stack limit",
+    ("digit-lookahead-quadratic", "fancy"): "backtrack limit",
+}
+
+every_engine = pytest.mark.parametrize("engine", known_engines())
+
+
+def split(engine, model, texts):
+    """In this process, since starting a worker for each test would take far longer than the tests."""
+    host, batch = Host(), Batch.of(texts)
+    try:
+        if host.open(known_engines()[engine]).approximate:
+            pytest.skip("the engine is known to differ on some texts")
+        host.compile(model, as_written=False, known={})
+    except CallError as error:
+        may_be_absent = engine not in ("fsm", "fsm-scalar", "onig", "pcre2", "regex")
+        if (error.status == "unavailable" and may_be_absent) or engine in FIXED_PATTERN_ENGINES:
+            pytest.skip(error.reason)
+        raise
+    host.load(batch.data, batch.bounds.tobytes(), 1)
+    spans, rows, inferred = host.split()
+    return Splits(np.frombuffer(spans, np.uint32).reshape(-1, 2), np.frombuffer(rows, np.int64), inferred)
+
+
+def pieces(engine, regexes, dialect, text):
+    spans = split(engine, models.from_regexes(regexes, dialect), [text])[0]
+    return [text[start:end].decode() for start, end in spans]
+
+
+def case_text(case, folder, errors="replace"):
+    match case["input"]:
+        case {"repeat": unit, "times": times, "suffix": suffix}:
+            return (unit * times + suffix).encode()
+        case {"python_escape": escaped}:
+            return utf8.encode(escaped.encode().decode("unicode_escape"), "case", errors)
+        case {"hex": digits}:
+            (folder / "case.txt").write_bytes(bytes.fromhex(digits))
+            return corpus.open_inputs([folder / "case.txt"], errors=errors).sources[0].sample().texts[0]
+    return case["input"].encode()
+
+
+def cases(having="id"):
+    return pytest.mark.parametrize(
+        "case", [case for case in CASES if having in case], ids=lambda case: case["id"]
+    )
+
+
+@every_engine
+@cases()
+def test_case(case, engine, tmp_path):
+    text = case_text(case, tmp_path)
+    if (case["kind"], engine) == ("quadratic", "regex") and not IS_FULL_RUN:
+        text = text[-500:]
+    try:
+        found = pieces(engine, case["regex"], case["dialect"], text)
+    except CallError as error:
+        if KNOWN_FAULTS.get((case["id"], engine), "\0") in error.reason:
+            pytest.xfail(error.reason)
+        raise
+    if found == KNOWN_FAULTS.get((case["id"], engine)):
+        pytest.xfail(f"{engine} gives {found}")
+    assert (len(found) if isinstance(case["expected"], int) else found) == case["expected"]
+
+
+@every_engine
+@cases(having="faulty_regex")
+def test_the_faulty_regex_gives_the_reported_split(case, engine):
+    assert pieces(engine, case["faulty_regex"], "oniguruma", case["input"].encode()) == case["faulty_split"]
+
+
+@cases(having="needs")
+def test_invalid_text_is_refused_unless_replaced(case, tmp_path):
+    with pytest.raises(InputError, match="--errors replace"):
+        case_text(case, tmp_path, "strict")
+
+
+@cache
+def oniguruma_split(model, texts):
+    return split("onig", model, texts)
+
+
+def assert_splits_as_oniguruma(engine, name, texts):
+    model = models.load_model(name)
+    actual = split(engine, model, texts)
+    assert first_mismatch(Batch.of(texts), oniguruma_split(model, tuple(texts)), actual) is None
+
+
+other_engines = pytest.mark.parametrize("engine", [name for name in known_engines() if name != "onig"])
+
+
+@other_engines
+@pytest.mark.parametrize("name", MAIN_MODELS)
+def test_main_models_on_fixtures_and_random_text(name, engine):
+    texts = [text for source in corpus.fixtures() for text in source.texts()]
+    # bitcannon's fault on ſ has its case above.
+    texts += [text.encode() for text in random_texts(2000) if engine != "bitcannon" or "ſ" not in text]
+    assert_splits_as_oniguruma(engine, name, texts)
+
+
+@other_engines
+@pytest.mark.parametrize("name", MAIN_MODELS)
+def test_main_models_on_real_text(name, engine, shared):
+    assert_splits_as_oniguruma(engine, name, [text.encode() for text in corpus_texts(shared, 30_000)])
