@@ -1,0 +1,1 @@
+"""Whole tokenizer libraries side by side, and what splitting costs them."""

@@ -1,0 +1,163 @@
+"""How each tokenizer library is loaded and called: `str` in, `list[int]` out, added tokens recognised.
+
+This file runs under other environments' Pythons, so it needs only the standard library.
+"""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, TypedDict
+
+
+class Files(TypedDict):
+    """One vocabulary, in the two forms that libraries read."""
+
+    tokenizer_json: str
+    adds_tokens: bool
+    """Whether the post-processor puts special tokens around a text."""
+    ranks: str
+    """A .tiktoken file."""
+    added_tokens: dict[str, int]
+    patterns: dict[str, str]
+    """The split regex to go with the ranks, by the engine that is to run it."""
+    why_no_ranks: str
+
+
+class Calls(NamedTuple):
+    single: Callable[[str], list[int]]
+    batch: Callable[[list[str]], list[list[int]]] | None
+
+
+Encoder = dict[bool, Calls]
+"""By whether the post-processor's special tokens are added."""
+
+
+class Adapter(NamedTuple):
+    module: str
+    distribution: str
+    load: Callable[[Any, Files, int], Encoder]
+    """Given the imported module and the number of threads."""
+
+
+def thread_settings(threads: int) -> dict[str, str]:
+    """The environment variables that the libraries read when they start their pools."""
+    return {
+        "RAYON_NUM_THREADS": str(threads),
+        "FASTOKENS_BPE_THREADS": str(threads),
+        "TOKENIZERS_PARALLELISM": str(threads > 1).lower(),
+        "OPENBLAS_NUM_THREADS": "1",
+    }
+
+
+# These remember whole inputs, so a warm pass would encode nothing.
+UNSET_VARIABLES = ("FASTOKENS_INPUT_CACHE", "FASTOKENS_SEGMENT_CACHE")
+
+
+def _from_ranks(engine: str) -> Callable[[Any, Files, int], Encoder]:
+    """TokenDagger copies tiktoken's interface."""
+
+    def load(library: Any, files: Files, threads: int) -> Encoder:
+        if engine not in files["patterns"]:
+            raise NotImplementedError(files["why_no_ranks"])
+        rows = map(bytes.split, Path(files["ranks"]).read_bytes().splitlines())
+        encoding = library.Encoding(
+            "pretok-bench",
+            pat_str=files["patterns"][engine],
+            mergeable_ranks={base64.b64decode(token): int(rank) for token, rank in rows},
+            special_tokens=files["added_tokens"],
+        )
+        allowed = set(files["added_tokens"])
+        calls = Calls(
+            lambda text: encoding.encode(text, allowed_special=allowed, disallowed_special=()),
+            lambda texts: encoding.encode_batch(
+                texts, num_threads=threads, allowed_special=allowed, disallowed_special=()
+            ),
+        )
+        return {False: calls}
+
+    return load
+
+
+def _with_encodings(single: Callable[..., Any], batch: Callable[..., Any]) -> Encoder:
+    """For the libraries that return objects with `ids`."""
+
+    def calls(special: bool) -> Calls:
+        return Calls(
+            lambda text: single(text, add_special_tokens=special).ids,
+            lambda texts: [encoding.ids for encoding in batch(texts, add_special_tokens=special)],
+        )
+
+    return {False: calls(False), True: calls(True)}
+
+
+def _tokenizers(library: Any, files: Files, threads: int) -> Encoder:
+    tokenizer = library.Tokenizer.from_file(files["tokenizer_json"])
+    if hasattr(tokenizer, "compile"):
+        library.set_max_threads(threads)
+        compiled = tokenizer.compile()
+        return _with_encodings(compiled.encode, compiled.encode_batch)
+    # The fast form leaves out the offsets, which no other library computes.
+    return _with_encodings(tokenizer.encode, getattr(tokenizer, "encode_batch_fast", tokenizer.encode_batch))
+
+
+def _fastokens(library: Any, files: Files, threads: int) -> Encoder:
+    tokenizer = library.Tokenizer.from_file(files["tokenizer_json"])
+    return _with_encodings(tokenizer.encode, tokenizer.encode_batch)
+
+
+def _splintr(library: Any, files: Files, threads: int) -> Encoder:
+    tokenizer = library.from_json(files["tokenizer_json"])
+    # Its batch call always runs the post-processor.
+    return {
+        False: Calls(tokenizer.encode_raw, None if files["adds_tokens"] else tokenizer.encode_batch),
+        True: Calls(tokenizer.encode, tokenizer.encode_batch),
+    }
+
+
+def _gigatoken(library: Any, files: Files, threads: int) -> Encoder:
+    tokenizer = library.Tokenizer.from_json(Path(files["tokenizer_json"]).read_bytes())
+    encode = tokenizer.backend.encode
+    calls = Calls(
+        lambda text: encode(text).tolist(),
+        lambda texts: tokenizer.encode_batch_list(texts, parallel=threads > 1),
+    )
+    return {False: calls}
+
+
+def _sarf(library: Any, files: Files, threads: int) -> Encoder:
+    tokenizer = library.SARFTokenizer(files["tokenizer_json"])
+
+    def calls(special: bool) -> Calls:
+        return Calls(
+            lambda text: tokenizer.encode(text, add_special_tokens=special),
+            lambda texts: tokenizer.encode_batch(texts, add_special_tokens=special),
+        )
+
+    return {False: calls(False), True: calls(True)}
+
+
+ADAPTERS = {
+    "tokenizers": Adapter("tokenizers", "tokenizers", _tokenizers),
+    "tiktoken": Adapter("tiktoken", "tiktoken", _from_ranks("fancy")),
+    "splintr": Adapter("splintr", "splintr-rs", _splintr),
+    "tokendagger": Adapter("tokendagger", "tokendagger", _from_ranks("pcre2")),
+    "gigatoken": Adapter("gigatoken", "gigatoken", _gigatoken),
+    "fastokens": Adapter("fastokens", "fastokens", _fastokens),
+    "sarf": Adapter("deeplatent", "deeplatent-nlp", _sarf),
+}
+
+
+def splintr_ranks(library: Any, name: str) -> tuple[dict[bytes, int], dict[str, int]]:
+    """The ranks and special tokens of a vocabulary that splintr bundles, less the tokens of its own."""
+    tokenizer, size = library.Tokenizer.from_pretrained(name), library.base_vocab_size(name)
+    special = {token: number for token, number in tokenizer.special_tokens().items() if number < size}
+    ranks = {}
+    for number in sorted({*range(size)} - {*special.values()}):
+        try:
+            ranks[tokenizer.decode_token_bytes(number)] = number
+        except ValueError:  # The id is not in use.
+            continue
+    ranks.pop(b"", None)
+    return ranks, special
