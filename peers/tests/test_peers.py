@@ -152,6 +152,14 @@ def test_bitcannon_splits_the_fixtures_as_tokenizers_does(name):
     assert_agree(splitter_of(Bitcannon(), model), oracle_of(model), texts)
 
 
+@pytest.mark.parametrize(("name", "text"), [("cl100k", "'ſo"), ("o200k", "a'ſ"), ("bert", "a\u2e43")])
+def test_bitcannon_has_the_differences_that_the_docs_list(name, text):
+    model = models.load_model(name)
+    split, oracle = splitter_of(Bitcannon(), model), oracle_of(model)
+    assert split(text) != oracle(text)
+    assert_agree(split, oracle, (regex.sub("[ſ\u2e43\u166d]", "", text) for text in RANDOM))
+
+
 def test_bitcannon_is_given_the_grammars_that_its_crate_specifies():
     for name, regexes in _native.bitcannon_regexes().items():
         specified = automata.marked_dfa(models.from_regexes(regexes, "oniguruma").stages)
