@@ -68,7 +68,7 @@ def open_inputs(
     """Sources with distinct names for files, folders and "-", which is standard input."""
     rows: list[_Row] = []
     skipped: list[str] = []
-    for label in dict.fromkeys(map(os.fspath, paths)):
+    for label in dict.fromkeys(os.fspath(path) for path in paths):
         file = TextFile(label, Path(label), field, errors)
         try:
             if label == "-":

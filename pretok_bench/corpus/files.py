@@ -102,7 +102,7 @@ class TextFile:
             yield from utf8.blocks(stream, self.label, self.errors)
 
     @contextmanager
-    def _open(self) -> Iterator[io.BufferedReader | gzip.GzipFile]:
+    def _open(self) -> Iterator[io.BufferedIOBase]:
         try:
             with ExitStack() as stack:
                 raw = _PipeReader(self.origin) if isinstance(self.origin, Pipe) else io.FileIO(self.origin)
