@@ -2,8 +2,8 @@
 
     python benchmarks/gate.py [--trials 20] [--keep DIR] [-- BENCH_OPTIONS]
 
-Both ways of comparing are tried, at the default effort. To save time, trials share runs without sharing a
-pair: each plain run is the head of one trial and the base of the next, and one run with --baseline holds
+Both ways of comparing are tried: separate runs at the default effort, and --baseline with --quick. To save
+time, each plain run is the head of one trial and the base of the next, and one run with --baseline holds
 both the copy and the slower build, each judged as if the other were absent.
 """
 
@@ -85,7 +85,9 @@ def main() -> None:
             plain.append(separate(f"plain-{trial + 1}", old))
             engines = [f"base={old}", f"copy={copy}", f"slow={slow}"]
             together.append(
-                bench(folder / f"together-{trial}.json", engines, [*args.options, "--baseline=base"])
+                bench(
+                    folder / f"together-{trial}.json", engines, [*args.options, "--baseline=base", "--quick"]
+                )
             )
 
     slower = f"{SLOWDOWN_PERCENT}% slower"

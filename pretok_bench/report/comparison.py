@@ -136,29 +136,29 @@ def _across(old: Panel, new: Panel, engine: str, yardsticks: list[str], drifts: 
     draft = _Draft(new.setting, engine, yardstick=engine in yardsticks)
     fixtures = drift.shared_fixtures(old, new, engine)
     # No engine is its own yardstick, so a change in one that only looked unchanged still shows.
-    others = {other: set(drift.shared_fixtures(old, new, other)) for other in yardsticks if other != engine}
-    elsewhere = [change for other, change in drifts.items() if other != engine]
-    against: dict[str, list[float]] = {}
+    corrections = [
+        drift.relative_to(old, new, engine, other, shared)
+        for other in yardsticks
+        if other != engine
+        and (shared := [f for f in drift.shared_fixtures(old, new, other) if f in fixtures])
+    ]
+    elsewhere = median([change for other, change in drifts.items() if other != engine] or [0.0])
+    draft.doubt = drift.doubt(corrections) if corrections else 0.0
     for fixture in fixtures:
         base, head = old.results[fixture, engine], new.results[fixture, engine]
-        if controls := [other for other, timed in others.items() if fixture in timed]:
-            evidence, changes = drift.relative_to(old, new, engine, fixture, controls)
-            for control, change in changes.items():
-                against.setdefault(control, []).append(change)
+        if against := [each.by_fixture[fixture] for each in corrections if fixture in each.by_fixture]:
+            evidence = drift.consensus(against)
         else:
-            evidence = Evidence(noise.levels(base), noise.levels(head), -median(elsewhere or [0.0]))
-            draft.doubt = noise.RUN_TO_RUN
+            evidence = Evidence(noise.levels(base), noise.levels(head), -elsewhere)
+            draft.doubt = max(draft.doubt, noise.RUN_TO_RUN)
         draft.cells.append((base, head, evidence))
 
-    raw = drift.raw_change(old, new, engine, fixtures)
-    corrected = fmean(evidence.estimate().value for _, _, evidence in draft.cells)
-    if against:
-        draft.doubt = max(draft.doubt, drift.doubt([*map(fmean, against.values())], raw - corrected))
     if draft.yardstick:
         # Code that looks unchanged needs stronger evidence: it must have moved by the clock as well.
-        draft.doubt = max(draft.doubt, noise.RUN_TO_RUN) + max(
-            0.0, abs(corrected) - raw * math.copysign(1, corrected)
-        )
+        raw = drift.raw_change(old, new, engine, fixtures)
+        corrected = fmean(evidence.estimate().value for _, _, evidence in draft.cells)
+        unseen = abs(corrected) - raw * math.copysign(1, corrected)
+        draft.doubt = max(draft.doubt, noise.RUN_TO_RUN) + max(unseen, 0.0)
     return draft
 
 

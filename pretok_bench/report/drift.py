@@ -5,7 +5,8 @@ happened to its times is the machine's doing, so the other engines are timed rel
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from statistics import fmean, median
 
 from pretok_bench.report import noise
@@ -14,8 +15,7 @@ from pretok_bench.results import Run
 
 # Any other splitter may be the one under test, rebuilt under an unchanged version number.
 _REGEX_LIBRARIES = ("onig", "pcre2", "regex", "fancy")
-# With one yardstick nothing shows how alike engines drift, so this share of the drift stays in doubt.
-_LONE_YARDSTICK_DOUBT = 0.25
+_DOUBTED_SHARE_OF_DRIFT = 0.2
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Evidence:
 
 
 def combined(evidence: list[Evidence]) -> Evidence:
-    """The geometric mean over fixtures, worker by worker, since one process times them all."""
+    """The geometric mean, worker by worker, since one process times every fixture."""
     bases = [each.base for each in evidence if each.base is not None]
     return Evidence(
         noise.average(bases) if bases else None,
@@ -68,26 +68,53 @@ def raw_change(base: Panel, head: Panel, engine: str, fixtures: list[str]) -> fl
     return fmean(math.log(head.timings[engine][f] / base.timings[engine][f]) for f in fixtures)
 
 
-def relative_to(
-    base: Panel, head: Panel, engine: str, fixture: str, controls: list[str]
-) -> tuple[Evidence, dict[str, float]]:
-    """The engine's change against the median yardstick, and its change against each."""
+@dataclass(frozen=True)
+class Correction:
+    """One engine's change relative to one yardstick."""
 
-    def paired(panel: Panel, control: str) -> noise.Series:
-        return noise.ratios(panel.results[fixture, engine], panel.results[fixture, control])
-
-    before = [paired(base, control) for control in controls]
-    after = [paired(head, control) for control in controls]
-    changes = [Evidence(b, a).estimate().value for b, a in zip(before, after, strict=True)]
-    evidence = Evidence(noise.average(before), noise.average(after), median(changes) - fmean(changes))
-    return evidence, dict(zip(controls, changes, strict=True))
+    by_fixture: dict[str, Evidence]
+    drift: float
+    """How much the yardstick's own times changed."""
 
 
-def doubt(changes: list[float], drift: float) -> float:
-    """How far off the correction may be, given an engine's change against each yardstick.
+def relative_to(base: Panel, head: Panel, engine: str, yardstick: str, fixtures: list[str]) -> Correction:
+    """Pairs the engine with the yardstick round by round, and allows for how busy the machine was.
 
-    A busy machine does not slow all code alike. The yardsticks' disagreement shows by how much.
+    A neighbour on the same core can slow one engine by 70% and another by 45%, so their ratio moves with
+    the load. The workers of one run meet different loads, which shows by how much. That slope is fitted
+    within each run, never across them, so it cannot absorb a change from one run to the other.
     """
-    if len(changes) == 1:
-        return _LONE_YARDSTICK_DOUBT * abs(drift)
-    return (max(changes) - min(changes)) / 2
+    ratios = [
+        [noise.ratios(p.results[f, engine], p.results[f, yardstick]) for f in fixtures] for p in (base, head)
+    ]
+    loads = [[noise.levels(p.results[f, yardstick]) for f in fixtures] for p in (base, head)]
+    slope = noise.slope([*chain(*loads)], [*chain(*ratios)])
+    # Drift that shows in the calmest and the busiest spells alike is not load, and slows all engines equally.
+    ends = [
+        median(end(b.values()) - end(a.values()) for a, b in zip(*loads, strict=True)) for end in (min, max)
+    ]
+    steady = median([0.0, *ends])
+
+    def unloaded(ratio: noise.Series, load: noise.Series, drift: float) -> noise.Series:
+        return {w: value - slope * (load[w] - drift) for w, value in ratio.items()} if slope else ratio
+
+    by_fixture = {
+        fixture: Evidence(
+            unloaded(ratios[0][n], loads[0][n], 0.0), unloaded(ratios[1][n], loads[1][n], steady)
+        )
+        for n, fixture in enumerate(fixtures)
+    }
+    return Correction(by_fixture, raw_change(base, head, yardstick, fixtures))
+
+
+def consensus(evidence: list[Evidence]) -> Evidence:
+    """One cell against several yardsticks. The median outvotes one that did change after all."""
+    changes = [each.estimate().value for each in evidence]
+    return replace(combined(evidence), shift=median(changes) - fmean(changes))
+
+
+def doubt(corrections: list[Correction]) -> float:
+    """How far off the correction may be, since engines do not all drift alike."""
+    changes = [combined([*each.by_fixture.values()]).estimate().value for each in corrections]
+    drift = median(each.drift for each in corrections)
+    return max((max(changes) - min(changes)) / 2, _DOUBTED_SHARE_OF_DRIFT * abs(drift))

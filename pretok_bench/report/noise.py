@@ -7,7 +7,8 @@ layout and its moment, so they agree with each other far better than two runs do
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean, median, variance
+from itertools import combinations
+from statistics import fmean, median
 
 from pretok_bench.results import Result
 
@@ -16,6 +17,10 @@ RESOLUTION = math.log(1.01)
 """No interval is narrower: two builds of one source differ this much by the placement of their code."""
 RUN_TO_RUN = math.log(1.07)
 """How far two runs of one build drift on a quiet machine. It stands in for noise that was not measured."""
+_TRIMMED_SHARE = 0.2
+_LEAST_STEP = math.log(1.05)
+_LEAST_STEPS = 5
+_MOST_WORKERS_FOR_SLOPE = 30
 
 Series = dict[int, float]
 """A value for each worker process."""
@@ -50,14 +55,28 @@ def ratios(result: Result, against: Result) -> Series:
 
 
 def average(all_series: Sequence[Series]) -> Series:
-    """The mean for each worker. One that is missing from a series counts as typical of it."""
-    centres = [fmean(series.values()) for series in all_series]
-    totals: Series = {}
+    """The mean of the series, and how far each worker typically lies from it."""
+    centres = [estimate(series).value for series in all_series]
+    offsets: dict[int, list[float]] = {}
     for series, centre in zip(all_series, centres, strict=True):
         for worker, value in series.items():
-            totals[worker] = totals.get(worker, 0.0) + value - centre
-    overall = fmean(centres)
-    return {worker: overall + total / len(all_series) for worker, total in totals.items()}
+            offsets.setdefault(worker, []).append(value - centre)
+    typical = {worker: median(values) for worker, values in offsets.items()}
+    shift = fmean(centres) - estimate(typical).value
+    return {worker: shift + offset for worker, offset in typical.items()}
+
+
+def slope(causes: Sequence[Series], effects: Sequence[Series]) -> float:
+    """The median slope between two workers of one series (Theil and Sen), or 0 if there are too few."""
+    steps = sorted(
+        (abs(cause[a] - cause[b]), (effect[a] - effect[b]) / (cause[a] - cause[b]))
+        for cause, effect in zip(causes, effects, strict=True)
+        for a, b in combinations(sorted(cause.keys() & effect.keys())[:_MOST_WORKERS_FOR_SLOPE], 2)
+        if abs(cause[a] - cause[b]) > _LEAST_STEP
+    )
+    # The shorter steps are mostly noise.
+    longer = [gradient for _, gradient in steps[len(steps) // 2 :]]
+    return median(longer) if len(longer) >= _LEAST_STEPS else 0.0
 
 
 @dataclass(frozen=True)
@@ -80,10 +99,16 @@ class Estimate:
 
 
 def estimate(series: Series) -> Estimate:
-    values = list(series.values())
+    """A trimmed mean with Yuen's (1974) variance, so that one disturbed worker decides nothing."""
+    values = sorted(series.values())
     if len(values) < 2:
         return Estimate(values[0])
-    return Estimate(fmean(values), variance(values) / len(values), len(values) - 1)
+    cut = int(len(values) * _TRIMMED_SHARE)
+    kept = values[cut : len(values) - cut]
+    clipped = [kept[0]] * cut + kept + [kept[-1]] * cut
+    centre = fmean(clipped)
+    squares = sum((value - centre) ** 2 for value in clipped)
+    return Estimate(fmean(kept), squares / len(kept) / (len(kept) - 1), len(kept) - 1)
 
 
 def pooled(estimates: Sequence[Estimate]) -> list[Estimate]:

@@ -21,11 +21,11 @@ def slower(comparison):
     return [row.engine for row in comparison.rows if row.change.slower]
 
 
-def test_the_interval_is_welchs():
+def test_the_interval_is_yuens():
     from scipy.stats import ttest_ind
 
-    before, after = [0.0, 0.1, 0.05, 0.2], [0.3, 0.1, 0.6, 0.5, 0.2]
-    low, high = ttest_ind(after, before, equal_var=False).confidence_interval()
+    before, after = [0.0, 0.1, 0.05, 0.2, 3.0], [0.3, 0.1, 0.6, 0.5, 0.2, 0.4, 0.35, 0.45]
+    low, high = ttest_ind(after, before, equal_var=False, trim=0.2).confidence_interval()
     found = noise.change(noise.estimate(dict(enumerate(after))) - noise.estimate(dict(enumerate(before))), 1)
     assert found.value == pytest.approx((low + high) / 2)
     assert found.margin == pytest.approx(math.hypot((high - low) / 2, noise.RESOLUTION))
@@ -39,6 +39,29 @@ def test_drift_is_cancelled_and_a_real_change_is_not(machine):
     assert changes(comparison) == {"fsm": 1.15, "fsm-scalar": 1, "onig": 1, "pcre2": 1, "regex": 1}
     assert slower(comparison) == ["fsm"]
     assert comparison.fails(5) and not comparison.fails(20)
+
+
+@pytest.mark.parametrize("slowdown", [1.0, 1.15])
+@pytest.mark.parametrize("machine", [1.0, 1.3])
+def test_a_busy_neighbour_that_slows_engines_unequally_is_allowed_for(machine, slowdown):
+    def loaded(run, busy_workers):
+        for result in run.results:
+            penalty = 1.75 if result.engine.startswith("fsm") else 1.4
+            samples = zip(result.samples_ns, result.sample_workers, strict=True)
+            result.samples_ns = [ns * (penalty if worker < busy_workers else 1) for ns, worker in samples]
+        return run
+
+    head = made_up_run(workers=8, factor=scaled(machine, fsm=slowdown))
+    comparison = between_runs(loaded(made_up_run(workers=8), 1), loaded(head, 6))
+    assert changes(comparison)["fsm"] == slowdown
+    assert comparison.fails(5) == (slowdown > 1)
+
+
+def test_one_disturbed_worker_hides_nothing():
+    run = made_up_run(BUILDS, factor=scaled(head=1.15), baseline="base")
+    for result in run.results[::2]:
+        result.samples_ns[:3] = [5 * ns for ns in result.samples_ns[:3]]
+    assert changes(against_baseline(run)) == {"head": 1.15} and against_baseline(run).fails(5)
 
 
 def test_engines_that_may_be_under_test_never_cancel_each_other():
