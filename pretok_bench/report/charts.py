@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -171,7 +172,7 @@ class _Painter:
                 gains = [rate / rates[counts[0]] for rate in rates.values()]
                 handles += axes.plot([*rates], gains, **self._look(engine))
                 labels.append(f"{_label(engine)}: {times(gains[-1])}, {figure(rates[max(rates)])} MB/s")
-        axes.set(xticks=counts, xlabel="threads", ylabel=f"speed-up over {counts[0]}", ylim=(0, None))
+        axes.set(xticks=counts, xlabel="threads", ylabel="speed-up", ylim=(0, None))
         axes.grid()
         axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1, 1))
         return chart
@@ -183,7 +184,7 @@ class _Painter:
         chart.suptitle(f"{printable(setting.label(), 60)}: {title}\n{machine}", fontsize=11)
         return chart
 
-    def _look(self, engine: str) -> dict[str, str]:
+    def _look(self, engine: str) -> dict[str, Any]:
         """The same in every chart of the run."""
         number = self._engines.index(engine)
         return {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}

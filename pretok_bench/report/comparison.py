@@ -51,13 +51,12 @@ class Comparison:
     """By yardstick, how its own times changed."""
 
     def mismatches(self) -> list[Result]:
-        return self.head.mismatches()
+        """The head's. One that only the base has is a fault that the head mends."""
+        return [result for result in self.head.mismatches() if result.engine != self.baseline]
 
     def old_mismatches(self) -> list[Result]:
         """Those of `mismatches` that the base has too."""
-        if self.baseline is not None:
-            return [result for result in self.mismatches() if result.engine == self.baseline]
-        known = {result.key for result in self.base.mismatches()}
+        known = {h.key for b, h in self.pairs if b and h and b.status == "mismatch"}
         return [result for result in self.mismatches() if result.key in known]
 
     def unsupported(self) -> list[Result]:
@@ -199,10 +198,11 @@ def _finish(drafts: list[_Draft]) -> list[Row]:
         means = noise.pooled([drift.combined([e for _, _, e in draft.cells]).estimate() for draft in alike])
         for draft, mean in zip(alike, means, strict=True):
             estimates = noise.pooled([evidence.estimate() for _, _, evidence in draft.cells])
-            cells = [
-                Cell(base, head, noise.change(found, cell_count, draft.doubt))
-                for (base, head, _), found in zip(draft.cells, estimates, strict=True)
-            ]
             change = noise.change(mean, len(on_trial), draft.doubt)
+            cells = []
+            for (base, head, _), found in zip(draft.cells, estimates, strict=True):
+                # A row's cells share their workers' luck, so none is surer than their mean.
+                margin = max(noise.change(found, cell_count, draft.doubt).margin, change.margin)
+                cells.append(Cell(base, head, Change(found.value, margin)))
             rows[draft.setting, engine] = Row(draft.setting, engine, cells, change, draft.yardstick)
     return [rows[draft.setting, draft.engine] for draft in drafts]

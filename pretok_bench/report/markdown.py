@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pretok_bench.report import comment, notices, tables, verdict
+from pretok_bench.report import comment, encode, notices, tables, verdict
 from pretok_bench.report.comparison import Row, against_baseline
 from pretok_bench.results import Run
 
@@ -29,8 +29,6 @@ def _blocks(run: Run, fail_over: float | None) -> Iterator[str]:
         return
 
     if run.kind == "encode":
-        from pretok_bench.report import encode
-
         yield from encode.sections(run)
     else:
         yield from tables.sections(run, compared)

@@ -158,8 +158,12 @@ def test_a_new_mismatch_outranks_a_speed_up():
 )
 def test_changes_of_status(before, after, says, fails):
     runs = [made_up_run() if s == "ok" else spoil(made_up_run(), "fsm", s) for s in (before, after)]
-    comparison = between_runs(*runs)
-    assert says in comment(comparison) and comparison.fails(5) == fails
+    together = made_up_run(BUILDS, baseline="base")
+    for engine, status in {"base": before, "head": after}.items():
+        if status != "ok":
+            spoil(together, engine, status)
+    for comparison in (between_runs(*runs), against_baseline(together)):
+        assert says in comment(comparison) and comparison.fails(5) == fails
 
 
 def test_expected_mismatches_fail_nothing():
