@@ -28,6 +28,11 @@ Count = Annotated[int, Field(ge=0, lt=1 << 63)]
 class _Record(BaseModel):
     model_config = ConfigDict(strict=True, allow_inf_nan=False)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, data: object) -> object:
+        return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
+
 
 class Machine(_Record):
     cpu: str
@@ -248,7 +253,7 @@ def load(path: str | os.PathLike[str]) -> Run:
 
     version = data.get("format") if isinstance(data, dict) else None
     if type(version) is not int or version < 1:
-        raise InputError(f"{path} is not a pretok-bench result file: it has no format number")
+        raise InputError(f'{path} is not a pretok-bench result file: "format" is missing or not an integer')
     if version > FORMAT:
         raise InputError(f"{path} has the newer format {version}, not {FORMAT}: upgrade pretok-bench")
     try:

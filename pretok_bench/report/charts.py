@@ -1,5 +1,6 @@
 """A run as pictures: time by fixture, speed-up, the splitter's two passes, and thread scaling."""
 
+import math
 import re
 import warnings
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from pretok_bench.errors import InputError
+from pretok_bench.report.comparison import against_baseline
 from pretok_bench.report.figures import figure, times
 from pretok_bench.report.markup import printable
 from pretok_bench.report.panels import FSM_ENGINES, Panel, Setting, thread_sweeps, throughputs
@@ -74,16 +76,23 @@ class _Painter:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._engines = list(dict.fromkeys(result.engine for result in run.results))
+        # Against the run's baseline, the chart shows the same paired figures as the verdict.
+        self._paired: dict[Setting, dict[str, dict[str, float]]] = {}
+        if run.kind == "split" and run.baseline is not None:
+            for row in against_baseline(run).rows:
+                speedups = {cell.head.fixture: math.exp(-cell.change.value) for cell in row.cells}
+                self._paired.setdefault(row.setting, {})[row.engine] = speedups
 
     def charts(self) -> Iterator[tuple[Setting, str, Figure]]:
         for sweep in thread_sweeps(self._run):
             panel = sweep[0]
             if not panel.timings:
                 continue
-            yield panel.setting, "time", self._times(panel)
-            for kind, chart in (("speedup", self._speedups(panel)), ("passes", self._passes(panel))):
-                if chart:
-                    yield panel.setting, kind, chart
+            if not all(self._run.fixture(fixture).pooled for fixture in panel.fixtures):
+                painters = {"time": self._times, "speedup": self._speedups, "passes": self._passes}
+                yield from (
+                    (panel.setting, k, chart) for k, paint in painters.items() if (chart := paint(panel))
+                )
             if len(sweep) > 1:
                 yield panel.setting._replace(threads=1), "threads", self._threads(sweep)
 
@@ -97,6 +106,8 @@ class _Painter:
         choices = [self._run.baseline, "pcre2", *rivals, *reversed(panel.timings)]
         baseline = next(engine for engine in choices if engine in panel.timings)
         others = {engine: panel.speedups(engine, baseline) for engine in panel.timings if engine != baseline}
+        if baseline == self._run.baseline:
+            others |= self._paired.get(panel.setting, {})
         if not (others := {engine: ratios for engine, ratios in others.items() if ratios}):
             return None
         chart, axes = self._dots(panel, others, f"speed-up against {_label(baseline)}", unit="×")

@@ -37,18 +37,18 @@ def environment(run: Run) -> str:
 
 def problems(results: Sequence[Result], run: Run) -> list[str]:
     """A list item for each engine, model and cause, the mismatches first."""
-    groups: dict[tuple[str, Setting, str, object], list[Result]] = {}
+    groups: dict[tuple[str, str, str, object], list[Result]] = {}
     for result in sorted(results, key=lambda result: result.status != "mismatch"):
         # Each mismatch has a reason of its own, and one example is enough.
         cause = result.unicode_drift if result.status == "mismatch" else result.reason
-        groups.setdefault((result.engine, Setting.of(result), result.status, cause), []).append(result)
+        groups.setdefault((result.engine, result.model, result.status, cause), []).append(result)
     return [_problem(group, run) for group in groups.values()]
 
 
 def _problem(group: list[Result], run: Run) -> str:
     first = group[0]
     status: str = first.status
-    where = name(first.fixture) if len(group) == 1 else count(len(group), "fixture")
+    where = name(first.fixture) if len(group) == 1 else count(len(group), "case")
     if first.status == "mismatch":
         status = "tolerated mismatch" if run.excuses(first) else "**mismatch**"
         if len(group) > 1:

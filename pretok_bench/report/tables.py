@@ -58,7 +58,8 @@ def legend(run: Run) -> str:
     if ours:
         first += " *classify* is our splitter's first pass, *pipe* the whole split (classify + FSM)."
     second = "*match*: the piece boundaries equal the reference's."
-    if subject := " / ".join(ours) or (name(_subjects(run, engines)[0]) if len(engines) > 1 else ""):
+    if _rivals(run, engines):
+        subject = " / ".join(ours) or name(_subjects(run, engines)[0])
         second = f"*×vs*: how many times as fast as that engine, for {subject}. {second}"
     if interpreted := [engine for engine in engines if run.engine(engine).interpreted]:
         second += f" Times of {names(interpreted)} include the Python interpreter's cost."
@@ -78,13 +79,21 @@ def _subjects(run: Run, engines: list[str]) -> list[str]:
     """Whose speed-ups the ×vs columns give: our splitter's, else the user's, else the first engine's."""
     if ours := _fsm_pair(engines):
         return list(ours.values())
-    ranked = [e for e in engines if run.engine(e).ranked and e != run.baseline] or engines
+    ranked = [engine for engine in _ranked(run, engines) if engine != run.baseline] or engines
     return [next((engine for engine in ranked if run.engine(engine).own), ranked[0])]
 
 
 def _rivals(run: Run, engines: list[str]) -> list[str]:
-    subjects = _subjects(run, engines)
-    return [e for e in engines if e not in subjects and e not in FSM_ENGINES and run.engine(e).ranked]
+    skipped = {*_subjects(run, engines), *FSM_ENGINES}
+    if run.baseline is not None and not _fsm_pair(engines):
+        # Δ base already relates the user's builds, and more exactly, as it pairs their rounds.
+        skipped |= {run.baseline, *(engine for engine in engines if run.engine(engine).own)}
+    return [engine for engine in _ranked(run, engines) if engine not in skipped]
+
+
+def _ranked(run: Run, engines: list[str]) -> list[str]:
+    timed = {result.engine for result in run.results if result.ns_per_byte}
+    return [engine for engine in engines if engine in timed and run.engine(engine).ranked]
 
 
 def _fixture_table(run: Run, panel: Panel, compared: list[Row]) -> str:

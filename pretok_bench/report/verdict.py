@@ -71,7 +71,7 @@ def _findings(findings: list[Finding]) -> str:
 
 def method(comparison: Comparison) -> str:
     if comparison.baseline is not None:
-        how = f"The base is {name(comparison.baseline)}, alternated with the others in one run."
+        how = f"The baseline, {name(comparison.baseline)}, took turns with the others in one run."
     elif comparison.drifts:
         moved = percent(median(comparison.drifts.values()))
         how = f"The unchanged engines ({names(comparison.drifts)}) drifted by {moved}; Δ base cancels that."

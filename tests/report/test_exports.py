@@ -57,6 +57,22 @@ def test_charts(run_file, tmp_path, capsys):
     assert b"speed-up against pcre2" in files["gpt2-speedup.svg"]
 
 
+def test_first_and_warm_passes_of_an_encode_run_stay_apart(tmp_path, capsys):
+    def encode_run(name, first_pass_ns_per_byte):
+        run = made_up_run({"tiktoken": 100.0, "tokenizers": 50.0}, kind="encode", baseline="tiktoken")
+        first = made_up_run({"tiktoken": 110.0, "tokenizers": first_pass_ns_per_byte})
+        run.results += [result.model_copy(update={"first_pass": True}) for result in first.results]
+        run.engines["tiktoken"].own = False
+        return saved(run, tmp_path / name)
+
+    base, head = encode_run("base.json", 80.0), encode_run("head.json", 120.0)
+    status, out, _ = run_command(capsys, "compare", base, head, "--fail-over", "5")
+    assert status == 1 and out.startswith("🔴 **Slower:** tokenizers on gpt2 (first pass) takes +50.0%")
+    assert run_command(capsys, "report", head, "--charts", tmp_path)[0] == 0
+    assert b"tokenizers: 120" in (tmp_path / "gpt2-first-pass-time.svg").read_bytes()
+    assert b"tokenizers: 2.00" in (tmp_path / "gpt2-speedup.svg").read_bytes()
+
+
 def test_charts_without_matplotlib(run_file, tmp_path, capsys, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     monkeypatch.delitem(sys.modules, "pretok_bench.report.charts", raising=False)

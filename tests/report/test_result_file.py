@@ -59,8 +59,16 @@ def test_every_field_of_the_kept_format_1_file_is_still_read():
     assert results.load(path).model_dump(exclude_unset=True) == json.loads(path.read_text())
 
 
-def test_fields_from_a_later_release_are_skipped(tmp_path):
-    (tmp_path / "run.json").write_bytes(with_row(joules=3))
+def test_the_kept_format_1_file_renders(capsys):
+    page = Page(run_command(capsys, "report", DATA / "format-1.json")[1])
+    first, second, _ = page.records(1)
+    assert (first["classify SIMD"], first["pipe SIMD"], first["×vs pcre2"]) == ("0.250", "0.500 ±1%", "16.0×")
+    assert second["match"] == "✗ fsm"
+    assert "notes was timed on a sample of 2.00 kB" in page.text
+
+
+def test_nulls_and_fields_from_a_later_release_are_skipped(tmp_path):
+    (tmp_path / "run.json").write_bytes(with_row(joules=3, texts=None))
     assert results.load(tmp_path / "run.json") == results.load(MINIMAL)
 
 
