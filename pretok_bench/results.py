@@ -17,7 +17,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from pretok_bench.errors import InputError
 
 FORMAT = 1
-MAX_FILE_BYTES = 32 << 20
+MAX_FILE_BYTES = 64 << 20
 
 Status = Literal["ok", "mismatch", "unsupported", "error", "timeout"]
 # The bounds keep every ratio and logarithm of a stranger's figures finite.

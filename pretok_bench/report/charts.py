@@ -34,7 +34,7 @@ _STYLE = {
     "legend.frameon": False,
 }
 # Okabe and Ito's palette, which colour-blind readers can tell apart. The markers differ as well.
-_COLOURS = ("#0072b2", "#56b4e9", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#555555")
+_COLOURS = ("#0072b2", "#56b4e9", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#555555", "#8c510a")
 _MARKERS = "osD^vP<X>*"
 _MEAN = "geometric mean"
 _LABEL_LIMIT = 40

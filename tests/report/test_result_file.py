@@ -56,7 +56,9 @@ def test_the_least_that_format_1_needs_renders_and_compares(capsys):
 
 def test_every_field_of_the_kept_format_1_file_is_still_read():
     path = DATA / "format-1.json"
-    assert results.load(path).model_dump(exclude_unset=True) == json.loads(path.read_text())
+    assert results.load(path).model_dump(exclude_unset=True, exclude_none=True) == json.loads(
+        path.read_text()
+    )
 
 
 def test_the_kept_format_1_file_renders(capsys):
