@@ -55,29 +55,42 @@ def thread_settings(threads: int) -> dict[str, str]:
 UNSET_VARIABLES = ("FASTOKENS_INPUT_CACHE", "FASTOKENS_SEGMENT_CACHE")
 
 
-def _from_ranks(engine: str) -> Callable[[Any, Files, int], Encoder]:
-    """TokenDagger copies tiktoken's interface."""
+def _from_ranks(library: Any, files: Files, engine: str) -> Any:
+    """An Encoding of tiktoken, or of TokenDagger, which copies its interface."""
+    if engine not in files["patterns"]:
+        raise NotImplementedError(files["why_no_ranks"])
+    rows = map(bytes.split, Path(files["ranks"]).read_bytes().splitlines())
+    return library.Encoding(
+        "pretok-bench",
+        pat_str=files["patterns"][engine],
+        mergeable_ranks={base64.b64decode(token): int(rank) for token, rank in rows},
+        special_tokens=files["added_tokens"],
+    )
 
-    def load(library: Any, files: Files, threads: int) -> Encoder:
-        if engine not in files["patterns"]:
-            raise NotImplementedError(files["why_no_ranks"])
-        rows = map(bytes.split, Path(files["ranks"]).read_bytes().splitlines())
-        encoding = library.Encoding(
-            "pretok-bench",
-            pat_str=files["patterns"][engine],
-            mergeable_ranks={base64.b64decode(token): int(rank) for token, rank in rows},
-            special_tokens=files["added_tokens"],
-        )
-        allowed = set(files["added_tokens"])
-        calls = Calls(
-            lambda text: encoding.encode(text, allowed_special=allowed, disallowed_special=()),
-            lambda texts: encoding.encode_batch(
-                texts, num_threads=threads, allowed_special=allowed, disallowed_special=()
-            ),
-        )
-        return {False: calls}
 
-    return load
+def _tiktoken(library: Any, files: Files, threads: int) -> Encoder:
+    encoding, added = _from_ranks(library, files, "fancy"), set(files["added_tokens"])
+    calls = Calls(
+        lambda text: encoding.encode(text, allowed_special=added, disallowed_special=()),
+        lambda texts: encoding.encode_batch(
+            texts, num_threads=threads, allowed_special=added, disallowed_special=()
+        ),
+    )
+    return {False: calls}
+
+
+def _tokendagger(library: Any, files: Files, threads: int) -> Encoder:
+    encoding, added = _from_ranks(library, files, "pcre2"), set(files["added_tokens"])
+
+    def allowed(texts: list[str]) -> set[str]:
+        # Version 0.1.1 loses text when it is allowed several tokens, even ones that do not occur.
+        return {token for token in added for text in texts if token in text} if len(added) > 1 else added
+
+    calls = Calls(
+        lambda text: encoding.encode(text, allowed_special=allowed([text])),
+        lambda texts: encoding.encode_batch(texts, num_threads=threads, allowed_special=allowed(texts)),
+    )
+    return {False: calls}
 
 
 def _with_encodings(single: Callable[..., Any], batch: Callable[..., Any]) -> Encoder:
@@ -140,9 +153,9 @@ def _sarf(library: Any, files: Files, threads: int) -> Encoder:
 
 ADAPTERS = {
     "tokenizers": Adapter("tokenizers", "tokenizers", _tokenizers),
-    "tiktoken": Adapter("tiktoken", "tiktoken", _from_ranks("fancy")),
+    "tiktoken": Adapter("tiktoken", "tiktoken", _tiktoken),
     "splintr": Adapter("splintr", "splintr-rs", _splintr),
-    "tokendagger": Adapter("tokendagger", "tokendagger", _from_ranks("pcre2")),
+    "tokendagger": Adapter("tokendagger", "tokendagger", _tokendagger),
     "gigatoken": Adapter("gigatoken", "gigatoken", _gigatoken),
     "fastokens": Adapter("fastokens", "fastokens", _fastokens),
     "sarf": Adapter("deeplatent", "deeplatent-nlp", _sarf),

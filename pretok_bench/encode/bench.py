@@ -94,6 +94,8 @@ class _Bench:
                 if library in self._plan.libraries:
                     engine = split_engine(library.adapter, worker.version, self._vocabulary)
                     self._split_engines[library] = engine
+                    with suppress(CallError):
+                        self._recorder.run.engines[library.name].build = worker.build()
         if self._threads == 1:
             self._recorder.run.models[self._vocabulary.name].reference = ", ".join(dict.fromkeys(references))
 

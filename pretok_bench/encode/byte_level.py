@@ -74,6 +74,11 @@ def document_of(ranks: Mapping[bytes, int], special: Mapping[str, int], regexes:
         halves = ((token[:cut], token[cut:]) for cut in range(1, len(token)))
         known = [(left, right) for left, right in halves if left in vocabulary and right in vocabulary]
         merges += sorted(known, key=lambda pair: (vocabulary[pair[0]], vocabulary[pair[1]]))
+    # tokenizers gives an added token the next free id unless the vocabulary lists it, and fastokens refuses
+    # a gap among the ids. No text reaches a token with a space, which ByteLevel has mapped away.
+    vocabulary |= special
+    unused = {*range(max(vocabulary.values()))} - {*vocabulary.values()}
+    vocabulary |= {f"<unused {number}>": number for number in sorted(unused)}
     splits = [
         {"type": "Split", "pattern": {"Regex": regex}, "behavior": "Isolated", "invert": False}
         for regex in regexes
@@ -90,6 +95,5 @@ def document_of(ranks: Mapping[bytes, int], special: Mapping[str, int], regexes:
         "pre_tokenizer": {"type": "Sequence", "pretokenizers": [*splits, byte_level]},
         "post_processor": None,
         "decoder": byte_level,
-        # tokenizers gives an added token the next free id unless the vocabulary lists it.
-        "model": {"type": "BPE", "ignore_merges": True, "vocab": {**vocabulary, **special}, "merges": merges},
+        "model": {"type": "BPE", "ignore_merges": True, "vocab": vocabulary, "merges": merges},
     }

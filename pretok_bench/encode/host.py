@@ -56,6 +56,18 @@ class Host:
         except importlib.metadata.PackageNotFoundError:
             return str(getattr(self._library, "__version__", ""))
 
+    def build(self) -> str:
+        """A hash of the library's code, which tells a local build from the release of the same version."""
+        import hashlib  # Here, to keep OpenSSL out of the processes whose memory is measured.
+
+        entry = Path(self._library.__file__)
+        paths = sorted(entry.parent.rglob("*")) if hasattr(self._library, "__path__") else [entry]
+        digest = hashlib.sha256()
+        for path in paths:
+            if path.suffix in (".py", ".so"):
+                digest.update(path.read_bytes())
+        return digest.hexdigest()
+
     def load(self, files: adapters.Files) -> int:
         """The nanoseconds from the vocabulary's file to the first ids."""
         start_ns = time.perf_counter_ns()

@@ -77,6 +77,9 @@ class LibraryWorker:
         """Imports the library."""
         self.version = str(self._call("open", self.library.adapter, self._threads))
 
+    def build(self) -> str:
+        return str(self._call("build"))
+
     def load(self, files: Files) -> int:
         """The nanoseconds from the vocabulary's file to the first ids."""
         self._files = files

@@ -50,14 +50,15 @@ def sections(run: Run) -> Iterator[str]:
 
 def _model_sections(run: Run, model: str, own: list[Panel]) -> Iterator[str]:
     warm, first = (_fixtures_only(run, own, first_pass) for first_pass in (False, True))
-    baseline = run.baseline or next(iter(warm.timings), "")
-    passes = _Passes(first, warm, baseline)
-    engines = sorted(warm.engines, key=lambda engine: _rank(run, passes, engine))
+    means = {e: first.mean(e) or warm.mean(e) for e in warm.engines if not _differs(run, model, e)}
+    costs = {engine: mean for engine, mean in means.items() if mean}
+    passes = _Passes(first, warm, run.baseline or next(iter(costs or warm.timings), ""))
+    ranked = sorted(costs, key=costs.__getitem__)
+    engines = [*ranked, *(engine for engine in warm.engines if engine not in costs)]
 
     yield f"### {name(warm.setting.label())}"
     yield _summary(run, passes, engines)
     yield bullets(markup.text(note, REASON_LIMIT) for note in run.model(model).notes)
-    ranked = [engine for engine in engines if not _differs(run, model, engine) and warm.mean(engine)]
     if ranked:
         yield "#### The split's share (estimates)"
         yield _share_table(passes, ranked)
@@ -95,11 +96,6 @@ def _fixtures_only(run: Run, own: list[Panel], first_pass: bool) -> Panel:
 
 def _differs(run: Run, model: str, engine: str) -> bool:
     return any((r.model, r.engine, r.status) == (model, engine, "mismatch") for r in run.results)
-
-
-def _rank(run: Run, passes: _Passes, engine: str) -> tuple[bool, float]:
-    mean = passes.first.mean(engine) or passes.warm.mean(engine)
-    return (True, 0) if mean is None or _differs(run, passes.warm.setting.model, engine) else (False, mean)
 
 
 def _ns_per_byte(results: Sequence[Result]) -> float:
