@@ -100,9 +100,17 @@ def _read(path: Path, spec: str) -> Document:
     if not isinstance(document, dict) or not isinstance(document.get("model"), dict):
         raise ModelError(f"{spec} has no 'model', so it holds no vocabulary")
     try:
-        byte_level.added_tokens(document)
+        added = byte_level.added_tokens(document)
     except (KeyError, TypeError) as error:
         raise ModelError(f"{spec}: each of 'added_tokens' needs an 'id' and a 'content'") from error
+    # Unigram's is a list of tokens and scores.
+    if not isinstance(vocabulary := document["model"].get("vocab"), dict | list):
+        raise ModelError(f"{spec}: its 'model' has no 'vocab'")
+    for token, number in [*added.items(), *(vocabulary.items() if isinstance(vocabulary, dict) else ())]:
+        if type(number) is not int or not 0 <= number < 1 << 32:
+            raise ModelError(
+                f"{spec}: the id of {token!r:.40} is {number!r:.40}, not an unsigned 32-bit integer"
+            )
     return document
 
 

@@ -73,8 +73,10 @@ def _model_sections(run: Run, model: str, own: list[Panel]) -> Iterator[str]:
     if any(result.threads > 1 for result in pooled):
         yield "#### Thread scaling of batches, warm MB/s"
         yield _pooled_table([result for result in pooled if result.batch], engines, by_threads=True)
-    yield "#### By fixture"
-    yield _fixture_table(run, passes, engines)
+    loaded = {result.engine for result in warm.results.values() if result.status != "unsupported"}
+    if loaded:
+        yield "#### By fixture"
+        yield _fixture_table(run, passes, [engine for engine in engines if engine in loaded])
 
 
 def _is_pooled(run: Run, result: Result) -> bool:
@@ -226,7 +228,6 @@ def _pooled_table(results: list[Result], engines: list[str], by_threads: bool) -
 
 
 def _fixture_table(run: Run, passes: _Passes, engines: list[str]) -> str:
-    loaded = {result.engine for result in passes.warm.results.values() if result.status != "unsupported"}
     rows = [
         [
             name(fixture),
@@ -237,7 +238,7 @@ def _fixture_table(run: Run, passes: _Passes, engines: list[str]) -> str:
         ]
         for fixture in passes.warm.fixtures
         for engine in engines
-        if engine in loaded and (result := passes.warm.results.get((fixture, engine)))
+        if (result := passes.warm.results.get((fixture, engine)))
     ]
     header = ["fixture", "library", *_speed_header(passes), *_SHARE_HEADER, "ids"]
     return markup.table(header, rows, "ll" + "r" * 8)

@@ -185,11 +185,13 @@ def test_another_environment_needs_nothing_of_ours():
         ("--model gpt3x", "unknown model"),
         ("--model texts/a.txt", "not valid JSON"),
         ("--model split.json", "holds no vocabulary"),
+        ("--model ids.json", "the id of 'a' is '7'"),
         ("", "--model"),
     ],
 )
 def test_bad_input_gets_one_line(args, message, capsys):
     Path("split.json").write_text('{"type": "Whitespace"}')
+    Path("ids.json").write_text('{"model": {"vocab": {"a": "7"}, "merges": []}}')
     assert run("encode", *args.split()) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
