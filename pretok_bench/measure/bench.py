@@ -35,7 +35,7 @@ class Effort:
     def choose(cls, quick: bool, has_baseline: bool) -> "Effort":
         if has_baseline:
             return cls(5, 4, 0.3) if quick else cls(10, 6, 0.8)
-        return cls(3, 2, 0.1) if quick else cls(5, 3, 0.8)
+        return cls(5, 3, 0.0) if quick else cls(8, 3, 0.2)
 
 
 @dataclass(frozen=True)
