@@ -75,6 +75,7 @@ def _lookbehind(group: Group) -> tree.Node:
             case _:
                 raise refusal("lookbehind of other than one character", group)
     negated = group.kind is GroupKind.NOT_BEHIND
+    members = sets[0] if len(sets) == 1 else CharSet.union(sets)
     if not anchors:
-        return tree.Lookbehind(CharSet.union(sets), negated)
-    return tree.Lookahead(tree.Alternation((tree.Lookbehind(CharSet.union(sets), False), *anchors)), negated)
+        return tree.Lookbehind(members, negated)
+    return tree.Lookahead(tree.Alternation((tree.Lookbehind(members, False), *anchors)), negated)

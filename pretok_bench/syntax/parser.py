@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import ClassVar
 
 from pretok_bench.errors import PatternError, UnsupportedError
@@ -27,6 +28,7 @@ from pretok_bench.syntax.parsed import (
 
 MAX_NESTING = 32
 MAX_COUNT = 65_535
+MAX_CLASSES = 256
 
 NOT_NEWLINE = ~CharSet.of("\n")
 CONTROL_ESCAPES = {"a": "\a", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
@@ -85,6 +87,7 @@ class Parser(ABC):
         self.numbered_reference: Part | None = None
         self.properties: list[str] = []
         self.exact = True
+        self.classes: dict[CharSet, CharSet] = {}
 
     def parse(self) -> Parsed:
         if surrogate := re.search("[\ud800-\udfff]", self.regex):
@@ -211,7 +214,7 @@ class Parser(ABC):
             case "(":
                 return self.group(start)
             case "[":
-                return self.one_of(self.bracket(start), start)
+                return self.counted_class(self.bracket(start), start)
             case ".":
                 return self.one_of(ANY if self.DOT_ALL_FLAG in self.flags else NOT_NEWLINE, start)
             case "^" | "$":
@@ -241,8 +244,14 @@ class Parser(ABC):
         leaf = OneOf(members, self.exact, "i" in self.flags, fully_folded, tuple(self.properties))
         return self.located(leaf, start)
 
+    def counted_class(self, members: CharSet, start: int) -> Parsed:
+        members = self.classes.setdefault(members, members)
+        if len(self.classes) > MAX_CLASSES:
+            raise PatternError(f"more different classes than the limit of {MAX_CLASSES}: {self.since(start)}")
+        return self.one_of(members, start)
+
     def shorthand(self, definition: str, start: int) -> Parsed:
-        body = type(self)(definition, self.flags - {"i", "x", "U"}).choice()
+        body = _read_definition(type(self), definition, self.flags - {"i", "x", "U"})
         return self.located(Shorthand(body), start)
 
     def reference(self, name: str, start: int) -> Parsed:
@@ -347,4 +356,14 @@ def as_set(item: ClassItem) -> CharSet:
 
 
 def negated_if(negated: object, members: CharSet) -> CharSet:
-    return ~members if negated else members
+    return _complement(members) if negated else members
+
+
+@lru_cache(maxsize=256)
+def _complement(members: CharSet) -> CharSet:
+    return ~members
+
+
+@lru_cache(maxsize=256)
+def _read_definition(parser: type[Parser], definition: str, flags: frozenset[str]) -> Parsed:
+    return parser(definition, flags).choice()

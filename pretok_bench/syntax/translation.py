@@ -25,6 +25,8 @@ from pretok_bench.syntax.quirks import refuse_quirks, refuse_unportable
 from pretok_bench.syntax.reading import OWN_ENGINE, read, read_by
 from pretok_bench.syntax.spelling import spell
 
+MAX_REWRITTEN_LENGTH = 50_000
+
 _SHORTHANDS = (r"\A", r"\Z", r"\z", "^", "$", "(?m:^)", "(?m:$)", r"\b", r"\B", r"(?=\n?\z)", r"(?=\n*\z)")
 # A brace, or an escape of no fixed length, could take in what is written after it.
 _JOINS_NEIGHBOURS = re.compile(r"\{|\\[0-9]+|\\x.?|\\[pPgkoN]")
@@ -52,6 +54,8 @@ def translate(regex: str, dialect: Dialect, target: str) -> str:
     # Some engines fold several letters at once, which spelling out each letter's cases prevents.
     for may_fold in (True, False):
         rewritten = _Writer(target, may_fold).alternatives(root, folded=False)
+        if len(rewritten) > MAX_REWRITTEN_LENGTH:
+            raise UnsupportedError(f"for {target} the regex grows past {MAX_REWRITTEN_LENGTH:,} characters")
         if read_by(target, rewritten) is not None:
             return rewritten
     refuse_quirks(root, target)

@@ -67,7 +67,8 @@ def fold_case(members: CharSet) -> CharSet:
         present = [code for code in members if code in cased]
     else:
         present = [code for code in cased if code in members]
-    return members | CharSet.of("".join(_other_cases(code) for code in present))
+    added = set("".join(map(_other_cases, present))).difference(map(chr, present))
+    return members | CharSet.of("".join(added)) if added else members
 
 
 @cache

@@ -15,11 +15,12 @@ with atheris.instrument_imports(include=["pretok_bench.syntax"], exclude=["preto
 
 TARGETS = ["onig", "pcre2", "regex", "fancy"]
 # Bytes beyond ASCII stand for whole tokens, which byte mutations would rarely hit upon.
-TOKENS = [
-    *["(?:", "(?>", "(?=", "(?!", "(?<=", "(?<!", "(?<n>", "(?P<n>", "(?P=n)", "(?#", "(?i)", "(?x)", "(?m)", "(?a)", "(?V1)", "(?i:", "(?-i:", "(?U)", "(?W)"],
-    *[r"\p{", r"\P{^", r"\p{L}", r"\p{Han}", r"\p{scx=Han}", r"\p{sc=", r"\x{", r"\x41", r"\u00e9", r"\U000", r"\o{", r"\N{", r"\k<n>", r"\g<1>", r"\1", r"\b{", r"\G", r"\R"],
-    *["[^", "[:", ":]", "[:alpha:]", "&&", "--", "~~", "||", "{2}", "{1,3}", "{,2}", "{2,}", "{65535}", "++", "*?", "ß", "ſ", "İ", "中", "😀", "٣", "�"],
+TOKEN_LINES = [
+    "(?: (?> (?= (?! (?<= (?<! (?<n> (?P<n> (?P=n) (?# (?i) (?x) (?m) (?a) (?V1) (?i: (?-i: (?U) (?W)",
+    r"\p{ \P{^ \p{L} \p{Han} \p{scx=Han} \p{sc= \x{ \x41 \u00e9 \U000 \o{ \N{ \k<n> \g<1> \1 \b{ \G \R",
+    "[^ [: :] [:alpha:] && -- ~~ || {2} {1,3} {,2} {2,} {65535} ++ *? ß ſ İ 中 😀 ٣ \ud800",
 ]
+TOKENS = " ".join(TOKEN_LINES).split()
 
 
 def read_every_way(data):

@@ -52,7 +52,8 @@ def test_fancy_regex(leaf):
 
 
 POSIX_BRACKETS = [
-    f"[[:{name}:]]" for name in ["alnum", "alpha", "blank", "cntrl", "digit", "graph", "space", "upper", "word", "xdigit"]
+    f"[[:{name}:]]"
+    for name in ["alnum", "alpha", "blank", "cntrl", "digit", "graph", "space", "upper", "word", "xdigit"]
 ]
 
 
