@@ -59,7 +59,8 @@ def select_engines(options: Sequence[str] = ()) -> list[EngineSpec]:
     known = known_engines()
     if not options:
         return [
-            spec.as_optional()
+            # Without our own engine the installation is broken, which must not pass for "unsupported".
+            spec if spec.kind == "fsm" else spec.as_optional()
             for spec in known.values()
             if spec.kind != "fsm" or _adds_an_instruction_set(spec)
         ]
