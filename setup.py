@@ -7,7 +7,17 @@ from setuptools import Extension, find_packages, setup
 
 DATA_PACKAGES = {"pretok_bench.patterns": "patterns", "pretok_bench.fixtures": "fixtures"}
 
-extensions: list[Extension] = []
+
+def kernel_extension() -> Extension:
+    """Holds every instruction set of the target architecture, and chooses one at run time."""
+    folder = Path("pretok_bench/native/kernel")
+    return Extension(
+        "pretok_bench.native._kernel",
+        sources=sorted(map(str, folder.glob("*.c"))),
+        depends=sorted(map(str, [*folder.glob("*.h"), *folder.glob("*.inc"), folder.parent / "engine.h"])),
+        extra_compile_args=["-O3", "-g0", "-fno-wrapv", "-fvisibility=hidden", "-pthread"],
+        extra_link_args=["-pthread"],
+    )
 
 
 def loops_extension() -> Extension:
@@ -28,8 +38,6 @@ def loops_extension() -> Extension:
     )
 
 
-extensions.append(loops_extension())
-
 setup(
     packages=[*find_packages(include=["pretok_bench*"]), *DATA_PACKAGES],
     package_dir=DATA_PACKAGES,
@@ -39,5 +47,5 @@ setup(
         "pretok_bench.fixtures": ["README.md", "*/*.txt"],
     },
     include_package_data=False,
-    ext_modules=extensions,
+    ext_modules=[kernel_extension(), loops_extension()],
 )

@@ -1,5 +1,16 @@
 """Compile, verify and time the split regexes of tokenizers."""
 
-from pretok_bench.errors import PretokError
+from pretok_bench.errors import InputError, ModelError, PatternError, PretokError, UnsupportedError
+from pretok_bench.splitter import Splitter, compile, difference, load
 
-__all__ = ["PretokError"]
+__all__ = [
+    "InputError",
+    "ModelError",
+    "PatternError",
+    "PretokError",
+    "Splitter",
+    "UnsupportedError",
+    "compile",
+    "difference",
+    "load",
+]

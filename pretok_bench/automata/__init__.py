@@ -1,0 +1,49 @@
+"""A chain of stages to a marked DFA and on to the kernel's tables; equivalence; test generation.
+
+The constructions, and numpy with them, are imported only when the cache cannot answer.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from pretok_bench.automata.cache import cached
+from pretok_bench.models.chain import Model, Stage
+
+if TYPE_CHECKING:
+    from pretok_bench.automata.marked import MarkedDfa
+
+
+def marked_dfa(stages: Sequence[Stage]) -> "MarkedDfa":
+    """Raises UnsupportedError for what an automaton cannot express within the limits."""
+    from pretok_bench.automata.chain import chain_dfa
+    from pretok_bench.automata.limits import Budget
+    from pretok_bench.automata.marked import MarkedDfa
+
+    return MarkedDfa.from_bytes(cached("dfa", stages, lambda: chain_dfa(stages, Budget()).to_bytes()))
+
+
+def compiled_tables(stages: Sequence[Stage]) -> bytes:
+    """What the kernel loads. Raises like `marked_dfa`."""
+
+    def build() -> bytes:
+        from pretok_bench.automata.limits import Budget
+        from pretok_bench.automata.scanners import build_scanners
+        from pretok_bench.automata.tables import kernel_tables
+
+        return kernel_tables(build_scanners(marked_dfa(stages), Budget()))
+
+    return cached("tables", stages, build)
+
+
+def shortest_difference(first: "MarkedDfa", second: "MarkedDfa") -> str | None:
+    """A shortest text that the two split differently, or None if they split every text alike."""
+    from pretok_bench.automata import equivalence
+
+    return equivalence.shortest_difference(first, second)
+
+
+def catalogue_equals(model: Model) -> list[str]:
+    """The names of the catalogue's models that split every text as this one does."""
+    from pretok_bench.automata import recognition
+
+    return recognition.catalogue_equals(model)

@@ -1,0 +1,66 @@
+"""A chain of stages as one marked DFA."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from pretok_bench import syntax
+from pretok_bench.automata.alphabet import refine
+from pretok_bench.automata.limits import Budget, Numbering
+from pretok_bench.automata.marked import DEAD, Mark, MarkedDfa, minimise, unsplit
+from pretok_bench.automata.stage import stage_dfa
+from pretok_bench.errors import UnsupportedError
+from pretok_bench.models.chain import Stage
+
+Pair = tuple[int, int]
+
+
+def chain_dfa(stages: Sequence[Stage], budget: Budget) -> MarkedDfa:
+    dfa = unsplit()
+    for number, stage in enumerate(stages, 1):
+        try:
+            own = stage_dfa(stage, syntax.meaning(stage.regex, stage.dialect), budget)
+            dfa = own if number == 1 else _compose(dfa, own, budget)
+        except UnsupportedError as error:
+            if len(stages) == 1:
+                raise
+            raise UnsupportedError(f"stage {number}: {error}") from None
+    return dfa
+
+
+def _compose(outer: MarkedDfa, inner: MarkedDfa, budget: Budget) -> MarkedDfa:
+    """Runs `inner` afresh on each piece of `outer`. Only the inner marks show, hence the subset construction."""
+    alphabet, class_pairs = refine(outer.alphabet, inner.alphabet)
+    outer_classes, inner_classes = class_pairs.T
+
+    @cache
+    def moves(pair: Pair) -> list[tuple[int, Pair]]:
+        budget.spend(10 + 3 * len(class_pairs))
+        outer_state, inner_state = pair
+        found = []
+        for label, (on_continue, on_start, on_drop), going_on, afresh in zip(
+            range(len(class_pairs)),
+            outer.transitions[outer_state, outer_classes].tolist(),
+            inner.transitions[inner_state, inner_classes].tolist(),
+            inner.transitions[0, inner_classes].tolist(),
+            strict=True,
+        ):
+            options = [(mark, (on_continue, target)) for mark, target in enumerate(going_on)]
+            if inner.accepting[inner_state]:
+                options += [(mark, (on_start, target)) for mark, target in enumerate(afresh)]
+                options.append((Mark.DROP, (on_drop, 0)))
+            found += [(label * len(Mark) + mark, target) for mark, target in options if DEAD not in target]
+        return found
+
+    subsets = Numbering(frozenset({(0, 0)}))
+    rows, accepting = [], []
+    for subset in subsets.keys:
+        targets: list[set[Pair]] = [set() for _ in range(len(class_pairs) * len(Mark))]
+        budget.spend(len(targets) + sum(len(moves(pair)) for pair in subset) // 3)
+        for pair in subset:
+            for symbol, target in moves(pair):
+                targets[symbol].add(target)
+        rows.append([subsets.number(frozenset(found)) if found else DEAD for found in targets])
+        accepting.append(any(outer.accepting[first] and inner.accepting[second] for first, second in subset))
+    return minimise(alphabet, np.array(rows, np.int32), np.array(accepting), budget)

@@ -1,0 +1,83 @@
+"""The marked DFA: a model's meaning as the language of correctly marked texts."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from pretok_bench.automata.alphabet import Alphabet
+from pretok_bench.automata.arrays import Array, distinct_rows, first_of_each, merge_states
+from pretok_bench.automata.limits import Budget, Numbering
+from pretok_bench.syntax.charset import CharSet
+
+DEAD = -1
+
+
+class Mark(IntEnum):
+    """What a split does with one character."""
+
+    CONTINUE = 0
+    START = 1
+    DROP = 2
+
+
+@dataclass(frozen=True, eq=False)
+class MarkedDfa:
+    """Reads (class, mark) pairs from state 0, and accepts exactly one marking of each text.
+
+    `transitions[state, class, mark]` is a state or DEAD. The DFA is minimal and numbered canonically, so
+    models that split every text alike have equal arrays.
+    """
+
+    alphabet: Alphabet
+    transitions: Array
+    accepting: Array
+
+    @cached_property
+    def classes(self) -> tuple[CharSet, ...]:
+        return self.alphabet.classes()
+
+    def to_bytes(self) -> bytes:
+        """Equal for two models exactly when they split every text alike."""
+        sizes = np.array([len(self.alphabet.starts), len(self.accepting)])
+        arrays = sizes, self.alphabet.starts, self.alphabet.labels, self.accepting, self.transitions
+        return b"".join(array.astype(np.int32).tobytes() for array in arrays)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "MarkedDfa":
+        words = np.frombuffer(data, np.int32)
+        runs, states = words[:2]
+        starts, labels, accepting, transitions = np.split(words[2:], np.cumsum([runs, runs, states]))
+        return cls(
+            Alphabet(starts, labels), transitions.reshape(states, -1, len(Mark)), accepting.astype(bool)
+        )
+
+
+def unsplit() -> MarkedDfa:
+    """The model that leaves a text in one piece."""
+    transitions = np.full((2, 1, len(Mark)), DEAD, np.int32)
+    transitions[0, 0, Mark.START] = transitions[1, 0, Mark.CONTINUE] = 1
+    return MarkedDfa(Alphabet.from_runs(np.array([0]), np.array([0])), transitions, np.ones(2, bool))
+
+
+def minimise(alphabet: Alphabet, transitions: Array, accepting: Array, budget: Budget) -> MarkedDfa:
+    """Merges states and classes that behave alike. `transitions` has a row of (class, mark) cells a state."""
+    # An extra last row makes DEAD an ordinary state, which absorbs those that can never accept.
+    total = np.vstack([transitions, np.full(transitions.shape[1], DEAD)])
+    accepting = np.append(accepting, False)
+    labels = merge_states(total, accepting[:, None], budget)
+    survivors = first_of_each(labels)
+    merged = labels[total[survivors]]
+
+    budget.spend(merged.size // 4)
+    dead = labels[DEAD]
+    order = Numbering(0)
+    rows = [
+        [DEAD if target == dead else order.number(target) for target in merged[state].tolist()]
+        for state in order.keys
+    ]
+    by_class = np.array(rows, np.int32).reshape(len(rows), -1, len(Mark)).transpose(1, 0, 2)
+    columns, class_labels = distinct_rows(by_class.reshape(len(by_class), -1))
+    table = np.ascontiguousarray(columns.reshape(len(columns), len(rows), len(Mark)).transpose(1, 0, 2))
+    return MarkedDfa(alphabet.relabel(class_labels), table, accepting[survivors[order.keys]])

@@ -1,0 +1,43 @@
+"""Our own splitter as an engine: the best instruction set, or one by name."""
+
+from importlib import metadata
+
+from pretok_bench import automata
+from pretok_bench.engines.protocol import Context, Engine, NativeSplitter
+from pretok_bench.models.chain import Model
+from pretok_bench.native import _kernel
+
+_TOO_LONG = -3
+
+
+class Fsm(Engine):
+    def __init__(self, isa: str) -> None:
+        self.isa = isa
+
+    def why_unavailable(self) -> str | None:
+        return None if self.isa in _kernel.ISAS else f"this CPU lacks {self.isa}"
+
+    def version(self) -> str:
+        return metadata.version("pretok-bench")
+
+    def settings(self) -> str:
+        return f"{self.isa}; short texts of a batch share tiles"
+
+    def compile(self, model: Model, *, as_written: bool = False) -> NativeSplitter:
+        kernel = _kernel.Kernel(automata.compiled_tables(model.stages), self.isa)
+        return NativeSplitter(
+            split=_kernel.SPLIT,
+            batch=_kernel.BATCH,
+            classify=_kernel.CLASSIFY,
+            new_context=lambda: Context(*kernel.new_context()),
+            errors={_TOO_LONG: "the text is 4 GiB or longer"},
+            notes=()
+            if kernel.isa == self.isa
+            else ("the tables are too large for SIMD, so the scalar path ran",),
+        )
+
+
+FSM_ENGINES = {
+    "fsm": Fsm(_kernel.ISAS[0]),
+    **{f"fsm-{isa}": Fsm(isa) for isa in ("avx512", "avx2", "neon", "scalar")},
+}

@@ -1,0 +1,256 @@
+/* The kernel as the Python module `_kernel`. native/_kernel.pyi describes it. */
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "kernel.h"
+#include "pieces.h"
+
+/* Taking the lock back can cost more than splitting a short text. */
+enum { FEWEST_BYTES_UNLOCKED = 2048 };
+enum { INVALID_UTF8 = -100 };
+
+typedef struct {
+    PyObject_HEAD
+    Spans spans;
+} PairsObject;
+
+static void pairs_dealloc(PairsObject *self) {
+    free(self->spans.pairs);
+    PyObject_Free(self);
+}
+
+static int pairs_get_buffer(PairsObject *self, Py_buffer *view, int flags) {
+    static uint32_t no_pairs;
+    Py_ssize_t size = (Py_ssize_t)(self->spans.count * 2 * sizeof(uint32_t));
+    return PyBuffer_FillInfo(view, (PyObject *)self, size ? self->spans.pairs : &no_pairs, size, 0, flags);
+}
+
+static PyTypeObject PairsType = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "pretok_bench.native._kernel.Pairs",
+    .tp_basicsize = sizeof(PairsObject),
+    .tp_dealloc = (destructor)pairs_dealloc,
+    .tp_as_buffer = &(PyBufferProcs){(getbufferproc)pairs_get_buffer, NULL},
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+};
+
+static PyObject *fail(int error, Spans *spans) {
+    free(spans->pairs);
+    if (error == INVALID_UTF8) return PyErr_Format(PyExc_UnicodeError, "invalid UTF-8");
+    if (error == PRETOK_ERROR_TOO_LONG) return PyErr_Format(PyExc_OverflowError, "text too long");
+    return PyErr_NoMemory();
+}
+
+/* Takes over the pairs. */
+static PyObject *pairs_or_error(int error, Spans *spans) {
+    if (error) return fail(error, spans);
+    PairsObject *self = PyObject_New(PairsObject, &PairsType);
+    if (!self) return fail(PRETOK_ERROR_MEMORY, spans);
+    if (spans->count && spans->capacity > 2 * spans->count) {
+        uint32_t *trimmed = realloc(spans->pairs, spans->count * 2 * sizeof(uint32_t));
+        if (trimmed) spans->pairs = trimmed;
+    }
+    self->spans = *spans;
+    return (PyObject *)self;
+}
+
+typedef struct {
+    PyObject_HEAD
+    Tables *tables;
+    Workspace *spare; /* taken and put back under the interpreter's lock */
+} KernelObject;
+
+/* A stretch of native work: a workspace of its own and, if it is long, the interpreter's lock released. */
+typedef struct {
+    Workspace *workspace;
+    PyThreadState *suspended;
+} Call;
+
+static Call begin_call(KernelObject *self, size_t size) {
+    Call call = {self->spare ? self->spare : pretok_workspace_new(self->tables), NULL};
+    self->spare = NULL;
+    if (size >= FEWEST_BYTES_UNLOCKED) call.suspended = PyEval_SaveThread();
+    return call;
+}
+
+static void end_call(KernelObject *self, Call call) {
+    if (call.suspended) PyEval_RestoreThread(call.suspended);
+    pretok_workspace_free(self->spare);
+    self->spare = call.workspace;
+}
+
+static int split_text(KernelObject *self, const uint8_t *text, size_t len, bool is_utf8, size_t threads, Spans *spans) {
+    if (len > UINT32_MAX) return PRETOK_ERROR_TOO_LONG;
+    Call call = begin_call(self, len);
+    int error = call.workspace ? 0 : PRETOK_ERROR_MEMORY;
+    if (!error && threads > 1) error = pretok_split_in_parallel(self->tables, text, len, threads, spans, &is_utf8);
+    else if (!error && (is_utf8 = is_utf8 || pretok_is_utf8(self->tables, text, len)))
+        error = pretok_split_text(call.workspace, text, len, spans);
+    end_call(self, call);
+    return error ? error : is_utf8 ? 0 : INVALID_UTF8;
+}
+
+/* The UTF-8 of a str or the bytes of a buffer. */
+static int get_bytes(PyObject *text, Py_buffer *view) {
+    if (!PyUnicode_Check(text)) return PyObject_GetBuffer(text, view, PyBUF_SIMPLE);
+    if (PyUnicode_GetLength(text) < 0) return -1;
+    if (PyUnicode_IS_ASCII(text))
+        return PyBuffer_FillInfo(view, text, PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text), 1, PyBUF_SIMPLE);
+    /* PyUnicode_AsUTF8 would leave a copy inside the caller's string for good. */
+    PyObject *encoded = PyUnicode_AsUTF8String(text);
+    int status = encoded ? PyObject_GetBuffer(encoded, view, PyBUF_SIMPLE) : -1;
+    Py_XDECREF(encoded);
+    return status;
+}
+
+static PyObject *kernel_spans(KernelObject *self, PyObject *arguments) {
+    PyObject *text;
+    Py_ssize_t threads;
+    Py_buffer view;
+    if (!PyArg_ParseTuple(arguments, "On", &text, &threads) || get_bytes(text, &view) < 0) return NULL;
+    Spans spans = {.grows = true};
+    int error = split_text(self, view.buf, (size_t)view.len, PyUnicode_Check(text), (size_t)threads, &spans);
+    PyBuffer_Release(&view);
+    return pairs_or_error(error, &spans);
+}
+
+static PyObject *kernel_split(KernelObject *self, PyObject *text) {
+    Py_buffer view;
+    if (get_bytes(text, &view) < 0) return NULL;
+    Spans spans = {.grows = true};
+    int error = split_text(self, view.buf, (size_t)view.len, PyUnicode_Check(text), 1, &spans);
+    PyObject *pieces = error ? fail(error, &spans) : pretok_pieces(text, view.buf, (size_t)view.len, &spans);
+    if (!error) free(spans.pairs);
+    PyBuffer_Release(&view);
+    return pieces;
+}
+
+/* Lays the texts end to end. The caller frees `*data`, also after an error. */
+static int concatenate(PyObject *texts, uint8_t **data, int64_t *bounds) {
+    size_t capacity = 0;
+    bounds[0] = 0;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(texts); i++) {
+        Py_buffer view;
+        if (get_bytes(PyTuple_GET_ITEM(texts, i), &view) < 0) return -1;
+        bounds[i + 1] = bounds[i] + view.len;
+        uint8_t *room = *data;
+        if ((size_t)view.len > UINT32_MAX) room = NULL;
+        else if ((size_t)bounds[i + 1] >= capacity) room = realloc(*data, capacity = 2 * (size_t)bounds[i + 1] + 4096);
+        if (room) memcpy((*data = room) + bounds[i], view.buf, (size_t)view.len);
+        else fail((size_t)view.len > UINT32_MAX ? PRETOK_ERROR_TOO_LONG : PRETOK_ERROR_MEMORY, &(Spans){0});
+        PyBuffer_Release(&view);
+        if (!room) return -1;
+    }
+    return 0;
+}
+
+static int split_texts(KernelObject *self, const uint8_t *data, const int64_t *bounds, size_t count, Spans *spans,
+                       int64_t *first_rows) {
+    if (!count) return 0;
+    Call call = begin_call(self, (size_t)bounds[count]);
+    bool is_utf8 = pretok_is_utf8(self->tables, data, (size_t)bounds[count]);
+    for (size_t i = 0; i < count && bounds[i] < bounds[count]; i++) is_utf8 &= begins_character(data[bounds[i]]);
+    int error = !call.workspace ? PRETOK_ERROR_MEMORY
+                : !is_utf8      ? INVALID_UTF8
+                                : pretok_split_texts(call.workspace, data, bounds, count, spans, first_rows);
+    end_call(self, call);
+    return error;
+}
+
+static PyObject *kernel_spans_batch(KernelObject *self, PyObject *arguments) {
+    PyObject *texts, *result = NULL;
+    if (!PyArg_ParseTuple(arguments, "O!", &PyTuple_Type, &texts)) return NULL;
+    size_t count = (size_t)PyTuple_GET_SIZE(texts);
+    PyObject *first_rows = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)(count * sizeof(int64_t)));
+    int64_t *bounds = malloc((count + 1) * sizeof *bounds);
+    uint8_t *data = NULL;
+    if (!bounds || !first_rows) PyErr_NoMemory();
+    else if (concatenate(texts, &data, bounds) == 0) {
+        Spans spans = {.grows = true};
+        int error = split_texts(self, data, bounds, count, &spans, (int64_t *)PyByteArray_AS_STRING(first_rows));
+        result = Py_BuildValue("NO", pairs_or_error(error, &spans), first_rows);
+    }
+    free(data);
+    free(bounds);
+    Py_XDECREF(first_rows);
+    return result;
+}
+
+static void free_context(PyObject *capsule) {
+    pretok_workspace_free(PyCapsule_GetPointer(capsule, NULL));
+    Py_XDECREF(PyCapsule_GetContext(capsule));
+}
+
+static PyObject *kernel_new_context(KernelObject *self, PyObject *Py_UNUSED(nothing)) {
+    Workspace *workspace = pretok_workspace_new(self->tables);
+    PyObject *owner = workspace ? PyCapsule_New(workspace, NULL, free_context) : PyErr_NoMemory();
+    if (!owner) {
+        pretok_workspace_free(workspace);
+        return NULL;
+    }
+    PyCapsule_SetContext(owner, Py_NewRef(self));
+    return Py_BuildValue("NN", PyLong_FromVoidPtr(workspace), owner);
+}
+
+static PyObject *kernel_isa(KernelObject *self, void *Py_UNUSED(closure)) {
+    return PyUnicode_FromString(pretok_isa_name(pretok_tables_isa(self->tables)));
+}
+
+static PyObject *kernel_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
+    const char *bytes, *isa_name;
+    Py_ssize_t size;
+    if (!PyArg_ParseTuple(arguments, "y#s", &bytes, &size, &isa_name)) return NULL;
+    const Isa *isa;
+    for (size_t rank = 0; (isa = pretok_isa(rank)) && strcmp(pretok_isa_name(isa), isa_name);) rank++;
+    if (!isa) return PyErr_Format(PyExc_ValueError, "this CPU lacks %s", isa_name);
+    KernelObject *self = (KernelObject *)type->tp_alloc(type, 0);
+    if (!self || (self->tables = pretok_tables_load((const uint8_t *)bytes, (size_t)size, isa))) return (PyObject *)self;
+    Py_DECREF(self);
+    return PyErr_Format(PyExc_ValueError, "the tables are malformed");
+}
+
+static void kernel_dealloc(KernelObject *self) {
+    pretok_workspace_free(self->spare);
+    pretok_tables_free(self->tables);
+    Py_TYPE(self)->tp_free(self);
+}
+
+static PyTypeObject KernelType = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "pretok_bench.native._kernel.Kernel",
+    .tp_basicsize = sizeof(KernelObject),
+    .tp_new = kernel_new,
+    .tp_dealloc = (destructor)kernel_dealloc,
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_methods = (PyMethodDef[]){
+        {"split", (PyCFunction)kernel_split, METH_O, NULL},
+        {"spans", (PyCFunction)kernel_spans, METH_VARARGS, NULL},
+        {"spans_batch", (PyCFunction)kernel_spans_batch, METH_VARARGS, NULL},
+        {"new_context", (PyCFunction)kernel_new_context, METH_NOARGS, NULL},
+        {0},
+    },
+    .tp_getset = (PyGetSetDef[]){{"isa", (getter)kernel_isa, NULL, NULL, NULL}, {0}},
+};
+
+static PyObject *isa_names(void) {
+    size_t count = 0;
+    while (pretok_isa(count)) count++;
+    PyObject *names = PyTuple_New((Py_ssize_t)count);
+    for (size_t rank = 0; names && rank < count; rank++) {
+        PyObject *name = PyUnicode_FromString(pretok_isa_name(pretok_isa(rank)));
+        if (name) PyTuple_SET_ITEM(names, (Py_ssize_t)rank, name);
+        else Py_CLEAR(names);
+    }
+    return names;
+}
+
+PyMODINIT_FUNC PyInit__kernel(void) {
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_size = -1};
+    if (PyType_Ready(&PairsType) < 0 || PyType_Ready(&KernelType) < 0) return NULL;
+    PyObject *members = Py_BuildValue("{sOsNsNsNsN}", "Kernel", &KernelType, "ISAS", isa_names(),
+                                      "SPLIT", PyLong_FromVoidPtr((void *)pretok_engine_split),
+                                      "BATCH", PyLong_FromVoidPtr((void *)pretok_engine_batch),
+                                      "CLASSIFY", PyLong_FromVoidPtr((void *)pretok_engine_classify));
+    PyObject *module = members ? PyModule_Create(&definition) : NULL;
+    if (module && PyDict_Update(PyModule_GetDict(module), members) < 0) Py_CLEAR(module);
+    Py_XDECREF(members);
+    return module;
+}

@@ -1,0 +1,45 @@
+/* Compiled tables as the kernel holds them. automata/scanners.py and automata/packing.py say what they mean. */
+#ifndef PRETOK_TABLES_H
+#define PRETOK_TABLES_H
+
+#include <stdalign.h>
+
+#include "kernel.h"
+
+enum { MARK_CONTINUE, MARK_START, MARK_DROP };
+enum { CODE_POINTS = 0x110000, MAX_VECTOR_KEYS = 64, MAX_VECTOR_ENTRIES = 256, MAX_PLANES = 8 };
+
+/* A byte table, in the form that the instruction set's `prepare` leaves it in. */
+typedef struct {
+    alignas(64) uint8_t bytes[MAX_VECTOR_ENTRIES];
+} Lookup;
+
+typedef struct {
+    Lookup row, limit, offset, entries;
+    uint32_t entry_count;
+    uint32_t states;
+    uint16_t *next;              /* [tag][state] */
+    const uint16_t *column[256]; /* next[tag], so that a step is one dependent load */
+} Scanner;
+
+typedef struct {
+    struct {
+        Lookup of_left, of_right;
+    } planes[MAX_PLANES];
+    uint32_t plane_count;
+} Relation;
+
+struct Tables {
+    Scanner left, right;
+    Relation starts, drops;
+    Lookup ascii_tags;
+    uint8_t *tag_of; /* [code point] */
+    uint8_t *marks;  /* [left state][right state] */
+    uint32_t tag_count;
+    uint32_t vector_keys; /* the most keys of any lookup by state or tag */
+    uint8_t reset_tag;
+    bool drops_text; /* if not, each piece ends where the next starts */
+    const Isa *isa;
+};
+
+#endif
