@@ -3,7 +3,7 @@
 #if defined(__x86_64__)
 #include <immintrin.h>
 
-#include "selectors.h"
+#include "bits.h"
 
 #define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
 #define WIDTH 32
@@ -21,16 +21,16 @@ static void prepare(Lookup *table) {
 }
 
 INLINE Row look_up(const Lookup *table, size_t size, Row keys) {
-    Row found = {0};
+    Row found = {0}, moved = keys;
     UNROLLED for (size_t first = 0; first < size; first += 16) {
         __m256i chunk = _mm256_broadcastsi128_si256(_mm_load_si128((const __m128i *)(table->bytes + first)));
         FOR_PARTS(part) {
-            Bytes moved = keys.part[part] - (uint8_t)first;
+            Bytes key = first == 128 ? keys.part[part] ^ all_of[128] : moved.part[part];
+            found.part[part] ^= (Bytes)_mm256_shuffle_epi8(chunk, (__m256i)key);
             /* Keys of the other half must stay negative. */
-            if (size > 128)
-                moved = (Bytes)_mm256_subs_epi8((__m256i)(keys.part[part] ^ (uint8_t)(first & 128)),
-                                                _mm256_set1_epi8((char)(first & 127)));
-            found.part[part] ^= (Bytes)_mm256_shuffle_epi8(chunk, (__m256i)moved);
+            moved.part[part] = size > 128 ? (Bytes)_mm256_subs_epi8((__m256i)key, (__m256i)all_of[16]) : key - all_of[16];
+            /* Keeps GCC from putting off the XORs, which spills every shuffle to the stack. */
+            if (size > 32) __asm__("" : "+x"(found.part[part]));
         }
     }
     return found;

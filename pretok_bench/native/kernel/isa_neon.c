@@ -3,7 +3,7 @@
 #if defined(__aarch64__)
 #include <arm_neon.h>
 
-#include "selectors.h"
+#include "bits.h"
 
 #define TARGET
 #define WIDTH 16

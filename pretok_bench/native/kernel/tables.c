@@ -4,6 +4,8 @@
 
 #include "tile.h"
 
+enum { PAGE = 64 };
+
 typedef struct {
     const uint8_t *at;
     size_t left;
@@ -30,7 +32,7 @@ static void *read_copy(Reader *reader, size_t size) {
 static bool read_classes(Reader *reader, Tables *tables, size_t runs) {
     const uint8_t *starts = skip(reader, runs * sizeof(uint32_t));
     const uint8_t *tags = skip(reader, runs);
-    if (!starts || !tags || !(tables->tag_of = malloc(CODE_POINTS))) return false;
+    if (!starts || !tags || !(tables->tag_of = malloc(CODE_POINTS + tables->tag_count * PAGE))) return false;
     uint32_t stop = CODE_POINTS;
     for (size_t run = runs; run--;) {
         uint32_t start;
@@ -40,6 +42,17 @@ static bool read_classes(Reader *reader, Tables *tables, size_t runs) {
         stop = start;
     }
     return stop == 0;
+}
+
+static bool index_pages(Tables *tables) {
+    if (!(tables->page_of = malloc(0x10000 * sizeof *tables->page_of))) return false;
+    for (uint32_t tag = 0; tag < tables->tag_count; tag++) memset(tables->tag_of + CODE_POINTS + tag * PAGE, (int)tag, PAGE);
+    for (uint32_t bytes = 0; bytes < 0x10000; bytes++) {
+        uint32_t first = bytes >> 8, bits = (first & 0x1F) << 6 | (bytes & 0x3F);
+        uint32_t tag_if_short = tables->tag_of[first < 0x80 ? first : bits];
+        tables->page_of[bytes] = first >= 0xE0 ? bits * PAGE : CODE_POINTS + tag_if_short * PAGE;
+    }
+    return true;
 }
 
 static bool read_scanner(Reader *reader, Scanner *scanner, size_t tag_count) {
@@ -121,7 +134,7 @@ static bool read_tables(Reader *reader, Tables *tables, const Isa *isa) {
     tables->isa = reader->left ? isa : &pretok_scalar;
     if (reader->left && (!read_vector_form(reader, tables) || reader->left)) return false;
     if (tables->isa->prepare) prepare_lookups(tables);
-    return true;
+    return tables->isa != &pretok_scalar || index_pages(tables);
 }
 
 Tables *pretok_tables_load(const uint8_t *bytes, size_t size, const Isa *isa) {
@@ -136,6 +149,7 @@ Tables *pretok_tables_load(const uint8_t *bytes, size_t size, const Isa *isa) {
 void pretok_tables_free(Tables *tables) {
     if (!tables) return;
     free(tables->tag_of);
+    free(tables->page_of);
     free(tables->marks);
     free(tables->left.next);
     free(tables->right.next);

@@ -33,8 +33,11 @@ struct Tables {
     Scanner left, right;
     Relation starts, drops;
     Lookup ascii_tags;
-    uint8_t *tag_of; /* [code point] */
-    uint8_t *marks;  /* [left state][right state] */
+    /* By code point, and then a page of 64 equal entries for each tag. */
+    uint8_t *tag_of;
+    /* Scalar path only. By a character's first two bytes: the page of tag_of that its third byte indexes. */
+    uint32_t *page_of;
+    uint8_t *marks; /* [left state][right state] */
     uint32_t tag_count;
     uint32_t vector_keys; /* the most keys of any lookup by state or tag */
     uint8_t reset_tag;

@@ -4,6 +4,10 @@
 
 #include "tables.h"
 
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "the kernel reads words and bitmaps as little-endian"
+#endif
+
 enum {
     LANES = 64,
     MAX_ROWS = 128,
@@ -24,7 +28,8 @@ typedef struct {
     union {
         alignas(64) uint16_t code_points[TILE + SLACK];
         struct {
-            uint16_t left[TILE + 1], right[TILE + 1];
+            uint16_t states[TILE];
+            uint8_t marks[TILE + SLACK];
         } serial;
         /* Lane i holds the characters from i * rows on. Row r of a scanner is its state at the edge before row r. */
         struct {

@@ -40,6 +40,17 @@ INLINE Bytes load_bytes(const uint8_t *source) {
     return bytes;
 }
 
+/* Given a literal, GCC rebuilds the vector in three instructions wherever registers are short. A load is free. */
+static Bytes all_of[256];
+
+__attribute__((constructor)) static void fill_all_of(void) {
+    for (int value = 0; value < 256; value++) memset(&all_of[value], value, WIDTH);
+}
+
+INLINE Bytes is_above(Bytes bytes, int8_t signed_bound) {
+    return (Bytes)((SignedBytes)bytes > (SignedBytes)all_of[(uint8_t)signed_bound]);
+}
+
 INLINE Shorts load_shorts(const uint16_t *source) { return (Shorts)load_bytes((const uint8_t *)source); }
 
 INLINE Row load_row(const uint8_t *source) {

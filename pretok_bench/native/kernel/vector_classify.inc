@@ -10,9 +10,11 @@ INLINE uint32_t bits_for_vector(uint64_t bits, size_t vector) {
 /* The code point of the character of up to three bytes that would begin at each byte. */
 INLINE void decode(const uint8_t *text, Shorts code_points[2]) {
     Bytes first = load_bytes(text), second = load_bytes(text + 1), third = load_bytes(text + 2);
-    Bytes is_long = (Bytes)((SignedBytes)first < 0), has_three = (Bytes)((first & 0x20) == 0x20);
+    Bytes is_long = (Bytes)((SignedBytes)first < 0), has_three = is_above(first, (int8_t)0xDF);
     Bytes middle = choose(has_three, second, first), last = choose(has_three, third, second);
-    Bytes low = (middle << 6) | (last & 0x3F), high = ((first << 4) & has_three) | ((middle >> 2) & 0x0F);
+    /* Shifting shorts and masking is cheaper than shifting bytes. */
+    Bytes low = ((Bytes)((Shorts)middle << 6) & all_of[0xC0]) | (last & all_of[0x3F]);
+    Bytes high = ((Bytes)((Shorts)first << 4) & all_of[0xF0] & has_three) | ((Bytes)((Shorts)middle >> 2) & all_of[0x0F]);
     join_bytes(choose(is_long, low, first), high & is_long, code_points);
 }
 
@@ -63,8 +65,8 @@ static TARGET void classify(const Tables *tables, const uint8_t *text, size_t le
 
         Row is_lead, has_four;
         FOR_PARTS(part) {
-            is_lead.part[part] = (Bytes)((SignedBytes)bytes.part[part] >= -0x40);
-            has_four.part[part] = (Bytes)(bytes.part[part] >= 0xF0);
+            is_lead.part[part] = is_above(bytes.part[part], (int8_t)0xBF);
+            has_four.part[part] = is_above(bytes.part[part], (int8_t)0xEF) & bytes.part[part];
         }
         uint64_t leads = top_bits_of_row(is_lead) & wanted;
         gather_code_points(block, leads, offsets, tile, chars);
