@@ -91,7 +91,7 @@ class Splitter:
 
 
 def load(model: str | os.PathLike[str]) -> Splitter:
-    """The splitter of a catalogue name or alias, a tokenizer.json or its folder, a pattern file or a hub id."""
+    """The splitter of a catalogue name, a tokenizer.json or its folder, a pattern file or a hub id."""
     return Splitter(models.load_model(model))
 
 

@@ -15,11 +15,15 @@ if TYPE_CHECKING:
 
 def marked_dfa(stages: Sequence[Stage]) -> "MarkedDfa":
     """Raises UnsupportedError for what an automaton cannot express within the limits."""
-    from pretok_bench.automata.chain import chain_dfa
-    from pretok_bench.automata.limits import Budget
     from pretok_bench.automata.marked import MarkedDfa
 
-    return MarkedDfa.from_bytes(cached("dfa", stages, lambda: chain_dfa(stages, Budget()).to_bytes()))
+    def build() -> bytes:
+        from pretok_bench.automata.chain import chain_dfa, stage_trees
+        from pretok_bench.automata.limits import Budget
+
+        return chain_dfa(stages, stage_trees(stages), Budget()).to_bytes()
+
+    return MarkedDfa.from_bytes(cached("dfa", stages, build))
 
 
 def compiled_tables(stages: Sequence[Stage]) -> bytes:

@@ -1,6 +1,7 @@
 """A chain of stages as one marked DFA."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
@@ -12,25 +13,40 @@ from pretok_bench.automata.marked import DEAD, Mark, MarkedDfa, minimise, unspli
 from pretok_bench.automata.stage import stage_dfa
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Stage
+from pretok_bench.syntax.tree import Node
 
 Pair = tuple[int, int]
 
 
-def chain_dfa(stages: Sequence[Stage], budget: Budget) -> MarkedDfa:
+def chain_dfa(stages: Sequence[Stage], trees: Sequence[Node], budget: Budget) -> MarkedDfa:
     dfa = unsplit()
-    for number, stage in enumerate(stages, 1):
-        try:
-            own = stage_dfa(stage, syntax.meaning(stage.regex, stage.dialect), budget)
-            dfa = own if number == 1 else _compose(dfa, own, budget)
-        except UnsupportedError as error:
-            if len(stages) == 1:
-                raise
-            raise UnsupportedError(f"stage {number}: {error}") from None
+    for index, (stage, tree) in enumerate(zip(stages, trees, strict=True)):
+        with _naming_stage(index, stages):
+            own = stage_dfa(stage, tree, budget)
+            dfa = _compose(dfa, own, budget) if index else own
     return dfa
 
 
+def stage_trees(stages: Sequence[Stage]) -> list[Node]:
+    trees = []
+    for index, stage in enumerate(stages):
+        with _naming_stage(index, stages):
+            trees.append(syntax.meaning(stage.regex, stage.dialect))
+    return trees
+
+
+@contextmanager
+def _naming_stage(index: int, stages: Sequence[Stage]) -> Iterator[None]:
+    try:
+        yield
+    except UnsupportedError as error:
+        if len(stages) == 1:
+            raise
+        raise UnsupportedError(f"stage {index + 1}: {error}") from None
+
+
 def _compose(outer: MarkedDfa, inner: MarkedDfa, budget: Budget) -> MarkedDfa:
-    """Runs `inner` afresh on each piece of `outer`. Only the inner marks show, hence the subset construction."""
+    """Runs `inner` afresh on each piece of `outer`. The outer marks are hidden, hence the subsets."""
     alphabet, class_pairs = refine(outer.alphabet, inner.alphabet)
     outer_classes, inner_classes = class_pairs.T
 

@@ -18,7 +18,7 @@ Pair = tuple[int, int]
 
 
 def shortest_difference(first: MarkedDfa, second: MarkedDfa) -> str | None:
-    """A shortest text that the two split differently, as readable as such a text can be; None if there is none."""
+    """A shortest text that the two split differently, as readable as can be; None if there is none."""
     if first.to_bytes() == second.to_bytes():
         return None
     alphabet, class_pairs = refine(first.alphabet, second.alphabet)
@@ -30,7 +30,7 @@ def shortest_difference(first: MarkedDfa, second: MarkedDfa) -> str | None:
     second_moves.append([[DEAD] * 3] * len(second.classes))
     second_accepts = np.append(second.accepting, False)
 
-    # Look for a marking that only `first` accepts, a length at a time, keeping the most readable way to each pair.
+    # Seek a marking that only `first` accepts, length by length, keeping the most readable way to each pair.
     seen = {(0, 0)}
     level = {(0, 0): (0, "")}
     while level:

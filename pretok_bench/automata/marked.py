@@ -1,5 +1,6 @@
 """The marked DFA: a model's meaning as the language of correctly marked texts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -37,6 +38,36 @@ class MarkedDfa:
     @cached_property
     def classes(self) -> tuple[CharSet, ...]:
         return self.alphabet.classes()
+
+    def marks(self, labels: Iterable[int]) -> int:
+        """The one accepted marking of a string of classes, as a number with a digit for each character."""
+        ways = {0: 0}
+        for label in labels:
+            ways = {
+                target: marks * len(Mark) + mark
+                for state, marks in ways.items()
+                for mark, target in enumerate(self._moves[state][label])
+                if target != DEAD
+            }
+        return next(marks for state, marks in ways.items() if self.accepting[state])
+
+    def split(self, text: str) -> list[str]:
+        """For short texts. It needs no kernel tables, which some automata are too large for."""
+        marks = self.marks(self.alphabet.labels_of(np.array([*map(ord, text)], np.int32)).tolist())
+        pieces, piece = [], ""
+        for character in reversed(text):
+            marks, mark = divmod(marks, len(Mark))
+            if mark != Mark.DROP:
+                piece = character + piece
+            if mark == Mark.START:
+                pieces.append(piece)
+                piece = ""
+        return pieces[::-1]
+
+    @cached_property
+    def _moves(self) -> list[list[list[int]]]:
+        moves: list[list[list[int]]] = self.transitions.tolist()
+        return moves
 
     def to_bytes(self) -> bytes:
         """Equal for two models exactly when they split every text alike."""

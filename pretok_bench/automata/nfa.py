@@ -120,7 +120,7 @@ class _Builder:
 
         if node.most is None:
             head = self._append(State(Op.CHOOSE))
-            if _can_be_empty(node.body):
+            if tree.can_be_empty(node.body):
                 rounds = self.build(node.body, [head, *after], depth)[1:]
             else:
                 rounds = self.build(node.body, [head], depth) * len(after)
@@ -144,19 +144,3 @@ class _Builder:
     def _index(self, members: CharSet) -> int:
         self._budget.spend(len(members.ranges) // 16)
         return self.set_indexes.setdefault(members, len(self.set_indexes))
-
-
-def _can_be_empty(node: tree.Node) -> bool:
-    match node:
-        case tree.Chars():
-            return False
-        case tree.Concat(items):
-            return all(map(_can_be_empty, items))
-        case tree.Alternation(branches):
-            return any(map(_can_be_empty, branches))
-        case tree.Repeat(body, least):
-            return least == 0 or _can_be_empty(body)
-        case tree.Atomic(body):
-            return _can_be_empty(body)
-        case _:
-            return True

@@ -71,7 +71,7 @@ def _trimmed_columns(rows: Array) -> list[bytes]:
 
 
 def pack_relation(holds: Array) -> list[tuple[bytes, bytes]]:
-    """Planes (of_row, of_column), such that `holds[i, j]` when `of_row[i] & of_column[j]` is not 0 in some plane.
+    """Planes (of_row, of_column): `holds[i, j]` when `of_row[i] & of_column[j]` is not 0 in some plane.
 
     Each bit is a rectangle of true cells.
     """

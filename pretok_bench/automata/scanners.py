@@ -54,7 +54,7 @@ def _left_scanner(dfa: MarkedDfa, budget: Budget) -> tuple[Array, Array]:
 
 
 def _right_scanner(dfa: MarkedDfa, budget: Budget) -> tuple[Array, Array]:
-    """A state gives, for each DFA state, 1 + the first mark with which it accepts the rest of the text, or 0."""
+    """A state gives each DFA state 1 + the first mark with which it accepts the rest of the text, or 0."""
     state_count, class_count, _ = dfa.transitions.shape
     targets_by_mark = np.ascontiguousarray(dfa.transitions.T, np.intp)
     vectors = Numbering((dfa.accepting * (1 + Mark.DROP)).astype(np.uint8).tobytes(), state_count)

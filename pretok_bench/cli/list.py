@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from pretok_bench import corpus, models
+from pretok_bench import automata, corpus, models
 from pretok_bench.cli import options
 from pretok_bench.display import printable
 from pretok_bench.errors import UnsupportedError
@@ -29,8 +29,6 @@ def command(specs: Sequence[str]) -> None:
 
 
 def _models() -> str:
-    from pretok_bench import automata
-
     aliases = models.aliases()
     rows = [
         (
@@ -64,8 +62,6 @@ def _fixtures() -> str:
 
 
 def _details(model: Model) -> str:
-    from pretok_bench import automata
-
     try:
         automata.marked_dfa(model.stages)
         equals = ", ".join(automata.catalogue_equals(model)) or "no catalogue pattern"

@@ -4,15 +4,13 @@ import functools
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import click
 
-from pretok_bench import corpus, models
+from pretok_bench import automata, corpus, models
 from pretok_bench.display import printable
-from pretok_bench.errors import UnsupportedError
 from pretok_bench.models import Model
 from pretok_bench.syntax.dialect import Dialect
 
@@ -149,7 +147,7 @@ def expand_all(specs: Sequence[str]) -> list[str]:
 def resolve_model(spec: str) -> Model:
     """A tokenizer.json, which is its own source, gains a note that names the patterns it equals."""
     model = models.load_model(spec)
-    if model.source == spec and (equals := _catalogue_equals(model)):
+    if model.source == spec and (equals := automata.catalogue_equals(model)):
         return replace(model, notes=(*model.notes, f"splits every text like {', '.join(equals)}"))
     return model
 
@@ -167,14 +165,6 @@ def resolve_inputs(paths: Sequence[str], field: str | None, errors: str) -> list
 def show_notes(model: Model) -> None:
     for note in model.notes:
         _note(f"{model.name}: {note}")
-
-
-def _catalogue_equals(model: Model) -> list[str]:
-    from pretok_bench import automata
-
-    with suppress(UnsupportedError):
-        return automata.catalogue_equals(model)
-    return []
 
 
 def _note(message: str) -> None:

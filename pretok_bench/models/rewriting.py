@@ -17,7 +17,7 @@ def ignores_byte_map(stage: Stage) -> bool:
     node = _meaning(stage)
     return (
         node is not None
-        and not _may_match_empty(node)
+        and not tree.can_be_empty(node)
         and not any(members - _UNMAPPED for members in _sets(node))
     )
 
@@ -43,19 +43,3 @@ def _sets(node: tree.Node) -> Iterator[CharSet]:
                 yield from _sets(child)
         case tree.Repeat(body) | tree.Atomic(body) | tree.Lookahead(body):
             yield from _sets(body)
-
-
-def _may_match_empty(node: tree.Node) -> bool:
-    match node:
-        case tree.Chars():
-            return False
-        case tree.Concat(items):
-            return all(map(_may_match_empty, items))
-        case tree.Alternation(branches):
-            return any(map(_may_match_empty, branches))
-        case tree.Repeat(body, least):
-            return least == 0 or _may_match_empty(body)
-        case tree.Atomic(body):
-            return _may_match_empty(body)
-        case _:
-            return True

@@ -65,3 +65,19 @@ class SearchStart:
 
 
 Node = Chars | Concat | Alternation | Repeat | Atomic | Lookahead | Lookbehind | SearchStart
+
+
+def can_be_empty(node: Node) -> bool:
+    match node:
+        case Chars():
+            return False
+        case Concat(items):
+            return all(map(can_be_empty, items))
+        case Alternation(branches):
+            return any(map(can_be_empty, branches))
+        case Repeat(body, least):
+            return least == 0 or can_be_empty(body)
+        case Atomic(body):
+            return can_be_empty(body)
+        case _:
+            return True

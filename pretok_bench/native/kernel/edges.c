@@ -5,13 +5,11 @@
 
 static const size_t windows[] = {16, 128, 768};
 
-/* Runs the first `count` states of a scanner over the tile at once, and returns their end state if they agree on one. */
-static int settle(Workspace *workspace, const Scanner *scanner, size_t count, bool backward) {
-    const Tile *tile = &workspace->tile;
-    uint16_t *states = workspace->candidates;
+int pretok_settle(const Scanner *scanner, size_t count, uint16_t *states, const uint8_t *tags, size_t chars,
+                  bool backward) {
     for (size_t i = 0; i < count; i++) states[i] = (uint16_t)i;
-    for (size_t done = 0; done < tile->chars; done++) {
-        const uint16_t *column = scanner->column[tile->tags[backward ? tile->chars - 1 - done : done]];
+    for (size_t done = 0; done < chars; done++) {
+        const uint16_t *column = scanner->column[tags[backward ? chars - 1 - done : done]];
         size_t kept = 1;
         states[0] = column[states[0]];
         for (size_t i = 1; i < count; i++) {
@@ -31,7 +29,8 @@ static int nearby_state(Workspace *workspace, Text text, size_t edge, bool backw
     for (size_t i = 0; state == UNSETTLED && i < sizeof windows / sizeof *windows; i++) {
         size_t size = smaller(windows[i], room), from = backward ? edge : edge - size;
         load_tile(tables, text.bytes, text.len, from, from + size, &workspace->tile);
-        state = settle(workspace, scanner, size == room ? 1 : scanner->states, backward);
+        state = pretok_settle(scanner, size == room ? 1 : scanner->states, workspace->candidates, workspace->tile.tags,
+                              workspace->tile.chars, backward);
     }
     return state;
 }

@@ -12,12 +12,12 @@
 /* A table instruction holds up to 64 entries, and the extending form leaves a byte alone if its key is out of range. */
 INLINE Row look_up(const Lookup *table, size_t size, Row keys) {
     Row found;
-    FOR_PARTS(part) {
+    FOR_PARTS (part) {
         uint8x16_t key = (uint8x16_t)keys.part[part];
         uint8x16_t value = size <= 16   ? vqtbl1q_u8(vld1q_u8(table->bytes), key)
                            : size <= 32 ? vqtbl2q_u8(vld1q_u8_x2(table->bytes), key)
                                         : vqtbl4q_u8(vld1q_u8_x4(table->bytes), key);
-        UNROLLED for (size_t first = 64; first < size; first += 64)
+    UNROLLED for (size_t first = 64; first < size; first += 64)
             value = vqtbx4q_u8(value, vld1q_u8_x4(table->bytes + first), vsubq_u8(key, vdupq_n_u8((uint8_t)first)));
         found.part[part] = (Bytes)value;
     }

@@ -14,7 +14,9 @@ INLINE uint64_t load_word(const void *source) {
 }
 
 /* The low bit of each byte. */
-INLINE uint8_t low_bits(uint64_t word) { return (uint8_t)((word & EACH_BYTE) * 0x0102040810204080u >> 56); }
+INLINE uint8_t low_bits(uint64_t word) {
+    return (uint8_t)((word & EACH_BYTE) * 0x0102040810204080u >> 56);
+}
 
 /* Reads four bytes. A branch on the length would mispredict at every word, so only the rare longest takes one. */
 INLINE uint8_t tag_at(const uint8_t *tag_of, const uint32_t *page_of, const uint8_t *at) {
@@ -23,7 +25,8 @@ INLINE uint8_t tag_at(const uint8_t *tag_of, const uint32_t *page_of, const uint
 }
 
 /* Appends the offsets of the characters that begin in text[at, stop), and returns the new count. */
-INLINE size_t find_characters(const uint8_t *text, size_t at, size_t stop, uint16_t *offsets, size_t chars) {
+INLINE size_t
+find_characters(const uint8_t *text, size_t at, size_t stop, uint16_t *offsets, size_t chars) {
     for (; at + 8 <= stop; at += 8) {
         uint64_t word = load_word(text + at), base = at * 0x0001000100010001u;
         uint8_t leads = low_bits(~word >> 7 | word >> 6);
@@ -66,37 +69,74 @@ static void classify(const Tables *tables, const uint8_t *restrict text, size_t 
     tile->chars = chars;
 }
 
-/* Each step waits for the load before it, so the two scanners share a loop and wait together. Until they meet,
- * each leaves its states behind; from there on, each finds the other's and marks the character. */
-static void scan(const Tables *tables, Tile *tile, EdgeStates *states) {
-    const uint16_t *const *left_columns = tables->left.column, *const *right_columns = tables->right.column;
-    const uint8_t *tags = tile->tags, *mark_of = tables->marks;
-    uint16_t *passed = tile->scratch.serial.states;
-    uint8_t *marks = tile->scratch.serial.marks;
-    size_t chars = tile->chars, left = states->left, right = states->right, width = tables->right.states;
-    size_t up = 0, down = chars - 1;
-#pragma GCC unroll 4
-    for (; up < (chars + 1) / 2; up++, down--) {
-        passed[down] = (uint16_t)(right = right_columns[tags[down]][right]);
-        passed[up] = (uint16_t)left;
-        left = left_columns[tags[up]][left];
+/* Marks `lanes` stretches of `length` characters, an even number. A step waits for the load before it, so all
+ * scanners share a loop and wait together. Until the two of a lane meet, each leaves its states behind; from
+ * there on, each finds the other's. */
+INLINE void scan_lanes(const Tables *tables, Tile *tile, size_t lanes, size_t length, size_t left[], size_t right[]) {
+    const uint8_t *mark_of = tables->marks;
+    size_t width = tables->right.states, up = 0, down = length - 1;
+#pragma GCC unroll 2
+    for (; up < length / 2; up++, down--)
+        for (size_t lane = 0, first = 0; lane < lanes; lane++, first += length) {
+            right[lane] = tables->right.column[tile->tags[first + down]][right[lane]];
+            tile->scratch.serial.states[first + down] = (uint16_t)right[lane];
+            tile->scratch.serial.states[first + up] = (uint16_t)left[lane];
+            left[lane] = tables->left.column[tile->tags[first + up]][left[lane]];
+        }
+    for (; up < length; up++, down--)
+        for (size_t lane = 0, first = 0; lane < lanes; lane++, first += length) {
+            right[lane] = tables->right.column[tile->tags[first + down]][right[lane]];
+            tile->scratch.serial.marks[first + down] =
+                mark_of[tile->scratch.serial.states[first + down] * width + right[lane]];
+            tile->scratch.serial.marks[first + up] =
+                mark_of[left[lane] * width + tile->scratch.serial.states[first + up]];
+            left[lane] = tables->left.column[tile->tags[first + up]][left[lane]];
+        }
+}
+
+/* Whether the characters around `middle` tell both scanners' states there. */
+static bool settle_middle(const Tables *tables, const Tile *tile, size_t middle, int *left, int *right) {
+    uint16_t candidates[MAX_VECTOR_KEYS];
+    if (tables->left.states > MAX_VECTOR_KEYS || tables->right.states > MAX_VECTOR_KEYS) return false;
+    *left = *right = UNSETTLED;
+    for (size_t window = 8; window <= smaller(middle / 8, 128); window *= 4) {
+        if (*left == UNSETTLED)
+            *left = pretok_settle(&tables->left, tables->left.states, candidates, tile->tags + middle - window, window,
+                                  false);
+        if (*right == UNSETTLED)
+            *right = pretok_settle(&tables->right, tables->right.states, candidates, tile->tags + middle, window, true);
     }
-    if (chars % 2) marks[up - 1] = mark_of[passed[up - 1] * width + right];
-#pragma GCC unroll 4
-    for (; up < chars; up++, down--) {
-        right = right_columns[tags[down]][right];
-        marks[down] = mark_of[passed[down] * width + right];
-        marks[up] = mark_of[left * width + passed[up]];
-        left = left_columns[tags[up]][left];
+    return *left != UNSETTLED && *right != UNSETTLED;
+}
+
+INLINE void pack_marks(const uint8_t *marks, size_t words, unsigned mark, uint64_t *bits) {
+#pragma GCC unroll 8
+    for (size_t byte = 0; byte < 8 * words; byte++)
+        ((uint8_t *)bits)[byte] = low_bits(load_word(marks + 8 * byte) / mark);
+}
+
+static void scan(const Tables *tables, Tile *tile, EdgeStates *states) {
+    uint8_t *marks = tile->scratch.serial.marks;
+    size_t chars = tile->chars, even = chars - chars % 4, left = states->left, right = states->right;
+    for (size_t i = chars; i-- > even;)
+        tile->scratch.serial.states[i] = (uint16_t)(right = tables->right.column[tile->tags[i]][right]);
+    int middle_left, middle_right;
+    if (settle_middle(tables, tile, even / 2, &middle_left, &middle_right)) {
+        size_t lefts[] = {left, (size_t)middle_left}, rights[] = {(size_t)middle_right, right};
+        scan_lanes(tables, tile, 2, even / 2, lefts, rights);
+        left = lefts[1];
+    } else {
+        scan_lanes(tables, tile, 1, even, &left, &right);
+    }
+    for (size_t i = even; i < chars; i++) {
+        marks[i] = tables->marks[left * tables->right.states + tile->scratch.serial.states[i]];
+        left = tables->left.column[tile->tags[i]][left];
     }
     states->left = (uint16_t)left;
 
     memset(marks + chars, MARK_CONTINUE, 64);
-    for (size_t byte = 0; byte < 8 * words_of(tile); byte++) {
-        uint64_t eight = load_word(marks + 8 * byte);
-        ((uint8_t *)tile->start_bits)[byte] = low_bits(eight / MARK_START);
-        ((uint8_t *)tile->drop_bits)[byte] = low_bits(eight / MARK_DROP);
-    }
+    pack_marks(marks, words_of(tile), MARK_START, tile->start_bits);
+    if (tables->drops_text) pack_marks(marks, words_of(tile), MARK_DROP, tile->drop_bits);
 }
 
 static size_t select_values(const uint16_t *values, const uint64_t *bits, size_t words, uint16_t *selected) {

@@ -40,8 +40,8 @@ bool pretok_is_utf8(const Tables *tables, const uint8_t *text, size_t len);
 
 /* These return 0 or an error. */
 int pretok_split_text(Workspace *workspace, const uint8_t *text, size_t len, Spans *spans);
-int pretok_split_texts(Workspace *workspace, const uint8_t *data, const int64_t *bounds, size_t count,
-                       Spans *spans, int64_t *first_rows);
+int pretok_split_texts(Workspace *workspace, const uint8_t *data, const int64_t *bounds, size_t count, Spans *spans,
+                       int64_t *first_rows);
 /* Also checks the text, since that scales with the threads too: `*is_utf8` receives the answer. */
 int pretok_split_in_parallel(const Tables *tables, const uint8_t *text, size_t len, size_t threads, Spans *spans,
                              bool *is_utf8);
@@ -49,7 +49,7 @@ int pretok_split_in_parallel(const Tables *tables, const uint8_t *text, size_t l
 /* The same with the signatures of engine.h. The context is a Workspace. */
 int64_t pretok_engine_split(void *context, const uint8_t *text, size_t len, uint32_t *pairs, size_t capacity);
 int64_t pretok_engine_classify(void *context, const uint8_t *text, size_t len, uint32_t *pairs, size_t capacity);
-int64_t pretok_engine_batch(void *context, const uint8_t *data, const int64_t *bounds, size_t count,
-                            uint32_t *pairs, size_t capacity, int64_t *first_rows);
+int64_t pretok_engine_batch(void *context, const uint8_t *data, const int64_t *bounds, size_t count, uint32_t *pairs,
+                            size_t capacity, int64_t *first_rows);
 
 #endif

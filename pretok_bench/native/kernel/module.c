@@ -203,7 +203,8 @@ static PyObject *kernel_new(PyTypeObject *type, PyObject *arguments, PyObject *P
     for (size_t rank = 0; (isa = pretok_isa(rank)) && strcmp(pretok_isa_name(isa), isa_name);) rank++;
     if (!isa) return PyErr_Format(PyExc_ValueError, "this CPU lacks %s", isa_name);
     KernelObject *self = (KernelObject *)type->tp_alloc(type, 0);
-    if (!self || (self->tables = pretok_tables_load((const uint8_t *)bytes, (size_t)size, isa))) return (PyObject *)self;
+    if (!self || (self->tables = pretok_tables_load((const uint8_t *)bytes, (size_t)size, isa)))
+        return (PyObject *)self;
     Py_DECREF(self);
     return PyErr_Format(PyExc_ValueError, "the tables are malformed");
 }
@@ -220,13 +221,14 @@ static PyTypeObject KernelType = {
     .tp_new = kernel_new,
     .tp_dealloc = (destructor)kernel_dealloc,
     .tp_flags = Py_TPFLAGS_DEFAULT,
-    .tp_methods = (PyMethodDef[]){
-        {"split", (PyCFunction)kernel_split, METH_O, NULL},
-        {"spans", (PyCFunction)kernel_spans, METH_VARARGS, NULL},
-        {"spans_batch", (PyCFunction)kernel_spans_batch, METH_VARARGS, NULL},
-        {"new_context", (PyCFunction)kernel_new_context, METH_NOARGS, NULL},
-        {0},
-    },
+    .tp_methods =
+        (PyMethodDef[]){
+            {"split", (PyCFunction)kernel_split, METH_O, NULL},
+            {"spans", (PyCFunction)kernel_spans, METH_VARARGS, NULL},
+            {"spans_batch", (PyCFunction)kernel_spans_batch, METH_VARARGS, NULL},
+            {"new_context", (PyCFunction)kernel_new_context, METH_NOARGS, NULL},
+            {0},
+        },
     .tp_getset = (PyGetSetDef[]){{"isa", (getter)kernel_isa, NULL, NULL, NULL}, {0}},
 };
 
@@ -245,10 +247,10 @@ static PyObject *isa_names(void) {
 PyMODINIT_FUNC PyInit__kernel(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_size = -1};
     if (PyType_Ready(&PairsType) < 0 || PyType_Ready(&KernelType) < 0) return NULL;
-    PyObject *members = Py_BuildValue("{sOsNsNsNsN}", "Kernel", &KernelType, "ISAS", isa_names(),
-                                      "SPLIT", PyLong_FromVoidPtr((void *)pretok_engine_split),
-                                      "BATCH", PyLong_FromVoidPtr((void *)pretok_engine_batch),
-                                      "CLASSIFY", PyLong_FromVoidPtr((void *)pretok_engine_classify));
+    PyObject *members = Py_BuildValue("{sOsNsNsNsN}", "Kernel", &KernelType, "ISAS", isa_names(), "SPLIT",
+                                      PyLong_FromVoidPtr((void *)pretok_engine_split), "BATCH",
+                                      PyLong_FromVoidPtr((void *)pretok_engine_batch), "CLASSIFY",
+                                      PyLong_FromVoidPtr((void *)pretok_engine_classify));
     PyObject *module = members ? PyModule_Create(&definition) : NULL;
     if (module && PyDict_Update(PyModule_GetDict(module), members) < 0) Py_CLEAR(module);
     Py_XDECREF(members);

@@ -75,7 +75,8 @@ int pretok_split_text(Workspace *workspace, const uint8_t *text, size_t len, Spa
 
 /* Fills the tile with as many whole texts as fit, each followed by a reset tag at the offset of its end.
  * Returns their number, and leaves the place of each reset in `resets`. */
-static size_t pack_texts(Workspace *workspace, const uint8_t *data, const int64_t *bounds, size_t count, int64_t *resets) {
+static size_t pack_texts(Workspace *workspace, const uint8_t *data, const int64_t *bounds, size_t count,
+                         int64_t *resets) {
     const Tables *tables = workspace->tables;
     Tile *tile = &workspace->tile;
     size_t packed = 0;
@@ -129,7 +130,8 @@ int pretok_split_texts(Workspace *workspace, const uint8_t *data, const int64_t 
         } else {
             Text text = {data + bounds[done], (size_t)(bounds[done + 1] - bounds[done])};
             first_rows[done] = (int64_t)spans->count;
-            if ((error = split_long_text(workspace, text, (size_t)(bounds[done] - bounds[0]), total, spans))) return error;
+            if ((error = split_long_text(workspace, text, (size_t)(bounds[done] - bounds[0]), total, spans)))
+                return error;
             done++;
         }
     }

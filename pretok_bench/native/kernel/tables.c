@@ -46,7 +46,8 @@ static bool read_classes(Reader *reader, Tables *tables, size_t runs) {
 
 static bool index_pages(Tables *tables) {
     if (!(tables->page_of = malloc(0x10000 * sizeof *tables->page_of))) return false;
-    for (uint32_t tag = 0; tag < tables->tag_count; tag++) memset(tables->tag_of + CODE_POINTS + tag * PAGE, (int)tag, PAGE);
+    for (uint32_t tag = 0; tag < tables->tag_count; tag++)
+        memset(tables->tag_of + CODE_POINTS + tag * PAGE, (int)tag, PAGE);
     for (uint32_t bytes = 0; bytes < 0x10000; bytes++) {
         uint32_t first = bytes >> 8, bits = (first & 0x1F) << 6 | (bytes & 0x3F);
         uint32_t tag_if_short = tables->tag_of[first < 0x80 ? first : bits];

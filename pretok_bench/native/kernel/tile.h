@@ -61,6 +61,12 @@ struct Isa {
 
 extern const Isa pretok_scalar, pretok_avx2, pretok_avx512, pretok_neon;
 
+/* Runs a scanner's first `count` states over the tags at once, using `states` for room. Returns where they end if
+ * they agree, else UNSETTLED. */
+int pretok_settle(const Scanner *scanner, size_t count, uint16_t *states, const uint8_t *tags, size_t chars,
+                  bool backward);
+enum { UNSETTLED = -1 };
+
 static inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 static inline size_t words_of(const Tile *tile) { return (tile->chars + 63) / 64; }
 

@@ -31,8 +31,10 @@ INLINE Bytes zip_high(Bytes a, Bytes b);
 INLINE Bytes load_segments(const uint8_t *first, size_t stride);
 /* low + 256 * high, in order. */
 INLINE void join_bytes(Bytes low, Bytes high, Shorts joined[2]);
-/* Stores, from each of `count` vectors to its own destination, the elements whose bits are set. May write a whole vector. */
-INLINE void store_selected(uint32_t bits, size_t count, const Shorts values[], uint16_t *const destinations[]);
+/* Stores, from each of `count` vectors to its own destination, the elements whose bits are set. May write a whole
+ * vector. */
+INLINE void
+store_selected(uint32_t bits, size_t count, const Shorts values[], uint16_t *const destinations[]);
 
 INLINE Bytes load_bytes(const uint8_t *source) {
     Bytes bytes;
@@ -55,16 +57,16 @@ INLINE Shorts load_shorts(const uint16_t *source) { return (Shorts)load_bytes((c
 
 INLINE Row load_row(const uint8_t *source) {
     Row row;
-    FOR_PARTS(part) row.part[part] = load_bytes(source + part * WIDTH);
+    FOR_PARTS (part) row.part[part] = load_bytes(source + part * WIDTH);
     return row;
 }
 
 INLINE void store_row(uint8_t *destination, Row row) {
-    FOR_PARTS(part) memcpy(destination + part * WIDTH, &row.part[part], WIDTH);
+    FOR_PARTS (part) memcpy(destination + part * WIDTH, &row.part[part], WIDTH);
 }
 
 INLINE uint64_t top_bits_of_row(Row row) {
     uint64_t bits = 0;
-    FOR_PARTS(part) bits |= top_bits(row.part[part]) << (part * WIDTH);
+    FOR_PARTS (part) bits |= top_bits(row.part[part]) << (part * WIDTH);
     return bits;
 }

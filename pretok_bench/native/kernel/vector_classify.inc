@@ -8,22 +8,25 @@ INLINE uint32_t bits_for_vector(uint64_t bits, size_t vector) {
 }
 
 /* The code point of the character of up to three bytes that would begin at each byte. */
-INLINE void decode(const uint8_t *text, Shorts code_points[2]) {
+INLINE void
+decode(const uint8_t *text, Shorts code_points[2]) {
     Bytes first = load_bytes(text), second = load_bytes(text + 1), third = load_bytes(text + 2);
     Bytes is_long = (Bytes)((SignedBytes)first < 0), has_three = is_above(first, (int8_t)0xDF);
     Bytes middle = choose(has_three, second, first), last = choose(has_three, third, second);
     /* Shifting shorts and masking is cheaper than shifting bytes. */
     Bytes low = ((Bytes)((Shorts)middle << 6) & all_of[0xC0]) | (last & all_of[0x3F]);
-    Bytes high = ((Bytes)((Shorts)first << 4) & all_of[0xF0] & has_three) | ((Bytes)((Shorts)middle >> 2) & all_of[0x0F]);
+    Bytes high =
+        ((Bytes)((Shorts)first << 4) & all_of[0xF0] & has_three) | ((Bytes)((Shorts)middle >> 2) & all_of[0x0F]);
     join_bytes(choose(is_long, low, first), high & is_long, code_points);
 }
 
 /* Appends the code point and the offset of each character whose bit is set in `leads`. */
-INLINE void gather_code_points(const uint8_t *block, uint64_t leads, Shorts offsets, Tile *tile, size_t chars) {
-    FOR_PARTS(part) {
+INLINE void
+gather_code_points(const uint8_t *block, uint64_t leads, Shorts offsets, Tile *tile, size_t chars) {
+    FOR_PARTS (part) {
         Shorts code_points[2];
         decode(block + part * WIDTH, code_points);
-        UNROLLED for (size_t half = 0; half < 2; half++, offsets += SHORTS) {
+    UNROLLED for (size_t half = 0; half < 2; half++, offsets += SHORTS) {
             uint32_t bits = bits_for_vector(leads, 2 * part + half);
             store_selected(bits, 2, (Shorts[]){code_points[half], offsets},
                            (uint16_t *[]){tile->scratch.code_points + chars, tile->offsets + chars});

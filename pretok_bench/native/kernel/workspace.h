@@ -25,7 +25,6 @@ struct Workspace {
 int pretok_right_state(Workspace *workspace, Text text, size_t edge);
 /* The left state before `edge` if the text just before it tells, else UNSETTLED. */
 int pretok_nearby_left_state(Workspace *workspace, Text text, size_t edge);
-enum { UNSETTLED = -1 };
 
 /* split.c */
 
