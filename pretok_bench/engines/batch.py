@@ -38,6 +38,10 @@ class Splits:
     inferred: bool = False
     """The engine gave strings, and each was taken to lie at its first place after the one before."""
 
+    @classmethod
+    def from_bytes(cls, spans: bytes, rows: bytes, inferred: bool) -> Self:
+        return cls(np.frombuffer(spans, np.uint32).reshape(-1, 2), np.frombuffer(rows, np.int64), inferred)
+
     def __len__(self) -> int:
         return len(self.rows) - 1
 

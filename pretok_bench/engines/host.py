@@ -39,6 +39,8 @@ class Compilation:
     notes: tuple[str, ...]
     classifies: bool
     elapsed_ns: int
+    batches: bool
+    """It has a way through many texts other than a call for each."""
 
 
 class Host:
@@ -71,8 +73,9 @@ class Host:
             raise CallError("unsupported", str(error)) from error
         elapsed_ns = time.perf_counter_ns() - start_ns
         classifies = isinstance(splitter, NativeSplitter) and splitter.classify != 0
+        batches = isinstance(splitter, NativeSplitter) and splitter.batch != 0
         return Compilation(
-            tuple(splitter.rewrites), tuple(splitter.notes), classifies, elapsed_ns
+            tuple(splitter.rewrites), tuple(splitter.notes), classifies, elapsed_ns, batches
         ), translations
 
     def load(self, data: bytes, bounds: bytes, threads: int) -> None:
@@ -88,8 +91,8 @@ class Host:
                 self._contexts.append(self._splitter.new_context())
             self._runners.append(NativeRunner(self._splitter, self._contexts[thread], copy, edges))
 
-    def split(self) -> RawSplits:
-        first, *others = self._on_every_thread(lambda runner: runner.split())
+    def split(self, singly: bool) -> RawSplits:
+        first, *others = self._on_every_thread(lambda runner: runner.split(singly))
         if any(other != first for other in others):
             raise CallError("error", "threads that ran at once split the same texts differently")
         return first

@@ -55,8 +55,9 @@ class NativeRunner:
         self._spans = mmap.mmap(-1, self._capacity * _SPAN_BYTES + len(_CANARY), mmap.MAP_PRIVATE)
         self._spans[-len(_CANARY) :] = _CANARY
 
-    def split(self) -> RawSplits:
-        self._rows[-1] = count = self.time(1).pieces
+    def split(self, singly: bool = False) -> RawSplits:
+        batch = 0 if singly else self._splitter.batch
+        self._rows[-1] = count = self._repeat(self._splitter.split, batch, 1).pieces
         return RawSplits(self._spans[: count * _SPAN_BYTES], self._rows.tobytes(), inferred=False)
 
     def time(self, loops: int) -> Interval:
@@ -85,7 +86,7 @@ class PythonRunner:
         self._splitter = splitter
         self._texts = [data[start:end].decode() for start, end in pairwise(bounds)]
 
-    def split(self) -> RawSplits:
+    def split(self, singly: bool = False) -> RawSplits:
         spans, rows = array("I"), array("q", [0])
         splitter, texts, locate = self._splitter, self._texts, self._splitter.locate
         answers = (

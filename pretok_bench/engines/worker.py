@@ -5,8 +5,6 @@ from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from typing import Any, Self, cast
 
-import numpy as np
-
 from pretok_bench.engines.batch import Batch, Splits
 from pretok_bench.engines.host import Compilation, Description
 from pretok_bench.engines.process import CallError, WorkerProcess
@@ -80,14 +78,14 @@ class Worker:
         """Sets the texts for `split` and `time`. Each thread splits all of them."""
         self._batch, self._threads, self._loaded, self._pieces = batch, threads, False, None
 
-    def split(self, batch: Batch | None = None) -> Splits:
-        """The pieces of `batch`, or else of the loaded texts: in range, in order and not empty."""
+    def split(self, batch: Batch | None = None, *, singly: bool = False) -> Splits:
+        """The pieces of `batch`, or else of the loaded texts: in range, in order and not empty.
+
+        With `singly`, even an engine that has a batch function gets a call for each text.
+        """
         if batch is not None:
             self.load(batch)
-        spans, rows, inferred = self._call("split")
-        splits = Splits(
-            np.frombuffer(spans, np.uint32).reshape(-1, 2), np.frombuffer(rows, np.int64), inferred
-        )
+        splits = Splits.from_bytes(*self._call("split", singly))
         if reason := splits.why_nonsense(self._batch):
             raise CallError("error", reason)
         self._pieces = len(splits.spans)

@@ -1,7 +1,7 @@
 """Comparing whole span arrays."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,6 +21,7 @@ class Mismatch:
     """In bytes from the start of that text: the first piece edge that only one of the splits has."""
     expected: list[str]
     actual: list[str]
+    expected_has_edge: bool = field(default=False, compare=False)
 
 
 def differing_texts(batch: Batch, expected: Splits, actual: Splits) -> Iterator[int]:
@@ -41,18 +42,21 @@ def differing_texts(batch: Batch, expected: Splits, actual: Splits) -> Iterator[
 
 def first_mismatch(batch: Batch, expected: Splits, actual: Splits) -> Mismatch | None:
     index = next(differing_texts(batch, expected, actual), None)
-    if index is None:
-        return None
+    return None if index is None else mismatch_in(batch, expected, actual, index)
+
+
+def mismatch_in(batch: Batch, expected: Splits, actual: Splits, index: int) -> Mismatch:
+    """Of a text that `differing_texts` has named."""
     text, ours, theirs = batch[index], expected[index].ravel(), actual[index].ravel()
     shared = min(len(ours), len(theirs))
     unequal = ours[:shared] != theirs[:shared]
     edge = int(unequal.argmax()) if unequal.any() else shared
     offset = min(int(edges[edge]) for edges in (ours, theirs) if edge < len(edges))
     window = slice(max(0, edge // 2 - _PIECES_BEFORE), edge // 2 + _PIECES_AFTER)
-    shown = (
+    right, given = (
         [_shorten(piece) for piece in pieces(text, splits[index][window])] for splits in (expected, actual)
     )
-    return Mismatch(index, offset, *shown)
+    return Mismatch(index, offset, right, given, edge < len(ours) and int(ours[edge]) == offset)
 
 
 def pieces(text: bytes, spans: Spans) -> list[str]:

@@ -1,6 +1,7 @@
 """The right split of a text: what the dialect's own engine makes of the model under Unicode 16."""
 
 from contextlib import ExitStack
+from functools import cache
 from typing import Self
 
 from pretok_bench import syntax
@@ -8,11 +9,14 @@ from pretok_bench.engines.batch import Batch, Splits
 from pretok_bench.engines.registry import EngineSpec, known_engines
 from pretok_bench.engines.worker import DEFAULT_TIMEOUT_S, CallError, Worker
 from pretok_bench.models.chain import Model
+from pretok_bench.syntax.charset import CharSet
 from pretok_bench.syntax.dialect import Dialect
 from pretok_bench.verify.compare import first_mismatch
 
 # By length in UTF-8, code points that no Unicode version has assigned.
 _NEVER_ASSIGNED = {2: "\u0378", 3: "\ufdd0", 4: "\U0001fffe"}
+# A lowercase letter up to Unicode 16, and a letter without case from 17 on.
+_RECLASSIFIED = "\u0295"
 
 
 def reference_engines(model: Model) -> list[EngineSpec]:
@@ -67,16 +71,25 @@ class Reference:
         self.close()
 
 
-def drifting_code_points(batch: Batch, worker: Worker, reference: Reference) -> list[int]:
-    """The batch's code points that Unicode 16 leaves unassigned, if they alone explain a mismatch.
+@cache
+def newer_code_points() -> CharSet:
+    """Those that Unicode has assigned or reclassified since version 16, as far as `regex` knows."""
+    import regex
 
-    They do if the worker agrees with the reference once each is replaced by one that is unassigned still.
-    """
+    unassigned = "".join(map(chr, syntax.unassigned()))
+    return CharSet.of(regex.sub(r"\p{Cn}+", "", unassigned) + _RECLASSIFIED)
+
+
+def newer_stand_ins(text: str) -> dict[int, str]:
+    """For `str.translate`: the text's newer code points, each to one of its length that is unassigned."""
+    newer = newer_code_points()
+    return {ord(char): _NEVER_ASSIGNED[len(char.encode())] for char in set(text) if ord(char) in newer}
+
+
+def drifting_code_points(batch: Batch, worker: Worker, reference: Reference) -> list[int]:
+    """The batch's newer code points, if the worker agrees with the reference once they are replaced."""
     text = batch.data.decode()
-    unassigned = syntax.unassigned()
-    stand_ins = {
-        ord(char): _NEVER_ASSIGNED[len(char.encode())] for char in set(text) if ord(char) in unassigned
-    }
+    stand_ins = newer_stand_ins(text)
     if not stand_ins:
         return []
     cleaned = Batch(text.translate(stand_ins).encode(), batch.bounds)

@@ -1,0 +1,71 @@
+"""Making a failing text as short and as plain as it can be while it still fails."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+FirstFailing = Callable[[Sequence[str]], str | None]
+
+_MOST_BYTES = 24_000_000
+_BYTES_PER_CALL = 200_000
+_MOST_CUTS = 32
+_MOST_DISTINCT_CHARACTERS = 40
+
+
+class Shrinker:
+    """Delta debugging within a budget of bytes, so that the result is the same on every machine."""
+
+    def __init__(self, first_failing: FirstFailing, text: str) -> None:
+        self.text = text
+        self._first_failing = first_failing
+        self._bytes_left = _MOST_BYTES
+
+    def narrow_to(self, position: int) -> None:
+        """A shortcut for when the place of the fault is known."""
+        text = self.text
+        radii = [radius for radius in (4, 16, 64, 1024) if radius < len(text)]
+        windows = [text[max(0, position - radius) : position + radius] for radius in radii]
+        self._try(windows) or self._try(text[: position + radius] for radius in radii)
+
+    def shorten(self) -> None:
+        size = len(self.text) // 2
+        while size:
+            text = self.text
+            starts = range(0, len(text), size)
+            if len(starts) > _MOST_CUTS:
+                starts = starts[:: len(starts) // 4]
+            cuts = (text[:start] + text[start + size :] for start in (len(text) - size, *starts))
+            if self._try(cuts):
+                size = min(size, len(self.text) // 2)
+            elif size > 8:
+                size //= 2
+            else:
+                # A fault that counts may need exactly three characters gone at once.
+                size -= 1
+
+    def simplify(self, example_like: Callable[[str], str], filler: str) -> None:
+        """Puts plain characters wherever the fault does not need others."""
+        if len(self.text) > _MOST_DISTINCT_CHARACTERS:
+            self._try([filler * len(self.text.encode())])
+            self._try(filler * len(self.text[:-kept].encode()) + self.text[-kept:] for kept in (2, 8, 32))
+        self._try(["".join(map(example_like, self.text))])
+        for character in list(dict.fromkeys(self.text))[:_MOST_DISTINCT_CHARACTERS]:
+            self._try([self.text.replace(character, example_like(character))])
+
+    def _try(self, candidates: Iterable[str]) -> bool:
+        pending: list[str] = []
+        for candidate in candidates:
+            if self._bytes_left <= 0:
+                break
+            if candidate and candidate != self.text:
+                self._bytes_left -= len(candidate)
+                pending.append(candidate)
+            if len(pending) * len(candidate) >= _BYTES_PER_CALL:
+                if self._adopt(pending):
+                    return True
+                pending = []
+        return self._adopt(pending)
+
+    def _adopt(self, candidates: Sequence[str]) -> bool:
+        found = self._first_failing(list(dict.fromkeys(candidates))) if candidates else None
+        if found is not None:
+            self.text = found
+        return found is not None
