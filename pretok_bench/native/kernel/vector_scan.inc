@@ -6,7 +6,7 @@
 
 enum {
     WARM_UP_ROWS = 3,
-    FEWEST_CHARS = 192, /* below this, the serial scan wins */
+    FEWEST_CHARS = 96, /* below this, the serial scan wins */
 };
 
 /* Transposes the 16 x 16 bytes in each segment. */
