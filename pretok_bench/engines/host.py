@@ -91,7 +91,7 @@ class Host:
                 self._contexts.append(self._splitter.new_context())
             self._runners.append(NativeRunner(self._splitter, self._contexts[thread], copy, edges))
 
-    def split(self, singly: bool) -> RawSplits:
+    def split(self, singly: bool = False) -> RawSplits:
         first, *others = self._on_every_thread(lambda runner: runner.split(singly))
         if any(other != first for other in others):
             raise CallError("error", "threads that ran at once split the same texts differently")

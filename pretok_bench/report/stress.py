@@ -50,7 +50,7 @@ def _growth(profile: Profile) -> str:
 
 
 def _limit(breaks: list[Break]) -> str:
-    earliest = {each.reason: each for each in sorted(breaks[::-1], key=lambda each: -each.failed_bytes)}
+    earliest = {each.reason: each for each in sorted(breaks, key=lambda each: each.failed_bytes)[::-1]}
     limits = []
     for each in earliest.values():
         failed = figures.size(each.failed_bytes)

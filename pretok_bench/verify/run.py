@@ -27,7 +27,7 @@ _BATCH_TEXTS = 20_000
 _MOST_BREAKDOWNS = 3
 _SUSPECTS_PER_PART = 12
 _MOST_SUSPECTS = 48
-_MOST_LONG_SUSPECTS = 3
+_MOST_LONG_SUSPECTS = 2
 _HANG_PROBE_S = 0.25
 # JSON allows these bare, but some readers take them for line ends.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}

@@ -1,0 +1,53 @@
+"""The suite against diff: PCRE2 runs each mutant, and neither side of the comparison is our automaton."""
+
+from collections import Counter
+from itertools import islice
+
+import pytest
+from mutants import MAIN_MODELS, mutants
+from split_oracles import IS_FULL_RUN
+
+from pretok_bench import automata, models
+from pretok_bench.automata.suite import Suite
+from pretok_bench.engines.registry import select_engines
+from pretok_bench.engines.worker import Worker
+from pretok_bench.verify.compare import first_mismatch
+from pretok_bench.verify.reference import newer_code_points
+from pretok_bench.verify.run import batches
+
+(PCRE2,) = select_engines(["pcre2"])
+
+
+class Answers:
+    """The suite with its right splits, worked out once and only as far as a mutant gets."""
+
+    def __init__(self, model, worker):
+        parts = Suite(automata.marked_dfa(model.stages), newer_code_points()).parts().values()
+        self._rest = (
+            (batch, worker.split(batch)) for texts in parts for batch in batches(map(str.encode, texts))
+        )
+        self._known = []
+
+    def __iter__(self):
+        yield from self._known
+        for answer in self._rest:
+            self._known.append(answer)
+            yield answer
+
+
+@pytest.mark.parametrize("name", MAIN_MODELS)
+def test_the_suite_catches_exactly_the_mutants_that_diff_calls_different(name):
+    model = models.load_model(name)
+    counts, misjudged = Counter(), []
+    with Worker(PCRE2, model) as original:
+        answers = Answers(model, original)
+        for mutant, counterexample in islice(mutants(name), None if IS_FULL_RUN else 4):
+            with Worker(PCRE2, mutant) as worker:
+                is_caught = any(first_mismatch(batch, right, worker.split(batch)) for batch, right in answers)
+            counts["different" if counterexample else "equal"] += 1
+            if is_caught != (counterexample is not None):
+                misjudged.append((mutant.name, counterexample))
+    print(name, dict(counts))
+    assert misjudged == []
+    assert counts["different"] >= (50 if IS_FULL_RUN else 1)
+    assert counts["equal"] or not IS_FULL_RUN

@@ -1,0 +1,74 @@
+from itertools import product
+
+import pytest
+
+from pretok_bench import automata, models
+from pretok_bench.automata.marked import DEAD
+from pretok_bench.automata.probes import Probes
+from pretok_bench.automata.suite import Suite, guiding_dfa
+from pretok_bench.syntax.charset import ANY, CharSet
+
+
+def dfa_of(name):
+    return automata.marked_dfa(models.load_model(name).stages)
+
+
+def accepted_markings(dfa, state, word):
+    ways = [(state, ())]
+    for label in word:
+        ways = [
+            (target, (*marks, mark))
+            for at, marks in ways
+            for mark, target in enumerate(dfa.transitions[at, label].tolist())
+            if target != DEAD
+        ]
+    return tuple(marks for at, marks in ways if dfa.accepting[at])
+
+
+@pytest.mark.parametrize("name", ["gpt2", "o200k", "deepseek", "clip", "bert"])
+def test_the_suffixes_tell_all_states_apart_and_the_contexts_all_classes(name):
+    dfa = dfa_of(name)
+    probes = Probes(dfa)
+    states = range(len(dfa.accepting))
+    signatures = {tuple(accepted_markings(dfa, state, word) for word in probes.suffixes) for state in states}
+    assert len(signatures) == len(states)
+    assert all(any(signature) for signature in signatures)
+    for label in range(probes.class_count):
+        contexts, is_complete = probes.contexts(label)
+        assert is_complete
+        for rival in set(range(probes.class_count)) - {label}:
+            assert any(tells(dfa, context, label, rival) for context in contexts)
+
+
+def tells(dfa, context, label, rival):
+    right, wrong = ((*context.before, each, *context.after) for each in (label, rival))
+    around = right if context.chains else ()
+    return accepted_markings(dfa, 0, around + right + around) != accepted_markings(
+        dfa, 0, around + wrong + around
+    )
+
+
+def test_every_code_point_is_in_the_suite():
+    parts = Suite(dfa_of("bert"), newer=CharSet.of("\u088f")).parts()
+    newer = set("".join(parts["newer-code-points"]))
+    assert "\u088f" in newer
+    assert len(set("".join(parts["code-points"])) - {"\u088f"}) == len(ANY) - 1
+
+
+def test_a_class_that_shows_only_at_the_end_of_a_text_gets_texts_of_its_own():
+    dfa = automata.marked_dfa(models.from_regexes([r"[bc]\z"], "oniguruma").stages)
+    probes = Probes(dfa)
+    for label, rival in product(range(2), repeat=2):
+        assert label == rival or any(tells(dfa, each, label, rival) for each in probes.contexts(label)[0])
+
+
+def test_a_large_automaton_is_sampled_and_claims_no_guarantee():
+    suite = Suite(dfa_of("jais-2"), CharSet())
+    assert suite.extra_states is None
+    assert sum(map(len, suite.parts()["transitions"])) < 10_000_000
+
+
+def test_a_model_without_an_automaton_is_guided_by_its_other_stages():
+    dfa, note = guiding_dfa(models.load_model("nougat"))
+    assert dfa.split("it's SPL1T-TH1S-Pl3A5E42") == ["it", "'s", " ", "4", "2"]
+    assert "backreference" in note
