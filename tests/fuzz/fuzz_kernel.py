@@ -1,0 +1,47 @@
+"""Builds fuzz_kernel.c with clang, under ASan and UBSan, and runs it. Arguments go to libFuzzer.
+
+python tests/fuzz/fuzz_kernel.py -max_total_time=600
+"""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+
+from kernel_builds import KERNEL, KERNEL_SOURCES, QUICK_BUILD, SANITIZERS
+from kernel_oracle import MODELS, stages_of
+from split_oracles import random_texts
+
+from pretok_bench import automata
+
+PLAN_BYTES = 7
+
+
+def fuzz(folder, arguments):
+    for index, model in enumerate(MODELS):
+        (folder / f"{index}.tables").write_bytes(automata.compiled_tables(stages_of(model)))
+    corpus, rng = folder / "corpus", random.Random(0)
+    corpus.mkdir()
+    for index, text in enumerate(random_texts(100, most_fragments=200)):
+        (corpus / str(index)).write_bytes(rng.randbytes(PLAN_BYTES) + text.encode())
+
+    # Tracing each comparison would slow the inner loops many times over, and no magic value is to be found.
+    flags = [*QUICK_BUILD, *SANITIZERS, "-g", "-fsanitize=fuzzer", "-fno-sanitize-coverage=trace-cmp"]
+    sources = [*KERNEL_SOURCES, Path(__file__).with_suffix(".c")]
+    fuzzer = folder / "fuzzer"
+    subprocess.run(
+        ["clang", *flags, "-w", "-DCHUNK_TILES=1", f"-I{KERNEL}", *sources, "-o", fuzzer], check=True
+    )
+    # Given files, libFuzzer replays them.
+    inputs = [] if any(map(os.path.isfile, arguments)) else [corpus]
+    environment = os.environ | {"TABLES_FOLDER": str(folder)}
+    return subprocess.run([fuzzer, "-max_len=1024", *arguments, *inputs], env=environment).returncode
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(fuzz(Path(scratch), sys.argv[1:]))

@@ -1,0 +1,95 @@
+"""Tables that no regex gives: one for each size that the vector scan tells apart, and damaged ones."""
+
+import contextlib
+import random
+from functools import cache
+from itertools import accumulate, pairwise, product
+
+import numpy as np
+import pytest
+from kernel_builds import SANITIZED_TARGETS, TARGETS, Module, on
+from kernel_oracle import TILE, assert_same_spans
+from split_oracles import random_texts
+
+from pretok_bench import automata, models
+from pretok_bench.automata.alphabet import Alphabet
+from pretok_bench.automata.marked import Mark
+from pretok_bench.automata.packing import pack_scanner
+from pretok_bench.automata.scanners import Scanners
+from pretok_bench.automata.tables import kernel_tables
+from pretok_bench.native._kernel import ISAS
+
+# Classes, states, distinct columns, and the range in which the number of packed entries must fall.
+ENTRY_SIZES = [(1, 0, 16), (2, 16, 32), (3, 32, 48), (6, 48, 96), (8, 96, 128), (15, 128, 256)]
+SHAPES = [(classes, 16, *size) for classes, size in product((15, 31, 63), ENTRY_SIZES)]
+SHAPES += [(4, 32, 3, 48, 96), (4, 32, 4, 96, 128), (4, 64, 2, 96, 128), (4, 64, 4, 128, 256)]
+
+
+def random_scanner(rng, classes, states, columns, converges):
+    """As in a compiled one, no class leads to state 0. With permutations, a wrong guess stays wrong."""
+    if converges:
+        distinct = rng.integers(1, states, (states, columns))
+    else:
+        distinct = np.array([rng.permutation(states - 1) + 1 for _ in range(columns)]).T
+        distinct = np.vstack([distinct[0], distinct])
+    return distinct[:, np.arange(classes) % columns]
+
+
+def serial_spans(scanners, text):
+    left, right = scanners.left.tolist(), scanners.right.tolist()
+    lefts = accumulate(text[:-1], lambda state, tag: left[state][tag], initial=0)
+    rights = list(accumulate(text[::-1], lambda state, tag: right[state][tag], initial=0))[:0:-1]
+    starts = np.flatnonzero(scanners.marks[list(lefts), rights] == Mark.START)
+    return np.array(list(pairwise([*starts, len(text)])), np.uint32)
+
+
+@cache
+def random_case(shape, converges):
+    classes, states, columns, fewest, most = shape
+    rng = np.random.default_rng(shape)
+    left, right = (random_scanner(rng, classes, states, columns, converges) for _ in range(2))
+    entries = max(len(pack_scanner(np.pad(side, ((0, 0), (0, 1)))).entries) for side in (left, right))
+    assert fewest < entries <= most
+    marks = rng.choice([Mark.CONTINUE, Mark.START], (12, 12)).astype(np.uint8)
+    marks = marks[np.ix_(np.arange(states) % 12, np.arange(states) % 12)]
+    marks[0], marks[:, 0] = Mark.START, Mark.CONTINUE
+    alphabet = Alphabet(starts=np.arange(classes), labels=np.arange(classes))
+    scanners = Scanners(alphabet=alphabet, left=left, right=right, marks=marks)
+    texts = [rng.integers(0, classes, size, np.uint8).tobytes() for size in (1, 200, 3000, 2 * TILE + 300)]
+    return kernel_tables(scanners), texts, [serial_spans(scanners, text) for text in texts]
+
+
+@on(TARGETS)
+@pytest.mark.parametrize("converges", [True, False])
+def test_each_table_size(converges, target):
+    for shape in SHAPES if converges else SHAPES[-4:]:
+        tables, texts, expected = random_case(shape, converges)
+        assert_same_spans(texts, target.split(tables, texts), expected, shape)
+        assert_same_spans(texts, target.split_batch(tables, texts), expected, f"{shape} batch")
+
+
+@on([Module(ISAS[0]), SANITIZED_TARGETS[0]])
+def test_tables_of_the_wrong_length_are_refused(target):
+    tables = automata.compiled_tables(models.load_model("gpt2").stages)
+    sizes = [0, 3, 19, 20, 21, *range(100, len(tables), len(tables) // 7), len(tables) - 1]
+    for damaged in [*(tables[:size] for size in sizes), tables + b"\0", b"\xff" * len(tables)]:
+        with pytest.raises(ValueError, match="malformed"):
+            target.split(damaged, [b"text"])
+
+
+@on(SANITIZED_TARGETS[:1])
+@pytest.mark.parametrize("model", ["cl100k", "bert"])
+def test_damaged_tables_are_refused_or_safe(model, target):
+    tables = automata.compiled_tables(models.load_model(model).stages)
+    rng, refused = random.Random(0), 0
+    texts = [text.encode() for text in ["".join(random_texts(400)), *random_texts(30)]]
+    places = [*range(0, 20, 2), *rng.sample(range(len(tables)), 10), *rng.sample(range(-300, 0), 30)]
+    for place in places:
+        damaged = bytearray(tables)
+        damaged[place] ^= rng.choice([1, 2, 0x80, 0xFF])
+        refused += 1
+        with contextlib.suppress(ValueError):
+            target.split(bytes(damaged), texts)
+            target.split_batch(bytes(damaged), texts)
+            refused -= 1
+    assert 0 < refused < len(places)

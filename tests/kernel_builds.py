@@ -1,0 +1,152 @@
+"""Ways to run the kernel: the installed module, and tests/kernel/driver.c under sanitizers and emulators."""
+
+import os
+import platform
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+from kernel_oracle import by_text
+
+from pretok_bench.native import _kernel
+
+TESTS = Path(__file__).parent
+KERNEL = TESTS.parent / "pretok_bench" / "native" / "kernel"
+KERNEL_SOURCES = [path for path in sorted(KERNEL.glob("*.c")) if path.name != "module.c"]
+SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+# Instrumented or emulated vector code is slow to compile when it is unrolled and inlined.
+QUICK_BUILD = ("-O1", "-fno-unroll-loops", "-Dalways_inline=unused")
+_EXIT_MALFORMED_TABLES = 3
+
+targets_that_ran = set()
+
+
+def lacks(what):
+    """Skips the test, unless the environment insists on every build."""
+    (pytest.fail if os.environ.get("PRETOK_BENCH_REQUIRE_TOOLS") else pytest.skip)(f"needs {what}")
+
+
+@dataclass(frozen=True)
+class Build:
+    how: str
+    compiler: str
+    flags: tuple[str, ...]
+    emulator: tuple[str, ...] = ()
+    avx512_flags: tuple[str, ...] = ()
+    header: str = "stdio.h"
+
+
+SANITIZED = Build("under ASan and UBSan", "clang", (*QUICK_BUILD, *SANITIZERS))
+THREAD_SANITIZED = Build("under TSan", "clang", (*QUICK_BUILD, "-fsanitize=thread"))
+QEMU = Build("under QEMU", "aarch64-linux-gnu-gcc", ("-O1", "-static"), emulator=("qemu-aarch64",))
+SIMDE = Build(
+    "through SIMDe under ASan",
+    "clang",
+    (*QUICK_BUILD, "-fsanitize=address"),
+    avx512_flags=("-include", str(TESTS / "kernel" / "emulated_avx512.h")),
+    header="simde/x86/avx512.h",
+)
+
+
+@cache
+def _compile(build):
+    """The driver's folder, or None for want of a tool. Chunks are small, so that their edges are many."""
+    if not all(map(shutil.which, [build.compiler, *build.emulator])):
+        return None
+    folder = tempfile.TemporaryDirectory()
+    command = [build.compiler, *build.flags, "-w", "-pthread", "-DCHUNK_TILES=2", f"-I{KERNEL}"]
+    probe = f"#include <{build.header}>\nint main(void) {{}}".encode()
+    if subprocess.run([*command, "-xc", "-"], input=probe, cwd=folder.name, capture_output=True).returncode:
+        return None
+    avx512 = KERNEL / "isa_avx512.c"
+    others = [path for path in KERNEL_SOURCES if path != avx512]
+    subprocess.run([*command, *build.avx512_flags, "-c", avx512], cwd=folder.name, check=True)
+    link = [*command, *others, "isa_avx512.o", TESTS / "kernel" / "driver.c", "-o", "driver"]
+    subprocess.run(link, cwd=folder.name, check=True)
+    return folder
+
+
+@dataclass(frozen=True)
+class Module:
+    isa: str
+
+    def __str__(self):
+        return f"{self.isa} natively"
+
+    def split(self, tables, texts, threads=1):
+        kernel = self._load(tables)
+        return [np.frombuffer(kernel.spans(text, threads), np.uint32).reshape(-1, 2) for text in texts]
+
+    def split_batch(self, tables, texts):
+        pairs, first_rows = self._load(tables).spans_batch(tuple(texts))
+        return by_text(np.frombuffer(pairs, np.uint32).reshape(-1, 2), np.frombuffer(first_rows, np.int64))
+
+    def are_utf8(self, tables, texts):
+        kernel = self._load(tables)
+        return [accepts(lambda text: kernel.spans(text, 1), text) for text in texts]
+
+    def _load(self, tables):
+        targets_that_ran.add(str(self))
+        return _kernel.Kernel(tables, self.isa)
+
+
+@dataclass(frozen=True)
+class Driver:
+    isa: str
+    build: Build
+
+    def __str__(self):
+        return f"{self.isa} {self.build.how}"
+
+    def split(self, tables, texts, threads=1):
+        return by_text(*self._run(tables, texts, "each" if threads == 1 else str(threads)))
+
+    def split_batch(self, tables, texts):
+        return by_text(*self._run(tables, texts, "batch"))
+
+    def are_utf8(self, tables, texts):
+        return self._run(tables, texts, "utf8")[1].astype(bool).tolist()
+
+    def _run(self, tables, texts, mode):
+        folder = _compile(self.build) or lacks(
+            f"{', '.join([self.build.compiler, *self.build.emulator])} and <{self.build.header}> for {self}"
+        )
+        Path(folder.name, "tables").write_bytes(tables)
+        header = np.array([len(texts), *np.cumsum([0, *map(len, texts)])], np.int64)
+        done = subprocess.run(
+            [*self.build.emulator, "./driver", "tables", self.isa, mode],
+            input=b"".join([header.tobytes(), *texts]),
+            cwd=folder.name,
+            capture_output=True,
+            timeout=300,
+        )
+        if done.returncode == _EXIT_MALFORMED_TABLES:
+            raise ValueError("the tables are malformed")
+        assert (done.returncode, done.stderr.decode()) == (0, "")
+        targets_that_ran.add(str(self))
+        output = np.frombuffer(done.stdout, np.uint32).reshape(-1, 2)
+        pairs, rows = np.split(output, [len(output) - len(texts)])
+        return pairs, rows.view(np.int64).ravel()
+
+
+def accepts(decode, text):
+    try:
+        decode(text)
+    except UnicodeError:
+        return False
+    return True
+
+
+SANITIZED_TARGETS = [Driver(isa, SANITIZED) for isa in _kernel.ISAS]
+TARGETS = [*map(Module, _kernel.ISAS), *SANITIZED_TARGETS]
+if platform.machine() == "x86_64":
+    TARGETS += [Driver("neon", QEMU), Driver("avx512", SIMDE)]
+
+
+def on(targets):
+    return pytest.mark.parametrize("target", targets, ids=lambda target: str(target).replace(" ", "-"))
