@@ -112,7 +112,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
         }
         assert_same(&expected, spans.pairs, 0, spans.count);
         free(spans.pairs);
-        if (plan.text_step % 2) check_batch(runner, scalar, text, len, 1 + (size_t)plan.text_step * plan.text_step / 16);
+        if (plan.text_step % 2)
+            check_batch(runner, scalar, text, len, 1 + (size_t)plan.text_step * plan.text_step / 16);
     }
     free(expected.pairs);
     free(text);
