@@ -3,6 +3,7 @@
 import math
 import random
 import string
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -27,7 +28,10 @@ _MOST_CHARACTERS = 2_000_000
 _MOST_EXTRA_STATES = 8
 _COUNTS = (*range(2, 14), 16, 17, 21, 33, 65, 101, 129, 257)
 _UTF8_LENGTHS = ((0, 0x80), (0x80, 0x800), (0x800, 0x10000), (0x10000, 0x110000))
+_CATEGORY_SAMPLE = CharSet.from_ranges([(0, 0x2200), (0xE000, 0xE001)])
 _ASCII = [chr(code) for code in range(0x80)]
+_APOSTROPHES = "’‘ʼ´＇"
+_OFTEN_SINGLED_OUT = [*_APOSTROPHES, *"“”…–—、。，／éßſİı\u212a\x85\xa0\u200b\u200d\u2028\u3000\ufeff\ufffd"]
 _PRINTABLE = string.ascii_letters + string.digits + string.punctuation + " "
 _CODE_POINTS_PER_TEXT = 512
 _VECTOR_BYTES = 64
@@ -118,14 +122,21 @@ class Suite:
 
     def _class_edges(self) -> Iterator[str]:
         yield from self._between(self._edges)
+        # A splitter may part a class by general category, and only on one of the ways to a state.
+        ways = [*self._prefixes, *self._examples]
+        yield from _some_of(
+            [ways, self._kinds, list(dict.fromkeys(self._suffixes + self._examples))], _MOST_CASES
+        )
         yield from _some_of([["", self.filler], self._edges, self._edges], _MOST_CASES // 4)
 
     def _literals(self) -> Iterator[str]:
         """A splitter may single out characters that the model does not, and most likely ASCII ones."""
-        yield from self._between(_ASCII)
+        yield from self._between(_ASCII + _OFTEN_SINGLED_OUT)
         yield from _some_of(
             [self._prefixes, self._pairs(string.ascii_lowercase), ["", "x"]], _MOST_CASES // 4
         )
+        endings = [*string.ascii_lowercase, *self._pairs(string.ascii_lowercase)]
+        yield from _some_of([["", "x", "X"], "'" + _APOSTROPHES, endings, ["", "x"]], _MOST_CASES)
         for pair in self._pairs(_PRINTABLE):
             yield from (pair * 2, f"x{pair}x")
 
@@ -203,6 +214,15 @@ class Suite:
         return [*map(chr, dict.fromkeys(codes))]
 
     @cached_property
+    def _kinds(self) -> list[str]:
+        """Of each class, the first member in each general category. Every Python agrees on this old table."""
+        kinds: dict[tuple[int, str], str] = {}
+        for label, members in enumerate(self._members):
+            for character in map(chr, members & _CATEGORY_SAMPLE):
+                kinds.setdefault((label, unicodedata.ucd_3_2_0.category(character)), character)
+        return [character for character in kinds.values() if character not in self._examples]
+
+    @cached_property
     def _cases(self) -> list[str]:
         """A sample of the transitions, and each edge code point, that is small enough to slide."""
         prefixes = [prefix for prefix in self._prefixes if len(prefix) < _PAGE_BYTES // 8]
@@ -224,6 +244,8 @@ def _some_of(
 ) -> Iterator[str]:
     """Each way to join one choice from every list or, where those are too many, a fair sample."""
     total = math.prod(map(len, choices))
+    if not total:
+        return iter(())
     allowed = min(most_cases, int(most_characters / max(1, sum(map(_mean_length, choices)))))
     if total <= allowed:
         return map("".join, product(*choices))

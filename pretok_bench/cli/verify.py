@@ -40,7 +40,7 @@ _MOST_JOBS = 64
     type=click.IntRange(1, _MOST_JOBS),
     default=1,
     show_default=True,
-    help="How many batches to check at once. Each job runs its own copy of every engine.",
+    help="How many batches to check at once.",
 )
 @timeout_option
 def command(

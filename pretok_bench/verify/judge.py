@@ -1,5 +1,6 @@
 """One engine against the reference: finding the texts that it gets wrong, and why."""
 
+import threading
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -65,6 +66,8 @@ def batch_of(texts: Iterable[str]) -> Batch:
 class Judge:
     def __init__(self, subject: Subject, reference: Reference, suite: Suite) -> None:
         self.subject = subject
+        self.lock = threading.Lock()
+        """For threads that share the engine."""
         self._reference = reference
         self._suite = suite
 
@@ -151,7 +154,9 @@ class Judge:
             if stand_ins := newer_stand_ins("".join(texts)):
                 newer = [stand_ins.keys() & set(map(ord, text)) for text in texts]
                 cleaned = batch_of(text.translate(stand_ins) for text in texts)
-                right, given = self._reference.split(cleaned), self.subject.split(cleaned, singly=singly)
+                with self._reference.lock:
+                    right = self._reference.split(cleaned)
+                given = self.subject.split(cleaned, singly=singly)
                 still_wrong = set(differing_texts(cleaned, right, given))
                 drifted = {row for row, codes in enumerate(newer) if codes and row not in still_wrong}
                 # Only a text with one such code point shows which differs. The suite has one for each.

@@ -1,5 +1,6 @@
 """The right split of a text: what the dialect's own engine makes of the model under Unicode 16."""
 
+import threading
 from contextlib import ExitStack
 from functools import cache
 from typing import Self
@@ -38,6 +39,8 @@ class Reference:
     def __init__(self, model: Model, *, timeout: float = DEFAULT_TIMEOUT_S) -> None:
         self.engine = ""
         """The name of the engine that gave the last answer."""
+        self.lock = threading.Lock()
+        """For threads that share the reference."""
         self._model = model
         self._timeout = timeout
         self._specs = reference_engines(model)

@@ -1,11 +1,12 @@
 """Feeding the suite and the inputs to the reference and to every engine."""
 
 import json
-import queue
+import math
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from itertools import cycle
 from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import TextIO
 
@@ -62,7 +63,7 @@ class _Outcome:
 
 @dataclass(frozen=True)
 class _Lane:
-    """The processes of one job."""
+    """A process for the reference and for each engine. Several jobs pass along it, one behind the other."""
 
     reference: Reference
     judges: dict[str, Judge]
@@ -101,7 +102,6 @@ class _Run:
             self._note(f"the automaton has {len(dfa.accepting):,} states, so its transitions were sampled")
         if not suite.tells_all_classes:
             self._note("the contexts of the code points do not tell every two classes apart")
-        self._idle: queue.SimpleQueue[_Lane] = queue.SimpleQueue()
         self._active = set(self._verdicts)
         self._checked: Counter[str] = Counter()
         self._abandoned: set[tuple[str, bool]] = set()
@@ -110,14 +110,17 @@ class _Run:
 
     def run(self, on_bytes: Callable[[int], object]) -> Verification:
         with ExitStack() as stack:
-            lanes = [self._open_lane(stack) for _ in range(self._plan.jobs)]
+            # Processes are most of the memory, so there are only about two for each job.
+            copies = math.ceil(2 * self._plan.jobs / (1 + len(self._plan.engines)))
+            lanes = [self._open_lane(stack) for _ in range(copies)]
+            stack.callback(self._active.clear)
             for judge in lanes[0].judges.values():
                 self._start(judge.subject)
             # Its threads are daemons, so Ctrl-C need not wait for an engine that hangs.
             pool = stack.enter_context(ThreadPool(self._plan.jobs))
             running: deque[AsyncResult[_Outcome]] = deque()
-            for task in self._tasks():
-                running.append(pool.apply_async(self._judge, [task]))
+            for task, lane in zip(self._tasks(), cycle(lanes)):
+                running.append(pool.apply_async(self._judge, [task, lane]))
                 while len(running) > 2 * (self._plan.jobs - 1):
                     on_bytes(self._record(running.popleft().get()))
             while running:
@@ -135,9 +138,7 @@ class _Run:
             Reference(self._model, timeout=max(self._plan.timeout, DEFAULT_TIMEOUT_S))
         )
         subjects = [stack.enter_context(self._open(spec, self._plan.timeout)) for spec in self._plan.engines]
-        lane = _Lane(reference, {each.spec.name: Judge(each, reference, self._suite) for each in subjects})
-        self._idle.put(lane)
-        return lane
+        return _Lane(reference, {each.spec.name: Judge(each, reference, self._suite) for each in subjects})
 
     def _open(self, spec: EngineSpec, timeout: float) -> "closing[Subject]":
         return closing(
@@ -167,23 +168,21 @@ class _Run:
                     break
                 yield _Task(part, batch, is_input)
 
-    def _judge(self, task: _Task) -> _Outcome:
-        lane = self._idle.get()
+    def _judge(self, task: _Task, lane: _Lane) -> _Outcome:
         try:
-            try:
-                expected = lane.reference.split(task.batch)
-            except CallError as error:
-                return _Outcome(task, error, "", {})
-            outcome = _Outcome(task, expected, lane.reference.engine, {})
-            for name, judge in lane.judges.items():
-                if name in self._active and (self._plan.as_written or name != outcome.reference):
+            with lane.reference.lock:
+                expected, reference = lane.reference.split(task.batch), lane.reference.engine
+        except CallError as error:
+            return _Outcome(task, error, "", {})
+        outcome = _Outcome(task, expected, reference, {})
+        for name, judge in lane.judges.items():
+            with judge.lock:
+                if name in self._active and (self._plan.as_written or name != reference):
                     try:
                         outcome.judgements[name] = judge.check(task.batch, expected)
                     except CallError as error:
                         outcome.judgements[name] = error
-            return outcome
-        finally:
-            self._idle.put(lane)
+        return outcome
 
     def _record(self, outcome: _Outcome) -> int:
         task, result = outcome.task, self._result

@@ -48,6 +48,6 @@ def test_the_suite_catches_exactly_the_mutants_that_diff_calls_different(name):
             if is_caught != (counterexample is not None):
                 misjudged.append((mutant.name, counterexample))
     print(name, dict(counts))
-    assert misjudged == []
+    assert not misjudged, misjudged
     assert counts["different"] >= (50 if IS_FULL_RUN else 1)
     assert counts["equal"] or not IS_FULL_RUN

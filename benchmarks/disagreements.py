@@ -1,0 +1,55 @@
+"""Prints reports/disagreements.md from the output of the real commands. It needs the peers, and minutes.
+
+python benchmarks/disagreements.py > reports/disagreements.md
+"""
+
+import re
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from pretok_bench.engines.worker import describe_engines
+from pretok_bench.measure.record import describe_machine
+
+RIVALS = ("onig", "pcre2", "regex", "fancy", "bitcannon")
+AS_WRITTEN = ("gpt2", "cl100k-tiktoken", "o200k", "deepseek", "kimi-k2", "bert")
+STRESSED = ("cl100k", "o200k", "afmoe")
+
+
+def output_of(*arguments: str) -> str:
+    done = subprocess.run(
+        [sys.executable, "-m", "pretok_bench", *arguments], stdout=subprocess.PIPE, encoding="utf-8"
+    )
+    if done.returncode not in (0, 1):
+        sys.exit(done.returncode)
+    title, _, body = re.sub("^##", "###", done.stdout.strip(), flags=re.MULTILINE).partition("\n")
+    return f"{title}\n\n`pretok-bench {shlex.join(arguments)}`\n{body}"
+
+
+def sections() -> Iterator[str]:
+    described = describe_engines()
+    versions = ", ".join(f"`{name}` {getattr(described[name], 'version', '')}" for name in RIVALS)
+    yield "# Where the engines disagree and break"
+    yield (
+        "Written by `python benchmarks/disagreements.py` from the commands shown. "
+        f"[Proving splits equal](../docs/verify.md) explains them.\nEngines: {versions}.\n"
+        f"Times are from {describe_machine().cpu}."
+    )
+    yield "## Disagreements"
+    yield (
+        "Each regex engine gets the pattern exactly as it was published. The right split is that of the\n"
+        "pattern's own dialect under Unicode 16, so a mismatch of a regex engine shows the risk of moving a\n"
+        "pattern between engines, and need not be a bug. bitcannon reads no regex: its faults are its own."
+    )
+    engines = [argument for name in RIVALS for argument in ("--engine", name)]
+    for model in AS_WRITTEN:
+        yield output_of("verify", "--model", model, "--as-written", *engines)
+    yield "## Limits"
+    yield "Here each engine gets the translated pattern, with the settings that `bench` gives it."
+    for model in STRESSED:
+        yield output_of("stress", "--model", model)
+
+
+if __name__ == "__main__":
+    print("\n\n".join(sections()))
