@@ -9,7 +9,7 @@ from pretok_bench.automata.arrays import Array, distinct_rows
 from pretok_bench.automata.limits import MAX_SETS, too_many
 from pretok_bench.syntax.charset import CODE_POINT_LIMIT, CharSet
 
-_FIRST_SURROGATE = 0xD800
+_FIRST_SURROGATE, _AFTER_SURROGATES = 0xD800, 0xE000
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,9 @@ def partition(sets: Sequence[CharSet]) -> tuple[Alphabet, Array]:
     if len(sets) > MAX_SETS:
         raise too_many("distinct character sets", MAX_SETS)
     edges = [np.array(members.ranges, np.int64).ravel() for members in sets]
-    starts = np.setdiff1d(np.concatenate([[0], *edges]), [_FIRST_SURROGATE, CODE_POINT_LIMIT])
+    starts = np.setdiff1d(
+        np.concatenate([[0, _AFTER_SURROGATES], *edges]), [_FIRST_SURROGATE, CODE_POINT_LIMIT]
+    )
     inside = np.empty((len(starts), len(sets)), bool)
     for index, set_edges in enumerate(edges):
         inside[:, index] = np.searchsorted(set_edges, starts, side="right") % 2
