@@ -15,7 +15,7 @@ from pretok_bench.engines.registry import EngineSpec
 from pretok_bench.models.chain import Model
 
 
-@click.command("bench")
+@click.command("bench", short_help="Check that engines split alike, and time them.")
 @model_options
 @input_options
 @sample_option

@@ -16,7 +16,7 @@ from pretok_bench.encode.adapters import ADAPTERS
 _WORKERS, _QUICK_WORKERS = 5, 2
 
 
-@click.command("encode")
+@click.command("encode", short_help="Time whole tokenizers, and the share that splitting takes.")
 @click.option(
     "--model",
     "model_specs",

@@ -14,7 +14,7 @@ _LEAST_BYTES = 10_000
 _MOST_BYTES = 1_000_000_000
 
 
-@click.command("stress")
+@click.command("stress", short_help="Find where engines slow down or give up on long runs.")
 @model_options
 @engine_option
 @click.option(

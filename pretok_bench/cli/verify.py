@@ -19,7 +19,7 @@ from pretok_bench.models.chain import Model
 _MOST_JOBS = 64
 
 
-@click.command("verify")
+@click.command("verify", short_help="Check engines on a suite generated from the model.")
 @model_options
 @input_options
 @engine_option

@@ -130,6 +130,9 @@ def _run_ends(first: str, second: str, text: bytes) -> Iterator[int]:
     current, other = onigurumacffi.compile(first), onigurumacffi.compile(second)
     offset = 0
     while offset < len(text):
-        offset += lib.onigcffi_match(current._regex_t, text, len(text), offset, region, 0)
+        length = lib.onigcffi_match(current._regex_t, text, len(text), offset, region, 0)
+        if length < 0:
+            raise RuntimeError(f"Oniguruma failed with error {length} while it listed a character set")
+        offset += length
         yield offset
         current, other = other, current
