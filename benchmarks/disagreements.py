@@ -9,12 +9,13 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
+import cpuinfo
+
 from pretok_bench.engines.worker import describe_engines
-from pretok_bench.measure.record import describe_machine
 
 RIVALS = ("onig", "pcre2", "regex", "fancy", "bitcannon")
-AS_WRITTEN = ("gpt2", "cl100k-tiktoken", "o200k", "deepseek", "kimi-k2", "bert")
-STRESSED = ("cl100k", "o200k", "afmoe")
+AS_WRITTEN = {"cl100k-tiktoken": RIVALS, "o200k": RIVALS, "kimi-k2": ("pcre2",), "bert": ("bitcannon",)}
+STRESSED = ("o200k",)
 
 
 def output_of(*arguments: str) -> str:
@@ -34,7 +35,7 @@ def sections() -> Iterator[str]:
     yield (
         "Written by `python benchmarks/disagreements.py` from the commands shown. "
         f"[Proving splits equal](../docs/verify.md) explains them.\nEngines: {versions}.\n"
-        f"Times are from {describe_machine().cpu}."
+        f"Times are from {cpuinfo.get_cpu_info()['brand_raw']}."
     )
     yield "## Disagreements"
     yield (
@@ -42,8 +43,8 @@ def sections() -> Iterator[str]:
         "pattern's own dialect under Unicode 16, so a mismatch of a regex engine shows the risk of moving a\n"
         "pattern between engines, and need not be a bug. bitcannon reads no regex: its faults are its own."
     )
-    engines = [argument for name in RIVALS for argument in ("--engine", name)]
-    for model in AS_WRITTEN:
+    for model, names in AS_WRITTEN.items():
+        engines = [argument for name in names for argument in ("--engine", name)]
         yield output_of("verify", "--model", model, "--as-written", *engines)
     yield "## Limits"
     yield "Here each engine gets the translated pattern, with the settings that `bench` gives it."
@@ -52,4 +53,5 @@ def sections() -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    print("\n\n".join(sections()))
+    for number, section in enumerate(sections()):
+        print(f"\n{section}" if number else section, flush=True)

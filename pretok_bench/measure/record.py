@@ -32,7 +32,7 @@ class Recorder:
             branch=_git("branch", "--show-current"),
             dirty=bool(_git("status", "--porcelain", "--untracked-files=no")),
             tool_version=metadata.version("pretok-bench"),
-            machine=describe_machine(),
+            machine=_machine(),
             results=[],
         )
         self._path = path
@@ -81,7 +81,7 @@ def usable_cores() -> list[int]:
     return list(range(os.cpu_count() or 1))
 
 
-def describe_machine() -> Machine:
+def _machine() -> Machine:
     from pretok_bench.engines.fsm import FSM_ENGINES
 
     return Machine(

@@ -75,7 +75,7 @@ class Profile:
         )
 
     def steepest(self) -> Peak | None:
-        """The highest power of the size with which a run's time grew over its last step."""
+        """The highest power of the size with which a run's time grew over its last two steps."""
         return _highest(
             [
                 Peak(power, run, max(by_size))
@@ -204,7 +204,7 @@ class _Climb:
         if not by_size:
             return 0
         known, power = max(by_size), _power(by_size) or 1
-        return float(by_size[known] * known * (size / known) ** (power if power > 1.5 else 1))
+        return float(by_size[known] * known * (size / known) ** (max(power, 2) if power > 1.5 else 1))
 
     def _measure(self, run: Run, size: int) -> None:
         batch = run.batch(size)
@@ -254,7 +254,8 @@ def _best_pass_ns(worker: Worker, batch: Batch) -> float:
 def _power(by_size: dict[int, float]) -> float | None:
     if len(by_size) < 2:
         return None
-    smaller, larger = sorted(by_size)[-2:]
+    # Over two steps, since in one alone an engine that outgrows a cache can look quadratic.
+    smaller, *_, larger = sorted(by_size)[-3:]
     return 1 + math.log(by_size[larger] / by_size[smaller], larger / smaller)
 
 

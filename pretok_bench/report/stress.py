@@ -4,8 +4,8 @@ from pretok_bench.measure.stress import SCALAR, VECTOR, Break, Profile, Run, Str
 from pretok_bench.report import figures, markup
 from pretok_bench.report.figures import BLANK
 
-# Leaving the caches can triple the time per byte in one step, which is a power of 1.5.
-_GROWTHS = ((1.65, "linear"), (2.5, "quadratic"))
+# By the power of the size. A hundredfold size may cost a linear engine ten times as much for each byte.
+_GROWTHS = ((1.6, "linear"), (2.5, "quadratic"))
 
 
 def render(stress: Stress) -> str:

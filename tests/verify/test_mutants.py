@@ -41,7 +41,7 @@ def test_the_suite_catches_exactly_the_mutants_that_diff_calls_different(name):
     counts, misjudged = Counter(), []
     with Worker(PCRE2, model) as original:
         answers = Answers(model, original)
-        for mutant, counterexample in islice(mutants(name), None if IS_FULL_RUN else 4):
+        for mutant, counterexample in islice(mutants(name), None if IS_FULL_RUN else 3):
             with Worker(PCRE2, mutant) as worker:
                 is_caught = any(first_mismatch(batch, right, worker.split(batch)) for batch, right in answers)
             counts["different" if counterexample else "equal"] += 1

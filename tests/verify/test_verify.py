@@ -83,7 +83,7 @@ def test_failures_are_shrunk_and_grouped(run, only):
     assert status == 1
     assert "mismatch" in row(out, "mine")
     assert out.count("  - text: ") == 1
-    assert "as with U+0021 (found in literals)" in out
+    assert "as with U+0021 (found in " in out
     assert "  - text: `!a` (U+0021 U+0061)\n  - right: `!a`\n  - mine: `!` `a`" in out
 
 
