@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from pretok_bench.splitter import Splitter
 from split_oracles import (
     corpus_texts,
     fancy_regex_pieces,
@@ -16,6 +15,7 @@ from split_oracles import (
 from pretok_bench import automata, models
 from pretok_bench.errors import ModelError, UnsupportedError
 from pretok_bench.models import Behavior, Model, Stage, builtins, rewriting
+from pretok_bench.splitter import Splitter
 from pretok_bench.syntax.dialect import Dialect
 
 

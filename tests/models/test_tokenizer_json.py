@@ -3,11 +3,11 @@ from functools import cache
 
 import pytest
 import tokenizers
-from pretok_bench.splitter import Splitter
 from split_oracles import IS_FULL_RUN, corpus_texts, random_texts, tokenizers_spans
 
 from pretok_bench.errors import ModelError, UnsupportedError
 from pretok_bench.models import load_model
+from pretok_bench.splitter import Splitter
 from pretok_bench.syntax.charset import ANY
 
 BEHAVIORS = ["Isolated", "Removed", "MergedWithPrevious", "MergedWithNext", "Contiguous"]
