@@ -29,8 +29,6 @@ from pretok_bench.results import Run
 HERE = Path(__file__).resolve().parent
 THRESHOLD_PERCENT = 5
 SLOWDOWN_PERCENT = 15
-# A wait overshoots its end by about this much. The table shows the slowdown that resulted.
-OVERSHOOT_PERCENT = 2
 
 
 def build(library: Path, extra_percent: int) -> str:
@@ -75,7 +73,7 @@ def main() -> None:
         folder.mkdir(parents=True, exist_ok=True)
         old, copy, slow = (
             build(folder / f"{name}.so", extra)
-            for name, extra in (("old", 0), ("copy", 0), ("slow", SLOWDOWN_PERCENT - OVERSHOOT_PERCENT))
+            for name, extra in (("old", 0), ("copy", 0), ("slow", SLOWDOWN_PERCENT))
         )
 
         def separate(name: str, library: str) -> Run:

@@ -127,7 +127,8 @@ def between_runs(base: Run, head: Run) -> Comparison:
         for engine in new.engines
         if drift.shared_fixtures(old, new, engine)
     ]
-    comparison.rows = _finish(drafts)
+    # One fixture is timed at a few moments only, and each run meets other moments.
+    comparison.rows = _finish(drafts, cell_doubt=noise.RUN_TO_RUN)
     return comparison
 
 
@@ -189,7 +190,7 @@ def against_baseline(run: Run) -> Comparison:
     return comparison
 
 
-def _finish(drafts: list[_Draft]) -> list[Row]:
+def _finish(drafts: list[_Draft], cell_doubt: float = 0.0) -> list[Row]:
     on_trial = [draft for draft in drafts if not draft.yardstick] or drafts
     cell_count = sum(len(draft.cells) for draft in on_trial)
     rows = {}
@@ -202,7 +203,8 @@ def _finish(drafts: list[_Draft]) -> list[Row]:
             cells = []
             for (base, head, _), found in zip(draft.cells, estimates, strict=True):
                 # A row's cells share their workers' luck, so none is surer than their mean.
-                margin = max(noise.change(found, cell_count, draft.doubt).margin, change.margin)
+                own = noise.change(found, cell_count, max(draft.doubt, cell_doubt))
+                margin = max(own.margin, change.margin)
                 cells.append(Cell(base, head, Change(found.value, margin)))
             rows[draft.setting, engine] = Row(draft.setting, engine, cells, change, draft.yardstick)
     return [rows[draft.setting, draft.engine] for draft in drafts]

@@ -107,6 +107,15 @@ def test_one_slow_fixture_fails_the_gate_though_the_mean_does_not():
     assert "fsm on gpt2, text3 takes +100.0% time" in verdict(comparison, 5)
 
 
+def test_one_fixture_may_stray_between_runs_but_not_within_one():
+    def stray(*key):
+        return 1.1 if key[1:] == ("tha_Thai", "head") else 1
+
+    speeds = BUILDS | {"pcre2": 10.0}
+    assert not between_runs(made_up_run(speeds), made_up_run(speeds, factor=stray)).fails(5)
+    assert against_baseline(made_up_run(speeds, factor=stray, baseline="base")).fails(5)
+
+
 def test_samples_that_agree_within_workers_do_not_hide_the_noise_between_them():
     run = made_up_run(BUILDS, baseline="base")
     luck = [0.8, 1.5, 0.9, 1.4, 1.0, 1.3]
