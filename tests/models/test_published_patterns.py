@@ -75,8 +75,6 @@ def test_at_least_35_run_and_the_rest_are_refused_with_a_reason(entries, shared)
         "falcon": "after ByteLevel",
         "falcon3": "after ByteLevel",
         "nougat": "backreference",
-        "afmoe": "states",
-        "jais-2": "states",
     }
     assert {name: why for name, why in refused.items() if reasons.get(name, "\0") not in why} == {}
     assert len(entries) - len(refused) >= 35

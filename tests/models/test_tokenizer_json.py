@@ -175,7 +175,7 @@ def test_published_pre_tokenizers_split_as_tokenizers_does(shared):
         oracle = theirs(without_prefix(json.loads(path.read_bytes())))
         for text in texts:
             assert splitter.spans(text).tolist() == tokenizers_spans(oracle, text), (path.stem, text)
-    assert refused <= {"falcon", "afmoe", "k2-think-v2"}
+    assert refused == {"falcon"}
     assert len(paths) - len(refused) >= 30
 
 
