@@ -100,7 +100,7 @@ def compile(regex: str | Sequence[str], dialect: str | None = None) -> Splitter:
 
     `dialect` is "oniguruma", "fancy-regex" or "python-regex", and is needed only where they disagree.
     """
-    return Splitter(models.from_regexes([regex] if isinstance(regex, str) else list(regex), dialect))
+    return Splitter(models.from_regexes(regex, dialect))
 
 
 def difference(a: Splitter, b: Splitter) -> str | None:

@@ -7,7 +7,13 @@ from pathlib import Path
 import click
 
 from pretok_bench.cli.compare import fail_over_option
-from pretok_bench.cli.engine_options import engine_option, threads_option, timeout_option
+from pretok_bench.cli.engine_options import (
+    engine_option,
+    json_option,
+    quick_option,
+    threads_option,
+    timeout_option,
+)
 from pretok_bench.cli.options import input_options, model_options, sample_option
 from pretok_bench.corpus import Shape, Source
 from pretok_bench.display import printable
@@ -32,8 +38,8 @@ from pretok_bench.models.chain import Model
 @threads_option
 @click.option("--baseline", metavar="ENGINE", help="Judge the other engines against this one, as two builds.")
 @fail_over_option
-@click.option("--json", "json_path", metavar="FILE", type=Path, help="Also save the run.")
-@click.option("--quick", is_flag=True, help="Take fewer samples.")
+@json_option
+@quick_option
 @timeout_option
 def command(
     models: list[Model],

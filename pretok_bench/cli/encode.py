@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from pretok_bench.cli.engine_options import threads_option, timeout_option
+from pretok_bench.cli.engine_options import json_option, quick_option, threads_option, timeout_option
 from pretok_bench.cli.options import input_options, sample_option
 from pretok_bench.corpus import Shape, Source
 from pretok_bench.display import printable
@@ -46,8 +46,8 @@ _WORKERS, _QUICK_WORKERS = 5, 2
 @click.option(
     "--baseline", metavar="ENGINE", help="The library that speed-ups are against.  [default: the first]"
 )
-@click.option("--json", "json_path", metavar="FILE", type=Path, help="Also save the run.")
-@click.option("--quick", is_flag=True, help="Take fewer samples.")
+@json_option
+@quick_option
 @timeout_option
 def command(
     model_specs: Sequence[str],

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 
@@ -44,6 +45,8 @@ threads_option = click.option(
     callback=_thread_counts,
     help="Thread counts for a scaling table, such as 1,2,4.",
 )
+json_option = click.option("--json", "json_path", metavar="FILE", type=Path, help="Also save the run.")
+quick_option = click.option("--quick", is_flag=True, help="Take fewer samples.")
 timeout_option = click.option(
     "--timeout",
     metavar="SECONDS",
