@@ -11,8 +11,8 @@ from statistics import geometric_mean, median
 from pretok_bench import UnsupportedError
 from pretok_bench.engines.fsm import FSM_ENGINES
 from pretok_bench.engines.protocol import NativeSplitter
-from pretok_bench.engines.runners import NativeRunner
 from pretok_bench.models import catalogue
+from pretok_bench.workers.runners import NativeRunner
 
 ROUNDS = 9
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 import cpuinfo
 
-from pretok_bench.engines.worker import describe_engines
+from pretok_bench.workers.worker import describe_engines
 
 RIVALS = ("onig", "pcre2", "regex", "fancy", "bitcannon")
 AS_WRITTEN = {"cl100k-tiktoken": RIVALS, "o200k": RIVALS, "kimi-k2": ("pcre2",), "bert": ("bitcannon",)}

@@ -20,8 +20,8 @@ from statistics import median
 
 from pretok_bench import results
 from pretok_bench.cli import commands
+from pretok_bench.compare.comparison import Comparison, against_baseline, between_runs
 from pretok_bench.report import markup
-from pretok_bench.report.comparison import Comparison, against_baseline, between_runs
 from pretok_bench.report.figures import percent
 from pretok_bench.report.notices import environment
 from pretok_bench.results import Run

@@ -22,9 +22,9 @@ from pretok_bench import corpus
 from pretok_bench.engines import Context, NativeSplitter
 from pretok_bench.engines.onig import Oniguruma
 from pretok_bench.engines.pcre2 import Pcre2
-from pretok_bench.engines.runners import NativeRunner
 from pretok_bench.measure.sampling import Pace, Timer, take_samples
 from pretok_bench.models import load_model
+from pretok_bench.workers.runners import NativeRunner
 
 MODELS = ("gpt2", "cl100k", "o200k")
 SAMPLE_BYTES = 64_000

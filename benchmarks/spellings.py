@@ -10,8 +10,8 @@ from statistics import geometric_mean
 
 from pretok_bench import models, syntax
 from pretok_bench.engines.pcre2 import Pcre2
-from pretok_bench.engines.runners import NativeRunner
 from pretok_bench.models.chain import Model, Stage
+from pretok_bench.workers.runners import NativeRunner
 
 ROUNDS = 9
 SEPARATORS = r"\t-\r\x{85}\p{Z}"

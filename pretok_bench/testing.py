@@ -4,15 +4,15 @@ import os
 from collections.abc import Callable, Sequence
 
 from pretok_bench import models
-from pretok_bench.engines.batch import Batch, Splits
-from pretok_bench.engines.host import Compilation, Description
 from pretok_bench.engines.protocol import PythonSplitter
 from pretok_bench.engines.registry import EngineSpec, select_engines
-from pretok_bench.engines.runners import PythonRunner
-from pretok_bench.engines.serve import CallError, describe
 from pretok_bench.report.verification import drift, render_causes
 from pretok_bench.verify.findings import Status
 from pretok_bench.verify.run import Plan, verify
+from pretok_bench.workers.batch import Batch, Splits
+from pretok_bench.workers.host import Compilation, Description
+from pretok_bench.workers.runners import PythonRunner
+from pretok_bench.workers.serve import CallError, describe
 
 __all__ = ["assert_splits_like"]
 

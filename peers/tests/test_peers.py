@@ -17,8 +17,8 @@ from split_oracles import oniguruma_chain, python_regex_spans, random_texts, tok
 from tokenizers import pre_tokenizers
 
 from pretok_bench import automata, corpus, models, syntax
-from pretok_bench.encode.split_engines import BITCANNON_SPELLINGS
 from pretok_bench.engines import Behavior, Dialect, Model, Stage, UnsupportedError
+from pretok_bench.measure.encode.split_engines import BITCANNON_SPELLINGS
 
 SPLIT = ctypes.CFUNCTYPE(
     ctypes.c_int64, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_size_t

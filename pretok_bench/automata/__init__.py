@@ -6,8 +6,8 @@ The constructions, and numpy with them, are imported only when the cache cannot 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from pretok_bench.automata.cache import cached
 from pretok_bench.models.chain import Model, Stage
+from pretok_bench.tables.cache import cached
 
 if TYPE_CHECKING:
     from pretok_bench.automata.marked import MarkedDfa
@@ -32,7 +32,7 @@ def compiled_tables(stages: Sequence[Stage]) -> bytes:
     def build() -> bytes:
         from pretok_bench.automata.limits import Budget
         from pretok_bench.automata.scanners import build_scanners
-        from pretok_bench.automata.tables import kernel_tables
+        from pretok_bench.tables.format import kernel_tables
 
         return kernel_tables(build_scanners(marked_dfa(stages), Budget()))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from pretok_bench.automata.arrays import Array, distinct_rows
 from pretok_bench.automata.limits import MAX_SETS, too_many
-from pretok_bench.syntax.charset import CODE_POINT_LIMIT, CharSet
+from pretok_bench.unicode.charset import CODE_POINT_LIMIT, CharSet
 
 _FIRST_SURROGATE, _AFTER_SURROGATES = 0xD800, 0xE000
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from pretok_bench.automata.alphabet import refine
 from pretok_bench.automata.marked import DEAD, MarkedDfa
-from pretok_bench.syntax.charset import CharSet
+from pretok_bench.unicode.charset import CharSet
 
 _FAMILIAR = string.ascii_lowercase + string.ascii_uppercase + "1234567890!" + string.punctuation + " "
 _FAMILIAR_CONTROLS = "\n\t\r"

@@ -10,7 +10,7 @@ import numpy as np
 from pretok_bench.automata.alphabet import Alphabet
 from pretok_bench.automata.arrays import Array, distinct_rows, first_of_each, merge_states
 from pretok_bench.automata.limits import Budget, Numbering
-from pretok_bench.syntax.charset import CharSet
+from pretok_bench.unicode.charset import CharSet
 
 DEAD = -1
 

@@ -12,7 +12,7 @@ from typing import NamedTuple, assert_never
 
 from pretok_bench.automata.limits import MAX_STATES, Budget, too_many
 from pretok_bench.syntax import tree
-from pretok_bench.syntax.charset import CharSet
+from pretok_bench.unicode.charset import CharSet
 
 
 class Op(Enum):

@@ -9,7 +9,6 @@ from functools import cache
 
 from pretok_bench import models
 from pretok_bench.automata import marked_dfa
-from pretok_bench.automata.cache import cached
 from pretok_bench.automata.chain import chain_dfa, stage_trees
 from pretok_bench.automata.equivalence import shortest_difference
 from pretok_bench.automata.limits import Budget
@@ -17,6 +16,7 @@ from pretok_bench.automata.marked import MarkedDfa
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Model, Stage
 from pretok_bench.syntax import tree
+from pretok_bench.tables.cache import cached
 
 _SHORT_TEXT = 8
 

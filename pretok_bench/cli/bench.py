@@ -81,7 +81,7 @@ def command(
             bench(model, plan, recorder, progress.update)
 
     # Only now, so that pandas and the workers are never in memory together.
-    from pretok_bench.report.comparison import against_baseline
+    from pretok_bench.compare.comparison import against_baseline
     from pretok_bench.report.markdown import render
 
     click.echo(render(run, fail_over=fail_over).rstrip("\n"))

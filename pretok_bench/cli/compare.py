@@ -39,8 +39,8 @@ def command(base: str, head: str | None, fail_over: float | None, full: bool) ->
     Given one run that was made with --baseline, compare its engines with that baseline.
     """
     from pretok_bench import results
+    from pretok_bench.compare.comparison import against_baseline, between_runs
     from pretok_bench.report.comment import BUDGET_BYTES, comment
-    from pretok_bench.report.comparison import against_baseline, between_runs
 
     run = results.load(base)
     if head is not None:

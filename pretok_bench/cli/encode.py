@@ -11,7 +11,7 @@ from pretok_bench.cli.engine_options import json_option, quick_option, threads_o
 from pretok_bench.cli.options import input_options, sample_option
 from pretok_bench.corpus import Shape, Source
 from pretok_bench.display import printable
-from pretok_bench.encode.adapters import ADAPTERS
+from pretok_bench.measure.encode.adapters import ADAPTERS
 
 _WORKERS, _QUICK_WORKERS = 5, 2
 
@@ -67,11 +67,11 @@ def command(
     """
     from tqdm import tqdm
 
-    from pretok_bench.encode import workloads
-    from pretok_bench.encode.bench import Plan, bench
-    from pretok_bench.encode.libraries import select_libraries
-    from pretok_bench.encode.vocabulary import MAIN_MODELS, load_vocabulary
     from pretok_bench.measure.cells import fixture_info
+    from pretok_bench.measure.encode import workloads
+    from pretok_bench.measure.encode.bench import Plan, bench
+    from pretok_bench.measure.encode.libraries import select_libraries
+    from pretok_bench.measure.encode.vocabulary import MAIN_MODELS, load_vocabulary
     from pretok_bench.measure.record import Recorder
     from pretok_bench.report.markdown import render
 

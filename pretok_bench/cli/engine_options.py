@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from pretok_bench.engines.registry import EngineSpec, select_engines
-from pretok_bench.engines.worker import DEFAULT_TIMEOUT_S
+from pretok_bench.workers.worker import DEFAULT_TIMEOUT_S
 
 _LONGEST_TIMEOUT_S = 3600
 _MOST_THREADS = 256

@@ -45,7 +45,7 @@ def _models() -> str:
 
 
 def _engines() -> str:
-    from pretok_bench.engines.worker import describe_engines
+    from pretok_bench.workers.worker import describe_engines
 
     rows = [
         (name, "", f"unavailable: {about}")

@@ -8,12 +8,12 @@ import subprocess
 import threading
 from collections.abc import Sequence
 
-from pretok_bench.engines.process import describe_exit
 from pretok_bench.engines.protocol import Engine, PythonSplitter
 from pretok_bench.engines.registry import EngineError
-from pretok_bench.engines.runners import ManyTextSplitter
-from pretok_bench.engines.serve import CallError
 from pretok_bench.models.chain import Model
+from pretok_bench.workers.process import describe_exit
+from pretok_bench.workers.runners import ManyTextSplitter
+from pretok_bench.workers.serve import CallError
 
 # A piece of one character may be written as two \u escapes, with quotes, a comma and spaces.
 _REPLY_BYTES_PER_CHARACTER = 32

@@ -7,9 +7,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, replace
 
 from pretok_bench.corpus import Shape
-from pretok_bench.engines.batch import Batch, Splits
 from pretok_bench.engines.registry import EngineSpec
-from pretok_bench.engines.worker import CallError, Worker
 from pretok_bench.measure.cells import Cell, Workload
 from pretok_bench.measure.footprint import footprint
 from pretok_bench.measure.record import Recorder, usable_cores
@@ -17,6 +15,8 @@ from pretok_bench.measure.sampling import Pace, Timer, take_samples
 from pretok_bench.models.chain import Model
 from pretok_bench.results import EngineInfo, ModelInfo
 from pretok_bench.verify.reference import Reference
+from pretok_bench.workers.batch import Batch, Splits
+from pretok_bench.workers.worker import CallError, Worker
 
 # Starting threads costs some 100 µs, which a sample must dwarf.
 _THREADED_SAMPLE_NS = 10_000_000

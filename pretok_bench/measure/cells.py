@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import cast
 
 from pretok_bench.corpus import Sample, Shape, Source
-from pretok_bench.engines.batch import Batch, Splits
-from pretok_bench.engines.worker import CallError, Worker
 from pretok_bench.errors import InputError
 from pretok_bench.results import Difference, FixtureInfo, Result, Status
 from pretok_bench.verify.compare import Mismatch, first_mismatch
 from pretok_bench.verify.reference import Reference, drifting_code_points
+from pretok_bench.workers.batch import Batch, Splits
+from pretok_bench.workers.worker import CallError, Worker
 
 _SHOWN_CODE_POINTS = 3
 _MOST_BYTES = 1 << 30

@@ -2,11 +2,11 @@
 
 import tempfile
 
-from pretok_bench.engines.batch import Batch
 from pretok_bench.engines.registry import EngineSpec
-from pretok_bench.engines.worker import CallError, Worker
 from pretok_bench.models.chain import Model
 from pretok_bench.results import Footprint
+from pretok_bench.workers.batch import Batch
+from pretok_bench.workers.worker import CallError, Worker
 
 
 def footprint(spec: EngineSpec, model: Model, batch: Batch, timeout: float) -> Footprint:

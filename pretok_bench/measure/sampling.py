@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from pretok_bench.engines.serve import CallError
+from pretok_bench.workers.serve import CallError
 
 K = TypeVar("K", bound=Hashable)
 Timer = Callable[[int, int], int]

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from itertools import combinations, permutations
 
 from pretok_bench.automata.equivalence import representative
-from pretok_bench.automata.suite import guiding_dfa
-from pretok_bench.engines.batch import Batch
 from pretok_bench.engines.registry import EngineSpec
-from pretok_bench.engines.worker import CallError, Worker
 from pretok_bench.models.chain import Model
+from pretok_bench.verify.suite import guiding_dfa
+from pretok_bench.workers.batch import Batch
+from pretok_bench.workers.worker import CallError, Worker
 
 VECTOR, SCALAR = "fsm", "fsm-scalar"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pretok_bench.errors import ModelError
 from pretok_bench.models.chain import Model
-from pretok_bench.models.pattern_file import Pattern, read_pattern_file
+from pretok_bench.models.formats.pattern_file import Pattern, read_pattern_file
 
 _CUTS_CHARACTERS = (
     "its Digits stage runs after ByteLevel has mapped the bytes, where it cuts inside characters, "

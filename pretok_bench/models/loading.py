@@ -11,9 +11,9 @@ from pretok_bench import syntax
 from pretok_bench.errors import ModelError, UnsupportedError
 from pretok_bench.models import bundled, hub
 from pretok_bench.models.chain import Model, Stage
-from pretok_bench.models.pattern_file import parse_choice, read_pattern_file
-from pretok_bench.models.reading import naming, suggestion
-from pretok_bench.models.tokenizer_json import FILE_NAME, read_tokenizer_json
+from pretok_bench.models.formats.pattern_file import parse_choice, read_pattern_file
+from pretok_bench.models.formats.reading import naming, suggestion
+from pretok_bench.models.formats.tokenizer_json import FILE_NAME, read_tokenizer_json
 from pretok_bench.syntax.dialect import Dialect
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)

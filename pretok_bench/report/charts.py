@@ -13,8 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from pretok_bench.compare.comparison import against_baseline
 from pretok_bench.errors import InputError
-from pretok_bench.report.comparison import against_baseline
 from pretok_bench.report.figures import figure, times
 from pretok_bench.report.markup import printable
 from pretok_bench.report.panels import FSM_ENGINES, Panel, Setting, thread_sweeps, throughputs

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from statistics import geometric_mean
 
+from pretok_bench.compare.comparison import Comparison, Row
+from pretok_bench.compare.noise import CONFIDENCE, Change
 from pretok_bench.report import markup, notices, verdict
-from pretok_bench.report.comparison import Comparison, Row
 from pretok_bench.report.figures import BLANK, count, figure, percent
 from pretok_bench.report.markup import Markdown
-from pretok_bench.report.noise import CONFIDENCE, Change
 from pretok_bench.report.notices import name, names
 from pretok_bench.report.panels import Setting
 from pretok_bench.results import Result

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from pretok_bench.compare.comparison import Row, against_baseline
 from pretok_bench.report import comment, encode, notices, tables, verdict
-from pretok_bench.report.comparison import Row, against_baseline
 from pretok_bench.results import Run
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from statistics import geometric_mean
 
+from pretok_bench.compare.comparison import Row
 from pretok_bench.report import markup
 from pretok_bench.report.comment import judged
-from pretok_bench.report.comparison import Row
 from pretok_bench.report.figures import BLANK, count, duration, figure, mebibytes, size, times, with_spread
 from pretok_bench.report.markup import Markdown
 from pretok_bench.report.notices import REASON_LIMIT, bullets, name, names

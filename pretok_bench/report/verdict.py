@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from statistics import median
 
-from pretok_bench.report.comparison import Comparison, Finding
-from pretok_bench.report.drift import differ
+from pretok_bench.compare.comparison import Comparison, Finding
+from pretok_bench.compare.drift import differ
+from pretok_bench.compare.noise import RUN_TO_RUN, Change
 from pretok_bench.report.figures import count, percent
-from pretok_bench.report.noise import RUN_TO_RUN, Change
 from pretok_bench.report.notices import name, names
 from pretok_bench.results import Result
 

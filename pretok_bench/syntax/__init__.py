@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING
 
 from pretok_bench.syntax.dialect import Dialect
 
-__all__ = ["Dialect", "escape", "infer_dialect", "meaning", "translate", "unassigned"]
+__all__ = ["Dialect", "escape", "infer_dialect", "meaning", "translate"]
 
 if TYPE_CHECKING:
     from pretok_bench.syntax.inference import infer_dialect
     from pretok_bench.syntax.lowering import meaning
     from pretok_bench.syntax.spelling import escape
     from pretok_bench.syntax.translation import translate
-    from pretok_bench.syntax.unicode import unassigned
 else:
     # Workers and warm loads need only the types, so the parsers load at first use.
     _MODULES = {
@@ -20,7 +19,6 @@ else:
         "infer_dialect": "inference",
         "meaning": "lowering",
         "translate": "translation",
-        "unassigned": "unicode",
     }
 
     def __getattr__(name: str) -> object:

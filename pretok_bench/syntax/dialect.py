@@ -9,6 +9,13 @@ class Dialect(StrEnum):
     PYTHON_REGEX = "python-regex"
 
     @property
+    def engine(self) -> str:
+        """The name of the engine that defines the dialect."""
+        from pretok_bench.syntax.reading import OWN_ENGINE
+
+        return OWN_ENGINE[self]
+
+    @property
     def retries_after_empty_match(self) -> bool:
         """How the dialect's engine goes from match to match.
 

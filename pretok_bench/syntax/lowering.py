@@ -1,7 +1,6 @@
 """From a reading to the dialect-free tree."""
 
 from pretok_bench.syntax import tree
-from pretok_bench.syntax.charset import CharSet
 from pretok_bench.syntax.dialect import Dialect
 from pretok_bench.syntax.parsed import (
     Backreference,
@@ -19,6 +18,7 @@ from pretok_bench.syntax.parsed import (
     width,
 )
 from pretok_bench.syntax.reading import read
+from pretok_bench.unicode.charset import CharSet
 
 
 def meaning(regex: str, dialect: Dialect) -> tree.Node:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from pretok_bench.errors import UnsupportedError
-from pretok_bench.syntax.charset import CharSet
+from pretok_bench.unicode.charset import CharSet
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,6 @@ from functools import lru_cache
 from typing import ClassVar
 
 from pretok_bench.errors import PatternError, UnsupportedError
-from pretok_bench.syntax import unicode
-from pretok_bench.syntax.charset import ANY, CODE_POINT_LIMIT, CharSet
 from pretok_bench.syntax.parsed import (
     Backreference,
     Choice,
@@ -25,6 +23,8 @@ from pretok_bench.syntax.parsed import (
     refusal,
     width,
 )
+from pretok_bench.unicode import sets
+from pretok_bench.unicode.charset import ANY, CODE_POINT_LIMIT, CharSet
 
 MAX_NESTING = 32
 MAX_COUNT = 65_535
@@ -123,7 +123,7 @@ class Parser(ABC):
         """What follows `[`."""
 
     def fold(self, members: CharSet) -> CharSet:
-        return unicode.fold_case(members) if "i" in self.flags else members
+        return sets.fold_case(members) if "i" in self.flags else members
 
     def ignorable(self) -> str:
         """A regex for a comment or, in extended mode, white space."""

@@ -1,6 +1,5 @@
 """Shapes of regex on which an engine departs from plain backtracking, or from the other engines."""
 
-from pretok_bench.syntax import unicode
 from pretok_bench.syntax.parsed import (
     Backreference,
     Choice,
@@ -17,6 +16,7 @@ from pretok_bench.syntax.parsed import (
     walk,
     width,
 )
+from pretok_bench.unicode import sets
 
 
 def refuse_quirks(root: Parsed, engine: str) -> None:
@@ -78,7 +78,7 @@ def _has_plain_empty_rounds(repeat: Quantified, engine: str) -> bool:
 
 def _has_long_fold(node: Parsed) -> bool:
     letters = "".join(map(_fully_folded, node.items if isinstance(node, Sequence) else (node,))).casefold()
-    return bool(letters.strip()) and any(fold in letters for fold in unicode.long_folds().values())
+    return bool(letters.strip()) and any(fold in letters for fold in sets.long_folds().values())
 
 
 def _fully_folded(node: Parsed) -> str:

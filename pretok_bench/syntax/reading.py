@@ -4,13 +4,13 @@ from functools import lru_cache
 
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.syntax.dialect import Dialect
+from pretok_bench.syntax.dialects.fancy import FancyParser
+from pretok_bench.syntax.dialects.oniguruma import BundledOnigurumaParser, OnigurumaParser
+from pretok_bench.syntax.dialects.pcre2 import Pcre2Parser
+from pretok_bench.syntax.dialects.python_regex import PythonRegexParser
 from pretok_bench.syntax.parsed import Parsed
 from pretok_bench.syntax.parser import MAX_NESTING, Parser
 from pretok_bench.syntax.quirks import refuse_quirks
-from pretok_bench.syntax.readers.fancy import FancyParser
-from pretok_bench.syntax.readers.oniguruma import BundledOnigurumaParser, OnigurumaParser
-from pretok_bench.syntax.readers.pcre2 import Pcre2Parser
-from pretok_bench.syntax.readers.python_regex import PythonRegexParser
 
 MAX_LENGTH = 10_000
 # A rewrite adds groups of its own.

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from pretok_bench.syntax import unicode
-from pretok_bench.syntax.charset import ANY, CharSet
 from pretok_bench.syntax.parsed import OneOf
 from pretok_bench.syntax.reading import read_by
+from pretok_bench.unicode import sets
+from pretok_bench.unicode.charset import ANY, CharSet
 
 _METACHARACTERS = frozenset("\\.^$|?*+()[]{}")
 _CLASS_METACHARACTERS = frozenset("\\[]^-&~|:.=")
@@ -33,7 +33,7 @@ def _spell(members: CharSet, properties: tuple[str, ...], engine: str) -> str:
     if members in (ANY, CharSet()):
         return r"[\s\S]" if members else r"(?:(?=a)b)"
     # Small vocabularies first: they cost fewer look-ups, and PCRE2 tests general categories fastest.
-    own, categories = _property_items(properties), _property_items(unicode.CATEGORY_NAMES.values())
+    own, categories = _property_items(properties), _property_items(sets.CATEGORY_NAMES.values())
     for items in (
         own + _WHITE_SPACE_ITEMS,
         own + categories,
@@ -60,7 +60,7 @@ def _class_item(engine: str, item: str) -> CharSet | None:
 def _property_items(names: Iterable[str]) -> list[str]:
     items = []
     for name in names:
-        short = unicode.category(name)
+        short = sets.category(name)
         for spelling in [short] if short else [name, f"sc={name}"]:
             items += [rf"\p{{{spelling}}}", rf"\P{{{spelling}}}"]
     return items

@@ -6,7 +6,7 @@ Alternatives keep their priority, as in a backtracking engine.
 
 from dataclasses import dataclass
 
-from pretok_bench.syntax.charset import CharSet
+from pretok_bench.unicode.charset import CharSet
 
 
 @dataclass(frozen=True)

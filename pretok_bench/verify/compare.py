@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pretok_bench.engines.batch import Batch, Spans, Splits
+from pretok_bench.workers.batch import Batch, Spans, Splits
 
 _PIECES_BEFORE = 2
 _PIECES_AFTER = 3

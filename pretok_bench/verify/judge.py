@@ -7,16 +7,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from pretok_bench.automata.suite import Suite
 from pretok_bench.display import visible
-from pretok_bench.engines.batch import Batch, Splits
-from pretok_bench.engines.host import Compilation, Description
 from pretok_bench.engines.registry import EngineSpec
-from pretok_bench.engines.worker import CallError
 from pretok_bench.verify.compare import Mismatch, differing_texts, first_mismatch, mismatch_in
 from pretok_bench.verify.findings import Cause
 from pretok_bench.verify.reference import Reference, newer_stand_ins
 from pretok_bench.verify.shrink import Shrinker
+from pretok_bench.verify.suite import Suite
+from pretok_bench.workers.batch import Batch, Splits
+from pretok_bench.workers.host import Compilation, Description
+from pretok_bench.workers.worker import CallError
 
 SHORT_TEXT_CHARACTERS = 15
 _SUSPECTS_PER_BATCH = 64

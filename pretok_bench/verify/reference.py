@@ -5,14 +5,14 @@ from contextlib import ExitStack
 from functools import cache
 from typing import Self
 
-from pretok_bench import syntax
-from pretok_bench.engines.batch import Batch, Splits
 from pretok_bench.engines.registry import EngineSpec, known_engines
-from pretok_bench.engines.worker import DEFAULT_TIMEOUT_S, CallError, Worker
 from pretok_bench.models.chain import Model
-from pretok_bench.syntax.charset import CharSet
 from pretok_bench.syntax.dialect import Dialect
+from pretok_bench.unicode import sets
+from pretok_bench.unicode.charset import CharSet
 from pretok_bench.verify.compare import first_mismatch
+from pretok_bench.workers.batch import Batch, Splits
+from pretok_bench.workers.worker import DEFAULT_TIMEOUT_S, CallError, Worker
 
 # By length in UTF-8, code points that no Unicode version has assigned.
 _NEVER_ASSIGNED = {2: "\u0378", 3: "\ufdd0", 4: "\U0001fffe"}
@@ -79,7 +79,7 @@ def newer_code_points() -> CharSet:
     """Those that Unicode has assigned or reclassified since version 16, as far as `regex` knows."""
     import regex
 
-    unassigned = "".join(map(chr, syntax.unassigned()))
+    unassigned = "".join(map(chr, sets.unassigned()))
     return CharSet.of(regex.sub(r"\p{Cn}+", "", unassigned) + _RECLASSIFIED)
 
 

@@ -10,17 +10,17 @@ from itertools import cycle
 from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import TextIO
 
-from pretok_bench.automata.suite import Suite, guiding_dfa
 from pretok_bench.corpus import Source
-from pretok_bench.engines.batch import Batch, Splits
 from pretok_bench.engines.registry import EngineSpec
-from pretok_bench.engines.worker import DEFAULT_TIMEOUT_S, CallError, Worker
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Model
 from pretok_bench.verify.compare import pieces
 from pretok_bench.verify.findings import Cause, Status, Verdict, Verification
 from pretok_bench.verify.judge import Judge, Judgement, Subject, Suspect
 from pretok_bench.verify.reference import Reference, newer_code_points
+from pretok_bench.verify.suite import Suite, guiding_dfa
+from pretok_bench.workers.batch import Batch, Splits
+from pretok_bench.workers.worker import DEFAULT_TIMEOUT_S, CallError, Worker
 
 INPUT_TEXT_BYTES = 1 << 19
 _BATCH_BYTES = 1 << 18

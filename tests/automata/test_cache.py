@@ -5,10 +5,10 @@ from kernel_oracle import stage
 
 import pretok_bench
 from pretok_bench import automata
-from pretok_bench.automata import cache
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models import Stage
 from pretok_bench.syntax import Dialect
+from pretok_bench.tables import cache
 
 STAGES = (stage("a+"),)
 

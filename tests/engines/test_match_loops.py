@@ -12,8 +12,8 @@ from pretok_bench.engines import Behavior, Dialect, Model, NativeSplitter, Stage
 from pretok_bench.engines.onig import Oniguruma
 from pretok_bench.engines.pcre2 import Pcre2
 from pretok_bench.engines.python_regex import PythonRegex
-from pretok_bench.engines.runners import NativeRunner, PythonRunner
-from pretok_bench.engines.serve import CallError
+from pretok_bench.workers.runners import NativeRunner, PythonRunner
+from pretok_bench.workers.serve import CallError
 
 ENGINES = [Oniguruma(), Pcre2(), PythonRegex()]
 REGEXES = [

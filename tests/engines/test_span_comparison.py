@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pretok_bench.engines.batch import Batch, Splits
 from pretok_bench.verify.compare import differing_texts, first_mismatch
+from pretok_bench.workers.batch import Batch, Splits
 
 
 def splits(*texts, inferred=False):

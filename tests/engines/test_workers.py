@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 from faulty_splitters import EXAMPLES, WORDS, build_library, spec
 
-from pretok_bench.engines.batch import Batch
 from pretok_bench.engines.registry import EngineError, select_engines
-from pretok_bench.engines.worker import CallError, Worker
 from pretok_bench.models import load_model
 from pretok_bench.verify.compare import first_mismatch, pieces
 from pretok_bench.verify.reference import Reference
+from pretok_bench.workers.batch import Batch
+from pretok_bench.workers.worker import CallError, Worker
 
 GOOD, BAD = Batch.of([b"a 1234"]), Batch.of(["é b!".encode()])
 PYTHON = shlex.quote(sys.executable)

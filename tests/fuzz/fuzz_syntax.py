@@ -9,7 +9,7 @@ import sys
 
 import atheris
 
-with atheris.instrument_imports(include=["pretok_bench.syntax"], exclude=["pretok_bench.syntax.charset"]):
+with atheris.instrument_imports(include=["pretok_bench.syntax"], exclude=["pretok_bench.unicode.charset"]):
     from pretok_bench.errors import PatternError, UnsupportedError
     from pretok_bench.syntax import Dialect, infer_dialect, meaning, translate
 

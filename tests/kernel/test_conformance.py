@@ -9,9 +9,10 @@ from kernel_builds import TARGETS, THREAD_SANITIZED, Driver, Module, on
 from kernel_oracle import MODELS, TILE, assert_same_spans, kernel, oniguruma, stage, stages_of
 from split_oracles import IS_FULL_RUN, random_texts
 
-from pretok_bench import automata, syntax
-from pretok_bench.automata.suite import Suite
+from pretok_bench import automata
 from pretok_bench.native._kernel import ISAS
+from pretok_bench.unicode import sets
+from pretok_bench.verify.suite import Suite
 
 CHUNK = 32 * TILE
 CHARACTERS = ["a", "é", "中", "😀"]
@@ -113,7 +114,7 @@ def test_alone_and_in_a_batch(model, make_texts, target):
 def suite_case(model):
     """The short cases of the suite that `verify` generates, and the same joined into one long text."""
     stages = stages_of(model)
-    parts = Suite(automata.marked_dfa(stages), syntax.unassigned()).parts()
+    parts = Suite(automata.marked_dfa(stages), sets.unassigned()).parts()
     texts = [text.encode() for name in ("transitions", "class-edges", "counts") for text in parts[name]]
     if not IS_FULL_RUN:
         texts = random.Random(0).sample(texts, min(len(texts), 8000))

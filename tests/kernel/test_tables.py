@@ -14,10 +14,10 @@ from split_oracles import random_texts
 from pretok_bench import automata, models
 from pretok_bench.automata.alphabet import Alphabet
 from pretok_bench.automata.marked import Mark
-from pretok_bench.automata.packing import pack_scanner
 from pretok_bench.automata.scanners import Scanners
-from pretok_bench.automata.tables import kernel_tables
 from pretok_bench.native._kernel import ISAS
+from pretok_bench.tables.format import kernel_tables
+from pretok_bench.tables.packing import pack_scanner
 
 # Classes, states, distinct columns, and the range in which the number of packed entries must fall.
 ENTRY_SIZES = [(1, 0, 16), (2, 16, 32), (3, 32, 48), (6, 48, 96), (8, 96, 128), (15, 128, 256)]

@@ -1,7 +1,7 @@
 from collections import Counter
 
-from pretok_bench.engines.serve import CallError
 from pretok_bench.measure.sampling import Pace, take_samples, turn_order
+from pretok_bench.workers.serve import CallError
 
 
 def fake_timer(pass_ns, calls):

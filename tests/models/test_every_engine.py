@@ -10,12 +10,12 @@ from split_oracles import IS_FULL_RUN, corpus_texts, random_texts
 
 from pretok_bench import corpus, models
 from pretok_bench.corpus import utf8
-from pretok_bench.engines.batch import Batch, Splits
-from pretok_bench.engines.host import Host
 from pretok_bench.engines.registry import known_engines
-from pretok_bench.engines.serve import CallError
 from pretok_bench.errors import InputError
 from pretok_bench.verify.compare import first_mismatch
+from pretok_bench.workers.batch import Batch, Splits
+from pretok_bench.workers.host import Host
+from pretok_bench.workers.serve import CallError
 
 CASES = json.loads((Path(__file__).parent / "data" / "cases.json").read_bytes())["cases"]
 MAIN_MODELS = ["gpt2", "cl100k", "o200k", "deepseek"]

@@ -14,7 +14,8 @@ from split_oracles import (
 
 from pretok_bench import automata, models
 from pretok_bench.errors import ModelError, UnsupportedError
-from pretok_bench.models import Behavior, Model, Stage, builtins, rewriting
+from pretok_bench.models import Behavior, Model, Stage, builtins
+from pretok_bench.models.formats import rewriting
 from pretok_bench.splitter import Splitter
 from pretok_bench.syntax.dialect import Dialect
 

@@ -8,7 +8,7 @@ from split_oracles import IS_FULL_RUN, corpus_texts, random_texts, tokenizers_sp
 from pretok_bench.errors import ModelError, UnsupportedError
 from pretok_bench.models import load_model
 from pretok_bench.splitter import Splitter
-from pretok_bench.syntax.charset import ANY
+from pretok_bench.unicode.charset import ANY
 
 BEHAVIORS = ["Isolated", "Removed", "MergedWithPrevious", "MergedWithNext", "Contiguous"]
 BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True}

@@ -3,9 +3,9 @@ import math
 import pytest
 from saved_runs import FIXTURES, Page, made_up_run, run_command, saved, scaled, spoil
 
-from pretok_bench.report import noise
+from pretok_bench.compare import noise
+from pretok_bench.compare.comparison import against_baseline, between_runs
 from pretok_bench.report.comment import BUDGET_BYTES, comment
-from pretok_bench.report.comparison import against_baseline, between_runs
 from pretok_bench.report.markdown import render
 from pretok_bench.report.verdict import verdict
 from pretok_bench.results import EngineInfo

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from saved_runs import Page, made_up_run, spoil
 
+from pretok_bench.compare.comparison import against_baseline, between_runs
 from pretok_bench.report import charts, exports, markup
 from pretok_bench.report.comment import comment
-from pretok_bench.report.comparison import against_baseline, between_runs
 from pretok_bench.report.markdown import render
 from pretok_bench.results import Difference, Footprint
 

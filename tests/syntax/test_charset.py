@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pretok_bench.syntax.charset import ANY, CharSet
+from pretok_bench.unicode.charset import ANY, CharSet
 
 POINTS = st.one_of(st.integers(0, 12), st.integers(0xD7FC, 0xD802), st.integers(0xDFFE, 0xE004))
 WINDOW = {*range(14), *range(0xD7FB, 0xD800), *range(0xE000, 0xE006)}

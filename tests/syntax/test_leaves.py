@@ -7,8 +7,9 @@ import tokenizers
 from regex_oracles import DIALECT_ENGINES, compile_pcre2
 
 from pretok_bench import syntax
-from pretok_bench.syntax import Dialect, unicode
-from pretok_bench.syntax.charset import ANY, CharSet
+from pretok_bench.syntax import Dialect
+from pretok_bench.unicode import sets
+from pretok_bench.unicode.charset import ANY, CharSet
 
 EVERY_CHARACTER = "".join(map(chr, ANY))
 # Unicode 17, which `regex` follows, moved this from Ll to Lo.
@@ -62,7 +63,7 @@ POSIX_BRACKETS = [
 )
 def test_python_regex(leaf):
     difference = members(leaf, Dialect.PYTHON_REGEX) ^ as_set(regex.findall(f"{leaf}+", EVERY_CHARACTER))
-    assert difference <= syntax.unassigned() | CHANGED_SINCE_16
+    assert difference <= sets.unassigned() | CHANGED_SINCE_16
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,7 @@ def test_translation_for_pcre2(leaf, dialect):
 def test_case_folding_of_every_letter(dialect):
     """Each class holds another scattering of the letters, so a wrong pair of cases shows in some."""
     drifting = CharSet.of("\ua7d3\ua7d5")  # Unicode 17 gave these their capitals.
-    cased = spelt_out(unicode.named("cased") - drifting)
+    cased = spelt_out(sets.named("cased") - drifting)
     texts = [cased[start : start + 8] for start in range(0, len(cased), 8)]
     for bit in (0, 1, 3, 5, 8):
         leaf = f"(?i)[^{''.join(letter for letter in cased if ord(letter) >> bit & 1 and ord(letter) % 3)}-]"
@@ -87,5 +88,5 @@ def test_case_folding_of_every_letter(dialect):
 
 
 def test_unassigned_is_that_of_unicode_16():
-    assert len(ANY - syntax.unassigned() - unicode.named("Co") - unicode.named("Cc")) == 154_998
-    assert 0x088F in syntax.unassigned()
+    assert len(ANY - sets.unassigned() - sets.named("Co") - sets.named("Cc")) == 154_998
+    assert 0x088F in sets.unassigned()

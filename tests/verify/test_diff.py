@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from pretok_bench import models
-from pretok_bench.engines.batch import Batch
 from pretok_bench.verify.compare import pieces
 from pretok_bench.verify.reference import Reference
+from pretok_bench.workers.batch import Batch
 
 CASES = json.loads((Path(__file__).parents[1] / "models/data/cases.json").read_bytes())["cases"]
 

@@ -8,12 +8,12 @@ from mutants import MAIN_MODELS, mutants
 from split_oracles import IS_FULL_RUN
 
 from pretok_bench import automata, models
-from pretok_bench.automata.suite import Suite
 from pretok_bench.engines.registry import select_engines
-from pretok_bench.engines.worker import Worker
 from pretok_bench.verify.compare import first_mismatch
 from pretok_bench.verify.reference import newer_code_points
 from pretok_bench.verify.run import batches
+from pretok_bench.verify.suite import Suite
+from pretok_bench.workers.worker import Worker
 
 (PCRE2,) = select_engines(["pcre2"])
 

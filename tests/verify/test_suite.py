@@ -4,9 +4,9 @@ import pytest
 
 from pretok_bench import automata, models
 from pretok_bench.automata.marked import DEAD
-from pretok_bench.automata.probes import Probes
-from pretok_bench.automata.suite import Suite, guiding_dfa
-from pretok_bench.syntax.charset import ANY, CharSet
+from pretok_bench.unicode.charset import ANY, CharSet
+from pretok_bench.verify.probes import Probes
+from pretok_bench.verify.suite import Suite, guiding_dfa
 
 
 def dfa_of(name):

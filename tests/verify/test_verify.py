@@ -7,9 +7,10 @@ import regex
 from faulty_splitters import WORDS, build_library, right
 from split_oracles import IS_FULL_RUN
 
-from pretok_bench import automata, models, syntax
-from pretok_bench.automata.suite import Suite
+from pretok_bench import automata, models
 from pretok_bench.testing import assert_splits_like
+from pretok_bench.unicode import sets
+from pretok_bench.verify.suite import Suite
 
 GPT2 = regex.compile(models.load_model("gpt2").stages[0].regex).findall
 
@@ -89,7 +90,7 @@ def test_failures_are_shrunk_and_grouped(run, only):
 
 def test_a_fault_in_our_own_compiler_shows(run, only):
     """The tables of another pattern are planted where the kernel's loader looks."""
-    from pretok_bench.automata.cache import cached
+    from pretok_bench.tables.cache import cached
 
     regexes = [r"\p{N}{1,3}|#\p{L}+", r"\p{N}{1,4}|#\p{L}+"]
     asked, planted = (models.from_regexes([each], None).stages for each in regexes)
@@ -103,7 +104,7 @@ def test_a_fault_in_our_own_compiler_shows(run, only):
 def test_unicode_drift_is_counted_and_fails_only_when_strict(run, only):
     only("newer-code-points")
     letters = regex.compile(r"\p{L}").match
-    newer = [code for code in syntax.unassigned() if letters(chr(code))]
+    newer = [code for code in sets.unassigned() if letters(chr(code))]
     arguments = ("verify", "--regex", r"\p{L}+", "--engine", "regex")
     status, out, _ = run(*arguments)
     assert status == 0

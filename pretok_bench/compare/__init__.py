@@ -1,0 +1,1 @@
+"""Noise, drift and the gate. No text is made here."""

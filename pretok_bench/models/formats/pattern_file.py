@@ -1,0 +1,117 @@
+"""The pattern TOML format, in which the catalogue and users' own patterns are written."""
+
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pretok_bench import syntax
+from pretok_bench.errors import ModelError
+from pretok_bench.models.chain import Behavior, Model, Stage
+from pretok_bench.models.formats.reading import naming, read_text, suggestion, typed
+from pretok_bench.syntax.dialect import Dialect
+
+FORMAT = 1
+MAX_FILE_BYTES = 1 << 20
+
+_CHAIN_KEYS = ("regex", "regexes", "stages")
+_FILE_KEYS = (*_CHAIN_KEYS, "format", "name", "dialect", "source", "aliases", "notes")
+_STAGE_KEYS = ("regex", "behavior", "invert")
+_QUOTING_ADVICE = "write a regex in '''triple single quotes'''"
+
+_Choice = TypeVar("_Choice", bound=StrEnum)
+
+
+@dataclass(frozen=True)
+class Pattern:
+    model: Model
+    aliases: tuple[str, ...]
+
+
+def read_pattern_file(path: Path) -> Pattern:
+    """Parses the regexes only if it has to find their dialect."""
+    text = read_text(path, MAX_FILE_BYTES)
+    with naming(path):
+        try:
+            document = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
+            hint = f"; {_QUOTING_ADVICE}" if "Unescaped" in str(error) or "hex" in str(error) else ""
+            raise ModelError(f"not valid TOML: {error}{hint}") from error
+        return _pattern(document, path.stem)
+
+
+def parse_choice(choices: type[_Choice], value: str, what: str) -> _Choice:
+    """Takes MergedWithNext, as tokenizer.json spells it, as well as merged_with_next."""
+
+    def folded(name: str) -> str:
+        return name.lower().replace("_", "").replace("-", "")
+
+    for choice in choices:
+        if folded(choice) == folded(str(value)):
+            return choice
+    raise ModelError(f"unknown {what} {value!r}; choose from {', '.join(choices)}")
+
+
+def _pattern(document: Mapping[str, Any], default_name: str) -> Pattern:
+    version = typed(document, "format", int, FORMAT)
+    if version != FORMAT:
+        raise ModelError(f"it is in format {version}, and this version of pretok-bench reads format {FORMAT}")
+    _refuse_unknown_keys(document, _FILE_KEYS, "")
+    tables = _stage_tables(document)
+    regexes = [typed(table, "regex", str) for table in tables]
+    if any("\b" in regex for regex in regexes):
+        raise ModelError(f"TOML has read \\b in double quotes as a backspace; {_QUOTING_ADVICE}")
+    if "dialect" in document:
+        dialect = parse_choice(Dialect, typed(document, "dialect", str), "dialect")
+    else:
+        dialect = syntax.infer_dialect(regexes) if regexes else Dialect.ONIGURUMA
+    stages = tuple(
+        Stage(
+            regex,
+            dialect,
+            parse_choice(Behavior, typed(table, "behavior", str, Behavior.ISOLATED), "behavior"),
+            typed(table, "invert", bool, False),
+        )
+        for regex, table in zip(regexes, tables, strict=True)
+    )
+    name = typed(document, "name", str, "") or default_name
+    model = Model(name, stages, typed(document, "source", str, ""), _strings(document, "notes"))
+    return Pattern(model, _strings(document, "aliases"))
+
+
+def _stage_tables(document: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
+    match [key for key in _CHAIN_KEYS if key in document]:
+        case ["regex" | "regexes" as key]:
+            return [{"regex": regex} for regex in _strings(document, key)]
+        case ["stages"]:
+            tables = document["stages"]
+            if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+                raise ModelError("write each stage as a [[stages]] table")
+            for number, table in enumerate(tables, 1):
+                _refuse_unknown_keys(table, _STAGE_KEYS, f" in stage {number}")
+            return tables
+        case _:
+            raise ModelError("it needs exactly one of regex, regexes and [[stages]]")
+
+
+def _strings(document: Mapping[str, Any], key: str) -> tuple[str, ...]:
+    value = document.get(key, [])
+    values = value if isinstance(value, list) else [value]
+    if not all(isinstance(item, str) for item in values):
+        raise ModelError(f"{key!r} must be a string or a list of strings")
+    return tuple(values)
+
+
+def _refuse_unknown_keys(keys: Iterable[str], known: Sequence[str], place: str) -> None:
+    for key in keys:
+        if key in known:
+            continue
+        if key in _FILE_KEYS and key not in _CHAIN_KEYS:
+            hint = "it belongs above the first [[stages]]"
+        elif key in _STAGE_KEYS:
+            hint = "it belongs in a [[stages]] table"
+        else:
+            hint = suggestion(key, known) or f"the keys are {', '.join(known)}"
+        raise ModelError(f"unknown key {key!r}{place}; {hint}")

@@ -1,0 +1,47 @@
+"""Reads the pre-tokenizer of a Hugging Face tokenizer.json."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pretok_bench.errors import ModelError
+from pretok_bench.models.chain import Model
+from pretok_bench.models.formats.pre_tokenizers import Chain
+from pretok_bench.models.formats.reading import naming, read_text
+
+FILE_NAME = "tokenizer.json"
+MAX_FILE_BYTES = 256 << 20
+
+
+def read_tokenizer_json(path: Path, label: str) -> Model:
+    """Takes a whole tokenizer.json, or just its pre_tokenizer object."""
+    text = read_text(path, MAX_FILE_BYTES)
+    with naming(label):
+        try:
+            return _model(_parse(text), label)
+        except RecursionError as error:
+            raise ModelError("it is nested too deeply") from error
+
+
+def _parse(text: str) -> Any:
+    if text.startswith("version https://git-lfs"):
+        raise ModelError("it is a Git LFS pointer; fetch the file with `git lfs pull`")
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        hint = "" if text.lstrip().startswith("{") else "; a pattern file's name must end in .toml"
+        raise ModelError(f"not valid JSON ({error}){hint}") from error
+
+
+def _model(document: Any, label: str) -> Model:
+    chain = Chain()
+    match document:
+        case {"pre_tokenizer": _} | {"model": dict()}:
+            chain.add_normalizer(document.get("normalizer"))
+            chain.add_piece_normalizer(document.get("piece_normalizer"))
+            chain.add(document.get("pre_tokenizer"))
+        case {"type": _} | None:
+            chain.add(document)
+        case _:
+            raise ModelError(f"it has no 'pre_tokenizer', so it is not a {FILE_NAME}")
+    return Model(label, tuple(chain.stages), label, tuple(chain.notes))

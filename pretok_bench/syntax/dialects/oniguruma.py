@@ -1,0 +1,201 @@
+"""Oniguruma 6.9.10 in its default syntax, as HF tokenizers 0.23 builds it."""
+
+from functools import cached_property
+from typing import ClassVar
+
+from pretok_bench.syntax import parser
+from pretok_bench.syntax.parsed import Choice, Group, Parsed, SearchAnchor, Shorthand, width
+from pretok_bench.syntax.parser import ClassItem, Parser, as_set, negated_if
+from pretok_bench.unicode import sets
+from pretok_bench.unicode.charset import ANY, CharSet
+
+_CONTROL_ESCAPES = parser.CONTROL_ESCAPES | {"v": "\v", "e": "\x1b", "b": "\b"}
+_POSIX_BRACKET = (
+    r"\[:(\^?)(alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|xdigit|word):\]"
+)
+_BYTE = r"\\(?:x([0-9A-Fa-f]{1,2})|([0-7]{1,3}))"
+_ASCII_FLAGS = frozenset("WDSP")
+
+
+class OnigurumaParser(Parser):
+    NAME = "oniguruma"
+    DOT_ALL_FLAG = "m"
+    FULL_FOLDING_FLAGS = frozenset("i")
+    SHORTHANDS = parser.COMMON_SHORTHANDS | {"Z": parser.BEFORE_FINAL_NEWLINE}
+    NAMED_GROUP = r"\?(?:<([^\W\d]\w*)>|'([^\W\d]\w*)')"
+    NAMED_REFERENCE = r"\\k(?:<(\w+)>|'(\w+)')"
+    NAMES_EXCLUDE_NUMBERS = True
+    EXOTIC: ClassVar = {
+        r"\\K": "match reset",
+        r"\\[XyY]": "grapheme cluster",
+        r"\\g[<']": "subroutine call",
+        r"\\k(?!<\w+>|'\w+')[<']": "relative backreference",
+        r"\(\?\(": "conditional",
+        r"\(\?~": "absent operator",
+        r"\(\?\{|\(\*[A-Za-z]": "callout",
+        r"\(\?[imxWDSP-]*[yILC]": "option",
+    }
+
+    @cached_property
+    def _flag_groups(self) -> dict[int, Parsed]:
+        """The bodies of the groups that set flags, by identity."""
+        return {}
+
+    def ignorable(self) -> str:
+        return super().ignorable() + (r"|\f" if "x" in self.flags else "")
+
+    def line_anchor(self, symbol: str) -> str:
+        return parser.LINE_START_BEFORE_TEXT if symbol == "^" else parser.LINE_END
+
+    def reference_digits(self) -> str:
+        digits = self.sees("[1-9][0-9]{0,4}(?![0-9])")
+        return digits[0] if digits and int(digits[0]) <= max(9, self.group_count) else "(?!)"
+
+    def flag_group(self, start: int) -> Parsed | None:
+        if not (found := self.take_match(r"(?!\))([imxWDSP]*)((?:-[imxWDSP]*)*)([:)])")):
+            raise self.malformed("unknown group or flag", start)
+        if (body := self.apply_flags(found[1], found[2], found[3], start)) is None:
+            # Flags alone open a group that runs to the end of the enclosing one: a(?i)b|c is a(?i:b|c).
+            self.descend(start)
+            body = self.choice()
+            self.depth -= 1
+        if found[0] != ":":
+            self._flag_groups[id(body)] = body
+        return body
+
+    def _is_bare_assertion(self, node: Parsed) -> bool:
+        """Such a node cannot be repeated. A group that sets flags hides what is in it."""
+        if id(node) in self._flag_groups:
+            return False
+        match node:
+            case Choice(branches):
+                return any(map(self._is_bare_assertion, branches))
+            case Group(_, kind):
+                return kind.looks_around
+            case _:
+                return isinstance(node, Shorthand | SearchAnchor) and width(node) == (0, 0)
+
+    def quantify(self, atom: Parsed, start: int) -> Parsed:
+        depth, original = self.depth, atom
+        while True:
+            self.skip_ignorable()
+            first = self.at
+            if not (counts := self.counts()):
+                self.depth = depth
+                return atom
+            if self._is_bare_assertion(atom):
+                raise self.malformed("nothing to repeat", start)
+            least, most = counts
+            written = self.regex[first : self.at]
+            if most is not None and least > most:
+                counts, lazy, possessive = (most, least), False, True
+            else:
+                # After {n} a `?`, and after any braces a `+`, is one more quantifier.
+                lazy = ("," in written or len(written) == 1) and self.take("?")
+                possessive = not lazy and len(written) == 1 and self.take("+")
+            if atom is not original:
+                self.descend(first)
+            atom = self.repeat(atom, counts, start, lazy, possessive)
+
+    def escape(self, start: int, in_class: bool) -> ClassItem:
+        if found := self.take_match(r"([pP])\{(\^?)([^}]*)\}"):
+            return negated_if((found[1] == "P") != bool(found[2]), self._property(found[3], start, in_class))
+        if found := self.take_match(r"x\{([0-9A-Fa-f]{1,8})\}|u([0-9A-Fa-f]{4})"):
+            return self.code_point(found[1] or found[2], 16, start)
+        if found := self.take_match(r"o\{([0-7]{1,11})\}"):
+            return self.code_point(found[1], 8, start)
+        if found := self.take_match("c([A-Za-z])"):
+            return chr(ord(found[1]) & 0x1F)
+        if self.sees("x[0-9A-Fa-f]|[0-7]"):
+            return self._encoded_character(start)
+        if self.take_match(r"[pP]\{|u"):
+            raise self.malformed("incomplete escape", start)
+        if self.take_match(r"[xcCM]|o\{"):
+            raise self.unsupported("escape", start)
+        letter = self.take_character("incomplete escape", start)
+        if letter in "dDsSwWhH":
+            return negated_if(letter.isupper(), self._ask("\\" + letter.lower(), in_class))
+        if letter in "NO" and not in_class:
+            return ANY if letter == "O" else parser.NOT_NEWLINE
+        return _CONTROL_ESCAPES.get(letter, letter)
+
+    def _encoded_character(self, start: int) -> str:
+        r"""`\xHH` and `\NNN` are bytes, so it takes several to make a character beyond ASCII."""
+        self.at = start
+        encoded = bytearray()
+        while len(encoded) < 4 and (found := self.take_match(_BYTE)):
+            if (byte := int(found[1], 16) if found[1] else int(found[2], 8)) > 0xFF:
+                break
+            encoded.append(byte)
+            try:
+                return encoded.decode()
+            except UnicodeDecodeError:
+                continue
+        raise self.malformed(r"bytes that are no UTF-8 character (a code point is written \x{...})", start)
+
+    def _property(self, name: str, start: int, in_class: bool) -> CharSet:
+        if sets.named(name) is None:
+            raise self.malformed("unknown property", start)
+        self.properties.append(name)
+        # Of all properties, only Word depends on whether it stands in a class.
+        return self._ask(rf"\p{{{sets.loose(name)}}}", in_class or sets.loose(name) != "word")
+
+    def _ask(self, leaf: str, in_class: bool) -> CharSet:
+        if in_class or leaf in (r"\s", r"\d", r"\h"):
+            leaf = f"[{leaf}]"
+        if ascii_flags := "".join(sorted(self.flags & _ASCII_FLAGS)):
+            leaf = f"(?{ascii_flags}:{leaf})"
+        return sets.matched_by(leaf)
+
+    def bracket(self, start: int) -> CharSet:
+        negated = self.take("^")
+        members = self.fold(self._intersection(start))
+        if "i" in self.flags and not negated and any(ord(c) in members for c in sets.long_folds()):
+            raise self.unsupported("class that ignores case and holds a letter that folds to several", start)
+        return negated_if(negated, members)
+
+    def _inner_bracket(self, start: int) -> CharSet:
+        negated = self.take("^")
+        return negated_if(negated, self._intersection(start))
+
+    def _intersection(self, start: int) -> CharSet:
+        members = self._union(start, opening=True)
+        while self.take("&&"):
+            members &= self._union(start, opening=False)
+        self.at += 1
+        return members
+
+    def _union(self, start: int, opening: bool) -> CharSet:
+        items: list[CharSet] = []
+        while (opening and not items and self.peek() == "]") or not self.sees(r"\]|&&"):
+            first = self.at
+            if self.sees(r"\[") and not self.sees(r"\[:"):
+                self.at += 1
+                items.append(self.nested(self._inner_bracket))
+                if self.sees(r"-(?!\]|&&)"):
+                    raise self.unsupported("hyphen after a nested class", self.at)
+                continue
+            item = self._item(start)
+            if self.take_match(r"-(?!\]|&&)"):
+                if self.sees(r"\[(?!:)"):
+                    raise self.unsupported("hyphen before a nested class", self.at - 1)
+                item = self.char_range(item, self._item(start), first)
+            items.append(as_set(item))
+        return CharSet.union(items)
+
+    def _item(self, class_start: int) -> ClassItem:
+        if found := self.take_match(_POSIX_BRACKET):
+            self.properties.append(found[2])
+            return negated_if(found[1], self._ask(f"[:{found[2]}:]", in_class=True))
+        if self.take("[:"):
+            raise self.unsupported("`[:` that opens no POSIX bracket", self.at - 2)
+        return self.class_character(class_start)
+
+
+class BundledOnigurumaParser(OnigurumaParser):
+    r"""The build that the `onig` engine runs, to which `\pL` is a property and not two letters."""
+
+    def escape(self, start: int, in_class: bool) -> ClassItem:
+        if self.take_match(r"[pP](?!\{)"):
+            raise self.unsupported("property without braces", start)
+        return super().escape(start, in_class)

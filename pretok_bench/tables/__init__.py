@@ -1,0 +1,1 @@
+"""Scanners as the bytes that the kernel loads, and the cache."""

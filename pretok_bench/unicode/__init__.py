@@ -1,0 +1,3 @@
+"""Unicode 16.0: sets of characters, properties and case folding."""
+
+VERSION = "16.0"

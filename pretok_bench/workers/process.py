@@ -1,0 +1,144 @@
+"""A child process that answers calls. Its crash or hang fails one call, and it cannot outlive its parent."""
+
+import contextlib
+import os
+import pickle
+import selectors
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, Self
+
+from pretok_bench.workers.serve import HEADER, CallError, pack
+
+__all__ = ["CallError", "WorkerProcess", "describe_exit"]
+
+# The guard leads the worker's process group. Its input ends when the parent does, even by SIGKILL, and it
+# then kills the group: the worker, however stuck, and whatever the worker started.
+_GUARD = ("/bin/sh", "-c", "read _; kill -s KILL 0")
+_KEPT_OUTPUT_BYTES = 4096
+_READ_BYTES = 1 << 18
+_LONGEST_WAIT_S = 86_400
+
+
+class WorkerProcess:
+    """Runs `argv`, a program that calls `serve.serve`. Arguments and results are pickled.
+
+    After a crash or a timeout the process is gone and `alive` is False.
+    """
+
+    def __init__(self, argv: Sequence[str], env: Mapping[str, str] | None = None) -> None:
+        self.output = b""
+        """The end of what the worker printed during the last call, on either stream."""
+        self.alive = True
+        with contextlib.ExitStack() as stack:
+            self._channel, far_end = socket.socketpair()
+            stack.enter_context(self._channel)
+            with far_end:
+                guard = stack.enter_context(subprocess.Popen(_GUARD, stdin=subprocess.PIPE, process_group=0))
+                self._child = stack.enter_context(
+                    subprocess.Popen(
+                        [*argv, str(far_end.fileno())],
+                        env={**os.environ, **(env or {})},
+                        stdin=subprocess.DEVNULL,
+                        stdout=subprocess.PIPE,
+                        stderr=subprocess.STDOUT,
+                        pass_fds=[far_end.fileno()],
+                        process_group=guard.pid,
+                    )
+                )
+            stack.callback(self._kill, guard.pid)
+            assert self._child.stdout is not None
+            self._printed = self._child.stdout.fileno()
+            os.set_blocking(self._printed, False)
+            self._channel.setblocking(False)
+            self._events = stack.enter_context(selectors.DefaultSelector())
+            self._events.register(self._channel, selectors.EVENT_READ)
+            self._events.register(self._printed, selectors.EVENT_READ)
+            self._resources = stack.pop_all()
+
+    def call(self, method: str, *args: object, timeout: float) -> Any:
+        """Raises CallError if the method raises, or if the worker dies or takes over `timeout` seconds."""
+        self.output = b""
+        try:
+            status, value = self._exchange(pack((method, args)), time.monotonic() + timeout)
+        except TimeoutError:
+            self.close()
+            raise CallError("timeout", f"no answer within {timeout:.3g} s") from None
+        except (EOFError, ConnectionError):
+            raise CallError("error", self._post_mortem()) from None
+        if status != "ok":
+            raise CallError(status, value)
+        return value
+
+    def last_words(self) -> str:
+        """The last line of `output`, to be appended to a reason."""
+        line = self.output.decode(errors="replace").strip().rpartition("\n")[2][:200]
+        return f": {line}" if line else ""
+
+    def pin(self, cores: Collection[int]) -> None:
+        """Confines the worker's main thread, and the threads that it starts, where the system allows it."""
+        if hasattr(os, "sched_setaffinity"):
+            with contextlib.suppress(OSError):
+                os.sched_setaffinity(self._child.pid, cores)
+
+    def close(self) -> None:
+        self.alive = False
+        self._resources.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _exchange(self, request: bytes, deadline: float) -> Any:
+        unsent = memoryview(request)
+        reply = bytearray()
+        while len(reply) < HEADER.size or len(reply) < HEADER.size + HEADER.unpack_from(reply)[0]:
+            if unsent:
+                with contextlib.suppress(BlockingIOError):
+                    unsent = unsent[self._channel.send(unsent) :]
+                self._events.modify(self._channel, selectors.EVENT_WRITE if unsent else selectors.EVENT_READ)
+            ready = {
+                key.fd for key, _ in self._events.select(min(deadline - time.monotonic(), _LONGEST_WAIT_S))
+            }
+            if self._printed in ready:
+                self._read_output()
+            if self._channel.fileno() not in ready:
+                if time.monotonic() >= deadline:
+                    raise TimeoutError
+            elif not unsent:
+                if not (chunk := self._channel.recv(_READ_BYTES)):
+                    raise EOFError
+                reply += chunk
+        return pickle.loads(memoryview(reply)[HEADER.size :])
+
+    def _read_output(self) -> None:
+        with contextlib.suppress(BlockingIOError):
+            chunk = os.read(self._printed, _READ_BYTES)
+            self.output = (self.output + chunk)[-_KEPT_OUTPUT_BYTES:]
+            if not chunk and self._printed in self._events.get_map():
+                self._events.unregister(self._printed)
+
+    def _post_mortem(self) -> str:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._child.wait(timeout=2)
+        self._read_output()
+        self.close()
+        return describe_exit(self._child.returncode) + self.last_words()
+
+    def _kill(self, group: int) -> None:
+        # The guard is not reaped yet, so the group's id cannot have passed to another process.
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(group, signal.SIGKILL)
+        self._child.kill()
+
+
+def describe_exit(returncode: int) -> str:
+    if returncode >= 0:
+        return f"exited with status {returncode}"
+    name = next((known.name for known in signal.Signals if known == -returncode), f"signal {-returncode}")
+    return f"crashed with {name}"
