@@ -8,8 +8,8 @@ from pretok_bench.compare import drift, noise
 from pretok_bench.compare.drift import Evidence
 from pretok_bench.compare.noise import Change
 from pretok_bench.errors import InputError
-from pretok_bench.report.panels import FSM_ENGINES, Panel, Setting, panels
 from pretok_bench.results import Result, Run
+from pretok_bench.results.panels import FSM_ENGINES, Panel, Setting, panels
 
 
 @dataclass(frozen=True)

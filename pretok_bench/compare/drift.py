@@ -10,8 +10,8 @@ from itertools import chain
 from statistics import fmean, median
 
 from pretok_bench.compare import noise
-from pretok_bench.report.panels import FSM_ENGINES, Panel
 from pretok_bench.results import Run
+from pretok_bench.results.panels import FSM_ENGINES, Panel
 
 # Any other splitter may be the one under test, rebuilt under an unchanged version number.
 _REGEX_LIBRARIES = ("onig", "pcre2", "regex", "fancy")

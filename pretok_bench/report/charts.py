@@ -17,8 +17,8 @@ from pretok_bench.compare.comparison import against_baseline
 from pretok_bench.errors import InputError
 from pretok_bench.report.figures import figure, times
 from pretok_bench.report.markup import printable
-from pretok_bench.report.panels import FSM_ENGINES, Panel, Setting, thread_sweeps, throughputs
 from pretok_bench.results import Run
+from pretok_bench.results.panels import FSM_ENGINES, Panel, Setting, thread_sweeps, throughputs
 
 _STYLE = {
     # Names are text: no formulas between dollar signs, and no outlines in place of letters in an SVG.

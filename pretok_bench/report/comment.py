@@ -10,8 +10,8 @@ from pretok_bench.report import markup, notices, verdict
 from pretok_bench.report.figures import BLANK, count, figure, percent
 from pretok_bench.report.markup import Markdown
 from pretok_bench.report.notices import name, names
-from pretok_bench.report.panels import Setting
 from pretok_bench.results import Result
+from pretok_bench.results.panels import Setting
 
 GITHUB_LIMIT_BYTES = 65_536
 # The rest is for the marker and the link that posting adds.

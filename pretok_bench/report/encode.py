@@ -8,8 +8,8 @@ from pretok_bench.report import markup
 from pretok_bench.report.figures import BLANK, duration, figure, mebibytes, times, with_spread
 from pretok_bench.report.markup import Markdown
 from pretok_bench.report.notices import REASON_LIMIT, bullets, name
-from pretok_bench.report.panels import Panel, panels
 from pretok_bench.results import Result, Run
+from pretok_bench.results.panels import Panel, panels
 
 _LEGEND = (
     "Each library turns `str` into `list[int]`, on one thread unless a column says otherwise. Figures are "

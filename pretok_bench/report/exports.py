@@ -9,8 +9,8 @@ from typing import Any
 
 from pretok_bench.report.figures import figure, quartiles, spread
 from pretok_bench.report.markup import csv_field, printable
-from pretok_bench.report.panels import Setting
 from pretok_bench.results import Result, Run
+from pretok_bench.results.panels import Setting
 
 _CSV_COLUMNS = (
     *("model", "fixture", "group", "engine", "shape", "threads", "bytes", "texts", "pieces", "status"),

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from pretok_bench.report import markup
 from pretok_bench.report.figures import count
-from pretok_bench.report.panels import Setting
 from pretok_bench.results import Result, Run
+from pretok_bench.results.panels import Setting
 
 NAME_LIMIT = 80
 REASON_LIMIT = 300

@@ -10,7 +10,8 @@ from pretok_bench.report.comment import judged
 from pretok_bench.report.figures import BLANK, count, duration, figure, mebibytes, size, times, with_spread
 from pretok_bench.report.markup import Markdown
 from pretok_bench.report.notices import REASON_LIMIT, bullets, name, names
-from pretok_bench.report.panels import (
+from pretok_bench.results import Run
+from pretok_bench.results.panels import (
     FSM_ENGINES,
     SCALAR_ENGINE,
     SIMD_ENGINES,
@@ -18,7 +19,6 @@ from pretok_bench.report.panels import (
     thread_sweeps,
     throughputs,
 )
-from pretok_bench.results import Run
 
 
 @dataclass(frozen=True)

@@ -1,40 +1,18 @@
-"""The saved run: format 1 of the result file, described for users in docs/results.md.
+"""The saved run of `bench` and `encode`."""
 
-A field may be added if it has a default; readers skip fields that they do not know. Any other change
-needs a new format number. Only commands import this module, as pydantic is slow to load.
-"""
+# pydantic copies these defaults for each instance.
+# ruff: noqa: RUF012
 
-import json
-import os
 import statistics
-import uuid
 from collections import Counter
-from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
-from pretok_bench.errors import InputError
-
-FORMAT = 1
-MAX_FILE_BYTES = 64 << 20
-
-Status = Literal["ok", "mismatch", "unsupported", "error", "timeout"]
-# The bounds keep every ratio and logarithm of a stranger's figures finite.
-Time = Annotated[float, Field(ge=1e-9, le=1e18)]
-Count = Annotated[int, Field(ge=0, lt=1 << 63)]
+from pretok_bench.results.record import Count, Record, Saved, Status, Time
 
 
-class _Record(BaseModel):
-    model_config = ConfigDict(strict=True, allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_absent(cls, data: object) -> object:
-        return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
-
-
-class Machine(_Record):
+class Machine(Record):
     cpu: str
     isa: str
     cores: Count | None = None
@@ -42,7 +20,7 @@ class Machine(_Record):
     python: str = ""
 
 
-class EngineInfo(_Record):
+class EngineInfo(Record):
     version: str = ""
     settings: str = ""
     build: str = ""
@@ -57,7 +35,7 @@ class EngineInfo(_Record):
     """False if it is checked but its times, if any, enter no ratio."""
 
 
-class ModelInfo(_Record):
+class ModelInfo(Record):
     hash: str = ""
     notes: list[str] = []
     reference: str = ""
@@ -66,7 +44,7 @@ class ModelInfo(_Record):
     """By engine, the regexes that it was given, if they differ from the model's."""
 
 
-class FixtureInfo(_Record):
+class FixtureInfo(Record):
     group: str = ""
     hash: str = ""
     bytes: Count | None = None
@@ -76,7 +54,7 @@ class FixtureInfo(_Record):
     """No input, but a share of every input, on which an `encode` run compares ways of feeding texts."""
 
 
-class Difference(_Record):
+class Difference(Record):
     """Where an engine first leaves the reference, with a few pieces (or tokens) of each around there."""
 
     offset: Count
@@ -85,7 +63,7 @@ class Difference(_Record):
     actual: list[str] = []
 
 
-class SplitEstimate(_Record):
+class SplitEstimate(Record):
     """What splitting costs a tokenizer library, from our own timing of the engine that it uses."""
 
     engine: str
@@ -106,7 +84,7 @@ class Key(NamedTuple):
     first_pass: bool
 
 
-class Result(_Record):
+class Result(Record):
     """One engine on one text."""
 
     model: str
@@ -161,7 +139,7 @@ class Result(_Record):
         return self.status in ("error", "timeout")
 
 
-class Footprint(_Record):
+class Footprint(Record):
     """What one engine costs to set up for one model, taken in a fresh process."""
 
     model: str
@@ -173,8 +151,9 @@ class Footprint(_Record):
     """The same process before it set the engine up."""
 
 
-class Run(_Record):
-    format: Literal[1] = 1
+class Run(Saved):
+    """What `bench` or `encode` measured."""
+
     kind: Literal["split", "encode"] = "split"
     complete: bool = True
     """False until the last cell is measured, so that an interrupted run says so."""
@@ -216,50 +195,3 @@ class Run(_Record):
     def excuses(self, result: Result) -> bool:
         """Whether a failure of this result is expected, and so no part of the exit status."""
         return result.unicode_drift or self.engine(result.engine).approximate
-
-
-def save(run: Run, path: str | os.PathLike[str]) -> None:
-    """Replace the file in one step, so that a reader or a crash finds the old run or the new one."""
-    target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file():
-        raise InputError(f"cannot write {path}: it is not a regular file")
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("xb") as file:
-            file.write(json.dumps(run.model_dump(), separators=(",", ":")).encode() + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
-    finally:
-        if draft.exists():
-            draft.unlink()
-
-
-def load(path: str | os.PathLike[str]) -> Run:
-    """Read a result file, which may come from a stranger's pull request."""
-    try:
-        with open(path, "rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than the {MAX_FILE_BYTES >> 20} MiB that a result file may be")
-    try:
-        data = json.loads(content)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is truncated or is not JSON: {error}") from error
-
-    version = data.get("format") if isinstance(data, dict) else None
-    if type(version) is not int or version < 1:
-        raise InputError(f'{path} is not a pretok-bench result file: "format" is missing or not an integer')
-    if version > FORMAT:
-        raise InputError(f"{path} has the newer format {version}, not {FORMAT}: upgrade pretok-bench")
-    try:
-        return Run.model_validate(data)
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(str(part) for part in first["loc"]) or "results"
-        cause = first["msg"].removeprefix("Value error, ")
-        raise InputError(f"{path} is not a valid result file: {place!r:.80}: {cause:.200}") from error

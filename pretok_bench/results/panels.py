@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from pretok_bench.results import Result, Run
+from pretok_bench.results.run import Result, Run
 
 SIMD_ENGINES = ("fsm", "fsm-avx512", "fsm-avx2", "fsm-neon")
 SCALAR_ENGINE = "fsm-scalar"

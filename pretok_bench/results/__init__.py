@@ -1,0 +1,42 @@
+"""Format 1 of the result file, described for users in docs/results.md.
+
+A field may be added if it has a default; readers skip fields that they do not know. Any other change
+needs a new format number. Only commands import this package, as pydantic is slow to load.
+"""
+
+from pretok_bench.results.files import FORMAT, MAX_FILE_BYTES, load, save
+from pretok_bench.results.record import Count, Record, Saved, Status, Time
+from pretok_bench.results.run import (
+    Difference,
+    EngineInfo,
+    FixtureInfo,
+    Footprint,
+    Key,
+    Machine,
+    ModelInfo,
+    Result,
+    Run,
+    SplitEstimate,
+)
+
+__all__ = [
+    "FORMAT",
+    "MAX_FILE_BYTES",
+    "Count",
+    "Difference",
+    "EngineInfo",
+    "FixtureInfo",
+    "Footprint",
+    "Key",
+    "Machine",
+    "ModelInfo",
+    "Record",
+    "Result",
+    "Run",
+    "Saved",
+    "SplitEstimate",
+    "Status",
+    "Time",
+    "load",
+    "save",
+]
