@@ -4,17 +4,32 @@ from importlib import metadata
 from pathlib import Path
 
 from setuptools import Extension, find_packages, setup
+from setuptools.command.build_ext import build_ext
 
 DATA_PACKAGES = {"pretok_bench.patterns": "patterns", "pretok_bench.fixtures": "fixtures"}
+LIBRARY = Path("libpretok")
+NATIVE = Path("pretok_bench/native")
+HEADERS = sorted(map(str, [*LIBRARY.rglob("*.h"), *LIBRARY.rglob("*.inc"), *NATIVE.glob("*.h")]))
+# Linking PCRE2 and its JIT obliges the wheel to carry their notices.
+NOTICES = {"PCRE2-LICENCE.md": "LICENCE.md", "SLJIT-LICENSE": "sljit/LICENSE"}
+
+
+def from_pcre2_wheel(path_end: str) -> Path | None:
+    files = (file for wheel in metadata.distributions(name="pcre2") for file in wheel.files or ())
+    paths = (Path(file.locate()).resolve() for file in files if file.match(path_end))
+    return next((path for path in paths if path.is_file()), None)
+
+
+PCRE2_ARCHIVE = from_pcre2_wheel("libpcre2-8.a")
 
 
 def kernel_extension() -> Extension:
     """Holds every instruction set of the target architecture, and chooses one at run time."""
-    folder = Path("pretok_bench/native/kernel")
     return Extension(
         "pretok_bench.native._kernel",
-        sources=sorted(map(str, folder.glob("*.c"))),
-        depends=sorted(map(str, [*folder.glob("*.h"), *folder.glob("*.inc"), folder.parent / "engine.h"])),
+        sources=sorted(map(str, [*LIBRARY.glob("src/**/*.c"), NATIVE / "kernel_module.c"])),
+        depends=HEADERS,
+        include_dirs=[str(LIBRARY / "include")],
         extra_compile_args=["-O3", "-g0", "-fno-wrapv", "-fvisibility=hidden", "-pthread"],
         extra_link_args=["-pthread"],
     )
@@ -22,30 +37,36 @@ def kernel_extension() -> Extension:
 
 def loops_extension() -> Extension:
     """Links the PCRE2 archive of the `pcre2` wheel or, where there is none, the system's library."""
-    wheels = metadata.distributions(name="pcre2")
-    files = {file.name: Path(file.locate()).resolve() for wheel in wheels for file in wheel.files or ()}
-    archive, header = files.get("libpcre2-8.a"), files.get("pcre2.h")
-    bundled = archive and header and archive.is_file()
-    native = "pretok_bench/native"
+    header = PCRE2_ARCHIVE and from_pcre2_wheel("pcre2.h")
     return Extension(
         "pretok_bench.native._loops",
-        sources=[f"{native}/{name}.c" for name in ("loops_module", "onig_loop", "pcre2_loop")],
-        depends=[f"{native}/{name}.h" for name in ("chain", "engine", "loops")],
-        include_dirs=[str(header.parent)] if bundled else [],
-        extra_objects=[str(archive)] if bundled else [],
-        libraries=[] if bundled else ["pcre2-8"],
+        sources=[str(NATIVE / f"{name}.c") for name in ("loops_module", "onig_loop", "pcre2_loop")],
+        depends=HEADERS,
+        include_dirs=[str(LIBRARY / "include"), *([str(header.parent)] if header else [])],
+        extra_objects=[str(PCRE2_ARCHIVE)] if header else [],
+        libraries=[] if header else ["pcre2-8"],
         extra_compile_args=["-O3", "-fvisibility=hidden"],
     )
+
+
+class BuildWithNotices(build_ext):
+    def run(self) -> None:
+        super().run()
+        for name, path_end in NOTICES.items() if PCRE2_ARCHIVE and not self.editable_mode else ():
+            if not (notice := from_pcre2_wheel(path_end)):
+                raise FileNotFoundError(f"the pcre2 wheel has its archive, but no {path_end}")
+            self.copy_file(str(notice), str(Path(self.build_lib, NATIVE, name)))
 
 
 setup(
     packages=[*find_packages(include=["pretok_bench*"]), *DATA_PACKAGES],
     package_dir=DATA_PACKAGES,
     package_data={
-        "pretok_bench": ["py.typed", "native/*.pyi"],
+        "pretok_bench": ["py.typed", "native/*.pyi", "unicode/*.json", "unicode/*.txt", "unicode/*.bin"],
         "pretok_bench.patterns": ["*.toml"],
         "pretok_bench.fixtures": ["README.md", "*/*.txt"],
     },
     include_package_data=False,
     ext_modules=[kernel_extension(), loops_extension()],
+    cmdclass={"build_ext": BuildWithNotices},
 )

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
-from pretok_bench import automata, models
+from pretok_bench import automata, models, tables
 from pretok_bench.errors import InputError
 from pretok_bench.models.chain import Model
 from pretok_bench.native import _kernel
@@ -27,7 +27,7 @@ class Splitter:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._kernel = _kernel.Kernel(automata.compiled_tables(model.stages), _kernel.ISAS[0])
+        self._kernel = _kernel.Kernel(tables.compiled_tables(model.stages), _kernel.ISAS[0])
 
     @property
     def name(self) -> str:

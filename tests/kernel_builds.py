@@ -16,12 +16,13 @@ from kernel_oracle import by_text
 from pretok_bench.native import _kernel
 
 TESTS = Path(__file__).parent
-KERNEL = TESTS.parent / "pretok_bench" / "native" / "kernel"
-KERNEL_SOURCES = [path for path in sorted(KERNEL.glob("*.c")) if path.name != "module.c"]
+LIBRARY = TESTS.parent / "libpretok"
+KERNEL_SOURCES = sorted(LIBRARY.glob("src/**/*.c"))
+INCLUDE = f"-I{LIBRARY / 'include'}"
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 # Instrumented or emulated vector code is slow to compile when it is unrolled and inlined.
 QUICK_BUILD = ("-O1", "-fno-unroll-loops", "-Dalways_inline=unused")
-_EXIT_MALFORMED_TABLES = 3
+_EXIT_NOT_LOADED = 3
 
 targets_that_ran = set()
 
@@ -59,14 +60,14 @@ def _compile(build):
     if not all(map(shutil.which, [build.compiler, *build.emulator])):
         return None
     folder = tempfile.TemporaryDirectory()
-    command = [build.compiler, *build.flags, "-w", "-pthread", "-DCHUNK_TILES=2", f"-I{KERNEL}"]
+    command = [build.compiler, *build.flags, "-w", "-pthread", "-DCHUNK_TILES=2", INCLUDE]
     probe = f"#include <{build.header}>\nint main(void) {{}}".encode()
     if subprocess.run([*command, "-xc", "-"], input=probe, cwd=folder.name, capture_output=True).returncode:
         return None
-    avx512 = KERNEL / "isa_avx512.c"
+    avx512 = LIBRARY / "src" / "isa" / "avx512.c"
     others = [path for path in KERNEL_SOURCES if path != avx512]
     subprocess.run([*command, *build.avx512_flags, "-c", avx512], cwd=folder.name, check=True)
-    link = [*command, *others, "isa_avx512.o", TESTS / "kernel" / "driver.c", "-o", "driver"]
+    link = [*command, *others, "avx512.o", TESTS / "kernel" / "driver.c", "-o", "driver"]
     subprocess.run(link, cwd=folder.name, check=True)
     return folder
 
@@ -125,8 +126,8 @@ class Driver:
             capture_output=True,
             timeout=300,
         )
-        if done.returncode == _EXIT_MALFORMED_TABLES:
-            raise ValueError("the tables are malformed")
+        if done.returncode == _EXIT_NOT_LOADED:
+            raise ValueError(done.stderr.decode())
         assert (done.returncode, done.stderr.decode()) == (0, "")
         targets_that_ran.add(str(self))
         output = np.frombuffer(done.stdout, np.uint32).reshape(-1, 2)

@@ -5,11 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from pretok_bench import automata, models
+from pretok_bench import models
 from pretok_bench.engines.onig import Oniguruma
 from pretok_bench.models import Behavior, Model, Stage
 from pretok_bench.native import _kernel
 from pretok_bench.syntax import Dialect
+from pretok_bench.tables import compiled_tables
 
 TILE = 8192
 SPLIT_FUNCTION = ctypes.CFUNCTYPE(
@@ -54,7 +55,7 @@ def oniguruma(stages):
 
 @lru_cache(maxsize=32)
 def kernel(stages, isa):
-    return _kernel.Kernel(automata.compiled_tables(stages), isa)
+    return _kernel.Kernel(compiled_tables(stages), isa)
 
 
 def kernel_spans(stages, isa, text, threads=1):

@@ -1,4 +1,4 @@
-"""A chain of stages to a marked DFA and on to the kernel's tables; equivalence; test generation.
+"""A chain of stages to a marked DFA and on to two scanners; equivalence.
 
 The constructions, and numpy with them, are imported only when the cache cannot answer.
 """
@@ -11,6 +11,7 @@ from pretok_bench.tables.cache import cached
 
 if TYPE_CHECKING:
     from pretok_bench.automata.marked import MarkedDfa
+    from pretok_bench.automata.scanners import Scanners
 
 
 def marked_dfa(stages: Sequence[Stage]) -> "MarkedDfa":
@@ -26,17 +27,20 @@ def marked_dfa(stages: Sequence[Stage]) -> "MarkedDfa":
     return MarkedDfa.from_bytes(cached("dfa", stages, build))
 
 
+def plain_scanners(stages: Sequence[Stage]) -> "Scanners":
+    """Raises like `marked_dfa`."""
+    from pretok_bench.automata.limits import Budget
+    from pretok_bench.automata.scanners import Scanners, build_scanners
+
+    return Scanners.from_bytes(
+        cached("scanners", stages, lambda: build_scanners(marked_dfa(stages), Budget()).to_bytes())
+    )
+
+
 def compiled_tables(stages: Sequence[Stage]) -> bytes:
-    """What the kernel loads. Raises like `marked_dfa`."""
+    from pretok_bench import tables
 
-    def build() -> bytes:
-        from pretok_bench.automata.limits import Budget
-        from pretok_bench.automata.scanners import build_scanners
-        from pretok_bench.tables.format import kernel_tables
-
-        return kernel_tables(build_scanners(marked_dfa(stages), Budget()))
-
-    return cached("tables", stages, build)
+    return tables.compiled_tables(stages)
 
 
 def shortest_difference(first: "MarkedDfa", second: "MarkedDfa") -> str | None:

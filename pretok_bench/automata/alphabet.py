@@ -14,29 +14,32 @@ _FIRST_SURROGATE, _AFTER_SURROGATES = 0xD800, 0xE000
 
 @dataclass(frozen=True, eq=False)
 class Alphabet:
-    """Run i holds the code points from starts[i] up to the next start, all of class labels[i].
+    """Range i holds the code points from starts[i] up to the next start, all of class class_ids[i].
 
     Classes are numbered by their lowest code point. Surrogates, which no text holds, ride with U+D7FF.
     """
 
     starts: Array
-    labels: Array
+    class_ids: Array
 
     @classmethod
-    def from_runs(cls, starts: Array, labels: Array) -> "Alphabet":
-        changes = np.diff(labels, prepend=-1) != 0
-        return cls(starts[changes].astype(np.int32), labels[changes].astype(np.int32))
+    def from_ranges(cls, starts: Array, class_ids: Array) -> "Alphabet":
+        changes = np.diff(class_ids, prepend=-1) != 0
+        return cls(starts[changes].astype(np.int32), class_ids[changes].astype(np.int32))
 
-    def labels_of(self, code_points: Array) -> Array:
-        return self.labels[np.searchsorted(self.starts, code_points, side="right") - 1]
+    def class_ids_of(self, code_points: Array) -> Array:
+        return self.class_ids[np.searchsorted(self.starts, code_points, side="right") - 1]
 
-    def relabel(self, new_labels: Array) -> "Alphabet":
-        return Alphabet.from_runs(self.starts, new_labels[self.labels])
+    labels_of = class_ids_of
+
+    def merge_classes(self, new_ids: Array) -> "Alphabet":
+        return Alphabet.from_ranges(self.starts, new_ids[self.class_ids])
 
     def classes(self) -> tuple[CharSet, ...]:
-        runs = np.column_stack([self.starts, np.append(self.starts[1:], CODE_POINT_LIMIT)])
+        ranges = np.column_stack([self.starts, np.append(self.starts[1:], CODE_POINT_LIMIT)])
         return tuple(
-            CharSet.from_ranges(runs[self.labels == label].tolist()) for label in range(self.labels.max() + 1)
+            CharSet.from_ranges(ranges[self.class_ids == class_id].tolist())
+            for class_id in range(self.class_ids.max() + 1)
         )
 
 
@@ -51,12 +54,14 @@ def partition(sets: Sequence[CharSet]) -> tuple[Alphabet, Array]:
     inside = np.empty((len(starts), len(sets)), bool)
     for index, set_edges in enumerate(edges):
         inside[:, index] = np.searchsorted(set_edges, starts, side="right") % 2
-    membership, labels = distinct_rows(inside)
-    return Alphabet.from_runs(starts, labels), membership
+    membership, class_ids = distinct_rows(inside)
+    return Alphabet.from_ranges(starts, class_ids), membership
 
 
 def refine(first: Alphabet, second: Alphabet) -> tuple[Alphabet, Array]:
     """The common refinement, and for each of its classes the pair of classes that it lies in."""
     starts = np.union1d(first.starts, second.starts)
-    pairs, labels = distinct_rows(np.column_stack([first.labels_of(starts), second.labels_of(starts)]))
-    return Alphabet.from_runs(starts, labels), pairs
+    pairs, class_ids = distinct_rows(
+        np.column_stack([first.class_ids_of(starts), second.class_ids_of(starts)])
+    )
+    return Alphabet.from_ranges(starts, class_ids), pairs

@@ -55,7 +55,7 @@ def _compose(outer: MarkedDfa, inner: MarkedDfa, budget: Budget) -> MarkedDfa:
         budget.spend(10 + 3 * len(class_pairs))
         outer_state, inner_state = pair
         found = []
-        for label, (on_continue, on_start, on_drop), going_on, afresh in zip(
+        for class_id, (on_continue, on_start, on_drop), going_on, afresh in zip(
             range(len(class_pairs)),
             outer.transitions[outer_state, outer_classes].tolist(),
             inner.transitions[inner_state, inner_classes].tolist(),
@@ -66,7 +66,7 @@ def _compose(outer: MarkedDfa, inner: MarkedDfa, budget: Budget) -> MarkedDfa:
             if inner.accepting[inner_state]:
                 options += [(mark, (on_start, target)) for mark, target in enumerate(afresh)]
                 options.append((Mark.DROP, (on_drop, 0)))
-            found += [(label * len(Mark) + mark, target) for mark, target in options if DEAD not in target]
+            found += [(class_id * len(Mark) + mark, target) for mark, target in options if DEAD not in target]
         return found
 
     subsets = Numbering(frozenset({(0, 0)}))

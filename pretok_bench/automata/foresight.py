@@ -25,7 +25,7 @@ _BATCH_CELLS = 4_000_000
 
 
 @dataclass(frozen=True)
-class Context:
+class Situation:
     """What an outcome depends on besides the future."""
 
     past: int
@@ -48,9 +48,9 @@ class Foresight:
         looked_behind = np.zeros(len(nfa.sets), bool)
         looked_behind[[state.set_index for state in nfa.states if state.op is Op.LOOK_BEHIND]] = True
         no_character = np.zeros_like(looked_behind)
-        self._pasts, labels = distinct_rows(np.vstack([no_character, membership & looked_behind]))
+        self._pasts, class_ids = distinct_rows(np.vstack([no_character, membership & looked_behind]))
         self.past_count = len(self._pasts)
-        self.past_after_class = labels[1:]
+        self.past_after_class = class_ids[1:]
 
         consumers = nfa.states[: nfa.consumers]
         self.follows = np.array([state.targets[0] for state in consumers], np.intp)
@@ -58,9 +58,9 @@ class Foresight:
         self._consumes = membership[:, [state.set_index for state in consumers]]
         self._futures, self.earlier = self._explore()
 
-    def outcomes(self, context: Context) -> Array:
+    def outcomes(self, situation: Situation) -> Array:
         """The outcome of every state (rows) under every future (columns)."""
-        return self._evaluate(self._futures, context)
+        return self._evaluate(self._futures, situation)
 
     def _explore(self) -> tuple[Array, Array]:
         futures = Numbering(self._depths.tobytes(), len(self._nfa.states))
@@ -72,18 +72,18 @@ class Foresight:
             later = self._as_matrix(batch)
             block = np.empty((len(self._consumes), len(batch)), np.int32)
             for past in np.unique(self.past_after_class):
-                onward = np.maximum(self._evaluate(later, Context(past))[self.follows].T, ENDS_HERE)
-                for label in np.flatnonzero(self.past_after_class == past):
+                onward = np.maximum(self._evaluate(later, Situation(past))[self.follows].T, ENDS_HERE)
+                for class_id in np.flatnonzero(self.past_after_class == past):
                     self._budget.spend(8 + len(batch), onward.size)
-                    before = np.where(self._consumes[label], onward, self._depths).astype(np.int8)
-                    block[label] = [futures.number(key) for key in row_keys(before)]
+                    before = np.where(self._consumes[class_id], onward, self._depths).astype(np.int8)
+                    block[class_id] = [futures.number(key) for key in row_keys(before)]
             blocks.append(block)
         return self._as_matrix(futures.keys), np.hstack(blocks)
 
     def _as_matrix(self, keys: list[bytes]) -> Array:
         return np.frombuffer(b"".join(keys), np.int8).reshape(len(keys), self._nfa.consumers)
 
-    def _evaluate(self, futures: Array, context: Context) -> Array:
+    def _evaluate(self, futures: Array, situation: Situation) -> Array:
         states, consumers = self._nfa.states, self._nfa.consumers
         moves = sum(len(state.targets) for state in states[consumers:])
         self._budget.spend(5 + 2 * moves, (len(states) + moves) * len(futures))
@@ -104,11 +104,11 @@ class Foresight:
                     outcome = np.where((outcomes[targets[1]] < 0) != negated, outcomes[targets[0]], depth)
                 case Op.LOOK_BEHIND:
                     outcome = (
-                        outcomes[targets[0]] if self._pasts[context.past, set_index] != negated else depth
+                        outcomes[targets[0]] if self._pasts[situation.past, set_index] != negated else depth
                     )
                 case Op.AT_SEARCH_START:
-                    outcome = outcomes[targets[0]] if context.at_search_start else depth
-                case Op.MATCH if context.must_consume:
+                    outcome = outcomes[targets[0]] if situation.at_search_start else depth
+                case Op.MATCH if situation.must_consume:
                     outcome = 0
                 case _:
                     outcome = ENDS_HERE

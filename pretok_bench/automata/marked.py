@@ -8,7 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from pretok_bench.automata.alphabet import Alphabet
-from pretok_bench.automata.arrays import Array, distinct_rows, first_of_each, merge_states
+from pretok_bench.automata.arrays import (
+    Array,
+    arrays_from_bytes,
+    arrays_to_bytes,
+    distinct_rows,
+    first_of_each,
+    merge_states,
+)
 from pretok_bench.automata.limits import Budget, Numbering
 from pretok_bench.unicode.charset import CharSet
 
@@ -39,21 +46,21 @@ class MarkedDfa:
     def classes(self) -> tuple[CharSet, ...]:
         return self.alphabet.classes()
 
-    def marks(self, labels: Iterable[int]) -> int:
+    def marks(self, class_ids: Iterable[int]) -> int:
         """The one accepted marking of a string of classes, as a number with a digit for each character."""
         ways = {0: 0}
-        for label in labels:
+        for class_id in class_ids:
             ways = {
                 target: marks * len(Mark) + mark
                 for state, marks in ways.items()
-                for mark, target in enumerate(self._moves[state][label])
+                for mark, target in enumerate(self._moves[state][class_id])
                 if target != DEAD
             }
         return next(marks for state, marks in ways.items() if self.accepting[state])
 
     def split(self, text: str) -> list[str]:
         """For short texts. It needs no kernel tables, which some automata are too large for."""
-        marks = self.marks(self.alphabet.labels_of(np.array([*map(ord, text)], np.int32)).tolist())
+        marks = self.marks(self.alphabet.class_ids_of(np.array([*map(ord, text)], np.int32)).tolist())
         pieces, piece = [], ""
         for character in reversed(text):
             marks, mark = divmod(marks, len(Mark))
@@ -71,25 +78,21 @@ class MarkedDfa:
 
     def to_bytes(self) -> bytes:
         """Equal for two models exactly when they split every text alike."""
-        sizes = np.array([len(self.alphabet.starts), len(self.accepting)])
-        arrays = sizes, self.alphabet.starts, self.alphabet.labels, self.accepting, self.transitions
-        return b"".join(array.astype(np.int32).tobytes() for array in arrays)
+        return arrays_to_bytes(
+            self.alphabet.starts, self.alphabet.class_ids, self.transitions, self.accepting
+        )
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "MarkedDfa":
-        words = np.frombuffer(data, np.int32)
-        runs, states = words[:2]
-        starts, labels, accepting, transitions = np.split(words[2:], np.cumsum([runs, runs, states]))
-        return cls(
-            Alphabet(starts, labels), transitions.reshape(states, -1, len(Mark)), accepting.astype(bool)
-        )
+        starts, class_ids, transitions, accepting = arrays_from_bytes(data)
+        return cls(Alphabet(starts, class_ids), transitions, accepting.astype(bool))
 
 
 def unsplit() -> MarkedDfa:
     """The model that leaves a text in one piece."""
     transitions = np.full((2, 1, len(Mark)), DEAD, np.int32)
     transitions[0, 0, Mark.START] = transitions[1, 0, Mark.CONTINUE] = 1
-    return MarkedDfa(Alphabet.from_runs(np.array([0]), np.array([0])), transitions, np.ones(2, bool))
+    return MarkedDfa(Alphabet.from_ranges(np.array([0]), np.array([0])), transitions, np.ones(2, bool))
 
 
 def minimise(alphabet: Alphabet, transitions: Array, accepting: Array, budget: Budget) -> MarkedDfa:
@@ -97,18 +100,18 @@ def minimise(alphabet: Alphabet, transitions: Array, accepting: Array, budget: B
     # An extra last row makes DEAD an ordinary state, which absorbs those that can never accept.
     total = np.vstack([transitions, np.full(transitions.shape[1], DEAD)])
     accepting = np.append(accepting, False)
-    labels = merge_states(total, accepting[:, None], budget)
-    survivors = first_of_each(labels)
-    merged = labels[total[survivors]]
+    groups = merge_states(total, accepting[:, None], budget)
+    survivors = first_of_each(groups)
+    merged = groups[total[survivors]]
 
     budget.spend(merged.size // 4)
-    dead = labels[DEAD]
+    dead = groups[DEAD]
     order = Numbering(0)
     rows = [
         [DEAD if target == dead else order.number(target) for target in merged[state].tolist()]
         for state in order.keys
     ]
     by_class = np.array(rows, np.int32).reshape(len(rows), -1, len(Mark)).transpose(1, 0, 2)
-    columns, class_labels = distinct_rows(by_class.reshape(len(by_class), -1))
+    columns, class_ids = distinct_rows(by_class.reshape(len(by_class), -1))
     table = np.ascontiguousarray(columns.reshape(len(columns), len(rows), len(Mark)).transpose(1, 0, 2))
-    return MarkedDfa(alphabet.relabel(class_labels), table, accepting[survivors[order.keys]])
+    return MarkedDfa(alphabet.merge_classes(class_ids), table, accepting[survivors[order.keys]])

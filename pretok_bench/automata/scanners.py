@@ -5,7 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from pretok_bench.automata.alphabet import Alphabet
-from pretok_bench.automata.arrays import Array, first_of_each, merge_states, row_keys
+from pretok_bench.automata.arrays import (
+    Array,
+    arrays_from_bytes,
+    arrays_to_bytes,
+    first_of_each,
+    merge_states,
+    row_keys,
+)
 from pretok_bench.automata.limits import MAX_CLASSES, Budget, Numbering, too_many
 from pretok_bench.automata.marked import Mark, MarkedDfa
 
@@ -22,6 +29,16 @@ class Scanners:
     left: Array
     right: Array
     marks: Array
+
+    def to_bytes(self) -> bytes:
+        return arrays_to_bytes(
+            self.alphabet.starts, self.alphabet.class_ids, self.left, self.right, self.marks
+        )
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Scanners":
+        starts, class_ids, left, right, marks = arrays_from_bytes(data)
+        return cls(Alphabet(starts, class_ids), left, right, marks)
 
 
 def build_scanners(dfa: MarkedDfa, budget: Budget) -> Scanners:
@@ -42,13 +59,13 @@ def build_scanners(dfa: MarkedDfa, budget: Budget) -> Scanners:
 def _left_scanner(dfa: MarkedDfa, budget: Budget) -> tuple[Array, Array]:
     """A state is the set of DFA states that some marking of the text so far reaches."""
     state_count, class_count, _ = dfa.transitions.shape
-    labels = np.arange(class_count)[:, None]
+    class_ids = np.arange(class_count)[:, None]
     subsets = Numbering((np.arange(state_count) == 0).tobytes(), state_count)
     rows = []
     for key in subsets.keys:
         budget.spend(15 + class_count, dfa.transitions.size)
         reached = np.zeros((class_count, state_count + 1), bool)
-        reached[labels, dfa.transitions[np.frombuffer(key, bool)]] = True
+        reached[class_ids, dfa.transitions[np.frombuffer(key, bool)]] = True
         rows.append([subsets.number(target) for target in row_keys(reached[:, :-1])])
     return np.array(rows), np.frombuffer(b"".join(subsets.keys), bool).reshape(-1, state_count)
 
@@ -70,6 +87,6 @@ def _right_scanner(dfa: MarkedDfa, budget: Budget) -> tuple[Array, Array]:
 
 
 def _minimise(transitions: Array, outputs: Array, budget: Budget) -> tuple[Array, Array]:
-    labels = merge_states(transitions, outputs, budget)
-    survivors = first_of_each(labels)
-    return labels[transitions[survivors]].astype(np.uint16), survivors
+    groups = merge_states(transitions, outputs, budget)
+    survivors = first_of_each(groups)
+    return groups[transitions[survivors]].astype(np.uint16), survivors

@@ -8,7 +8,7 @@ the marks so far.
 import numpy as np
 
 from pretok_bench.automata.arrays import Array, row_keys
-from pretok_bench.automata.foresight import ENDS_HERE, Context, Foresight
+from pretok_bench.automata.foresight import ENDS_HERE, Foresight, Situation
 from pretok_bench.automata.limits import Budget, Numbering
 from pretok_bench.automata.marked import DEAD, Mark, MarkedDfa, minimise
 from pretok_bench.automata.nfa import Op, build_nfa
@@ -58,12 +58,12 @@ class _Walk:
 
     def steps(self, past: int) -> tuple[Array, Array]:
         """The place after the next character, and that character's mark, by place and future."""
-        outcomes = self.foresight.outcomes(Context(past))
+        outcomes = self.foresight.outcomes(Situation(past))
         mid_search = outcomes[self._entry]
-        new_search = self.foresight.outcomes(Context(past, at_search_start=True))[self._entry]
+        new_search = self.foresight.outcomes(Situation(past, at_search_start=True))[self._entry]
         retry = new_search
         if self._stage.dialect.retries_after_empty_match:
-            retry = self.foresight.outcomes(Context(past, at_search_start=True, must_consume=True))[
+            retry = self.foresight.outcomes(Situation(past, at_search_start=True, must_consume=True))[
                 self._entry
             ]
 

@@ -55,7 +55,7 @@ _model_options = _adding(
         metavar="MODEL",
         multiple=True,
         help="A catalogue name, 'all', a tokenizer.json or its folder, a pattern TOML file, "
-        "or a Hugging Face id.",
+        "a Hugging Face id, or regex:R.",
     ),
     click.option(
         "--regex",
@@ -126,9 +126,8 @@ def resolve_models(specs: Sequence[str], regexes: Sequence[str], dialect: str | 
         return [models.from_regexes(regexes, dialect)]
     if not specs:
         raise click.UsageError("give --model (such as --model gpt2) or --regex")
-    if dialect:
-        raise click.UsageError("--dialect goes with --regex; a model has its own dialect")
-    loaded = {spec: resolve_model(spec) for spec in expand_all(specs)}
+    check_dialect_is_used(specs, dialect)
+    loaded = {spec: resolve_model(spec, dialect) for spec in expand_all(specs)}
     counts = Counter(model.name for model in loaded.values())
     chosen = [
         model if counts[model.name] == 1 else replace(model, name=spec) for spec, model in loaded.items()
@@ -139,14 +138,19 @@ def resolve_models(specs: Sequence[str], regexes: Sequence[str], dialect: str | 
     return chosen
 
 
+def check_dialect_is_used(specs: Sequence[str], dialect: str | None) -> None:
+    if dialect and not any(map(models.is_regex, specs)):
+        raise click.UsageError("--dialect goes with --regex or regex:R; a model has its own dialect")
+
+
 def expand_all(specs: Sequence[str]) -> list[str]:
     names = (name for spec in specs for name in (models.catalogue() if spec == "all" else [spec]))
     return list(dict.fromkeys(names))
 
 
-def resolve_model(spec: str) -> Model:
+def resolve_model(spec: str, dialect: str | None = None) -> Model:
     """A tokenizer.json, which is its own source, gains a note that names the patterns it equals."""
-    model = models.load_model(spec)
+    model = models.load_model(spec, dialect)
     if model.source == spec and (equals := automata.catalogue_equals(model)):
         return replace(model, notes=(*model.notes, f"splits every text like {', '.join(equals)}"))
     return model

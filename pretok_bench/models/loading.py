@@ -17,14 +17,18 @@ from pretok_bench.models.formats.tokenizer_json import FILE_NAME, read_tokenizer
 from pretok_bench.syntax.dialect import Dialect
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+_REGEX_PREFIX = "regex:"
 _FILE_SUFFIXES = (".json", ".toml")
 
 
-def load_model(spec: str | os.PathLike[str]) -> Model:
-    """Loads a catalogue name or alias, a pattern TOML file, a tokenizer.json, its folder, or a hub id.
+def load_model(spec: str | os.PathLike[str], dialect: Dialect | str | None = None) -> Model:
+    """Loads a catalogue name or alias, a pattern file, a tokenizer.json, its folder, a hub id or regex:R.
 
-    A catalogue name wins over a file of the same name, which is then written ./name.
+    A catalogue name wins over a file of the same name, which is then written ./name. `dialect` is that of R.
     """
+    if is_regex(spec):
+        text = os.fspath(spec)
+        return replace(from_regexes(text.removeprefix(_REGEX_PREFIX), dialect), name=text)
     if isinstance(spec, str) and (model := bundled.find(spec)):
         return model
     if path := tokenizer_file(spec):
@@ -36,6 +40,11 @@ def load_model(spec: str | os.PathLike[str]) -> Model:
     with naming(os.fspath(spec)):
         _check_syntax(model.stages)
     return model
+
+
+def is_regex(spec: str | os.PathLike[str]) -> bool:
+    """Whether the model is written regex:R. A file of such a name still wins."""
+    return isinstance(spec, str) and spec.startswith(_REGEX_PREFIX) and not os.path.exists(spec)
 
 
 def from_regexes(regexes: str | Sequence[str], dialect: Dialect | str | None = None) -> Model:
@@ -50,8 +59,8 @@ def from_regexes(regexes: str | Sequence[str], dialect: Dialect | str | None = N
 
 
 def tokenizer_file(spec: str | os.PathLike[str]) -> Path | None:
-    """The tokenizer.json that a model stands for, fetched if need be. None for a name or a pattern file."""
-    if isinstance(spec, str) and bundled.find(spec):
+    """The tokenizer.json that a model stands for, fetched if need be. None for any other model."""
+    if is_regex(spec) or (isinstance(spec, str) and bundled.find(spec)):
         return None
     path, text = _expanded(spec), os.fspath(spec)
     if path.suffix.lower() == ".toml":

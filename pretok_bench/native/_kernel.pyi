@@ -8,9 +8,11 @@ SPLIT: int
 BATCH: int
 CLASSIFY: int
 """Addresses of functions with the signatures of engine.h."""
+PRETOK_ERROR_TOO_LONG: int
 
 class Kernel:
-    def __init__(self, tables: bytes, isa: str, /) -> None: ...
+    def __init__(self, tables: bytes, isa: str, /) -> None:
+        """Raises ValueError for unusable tables, or an instruction set that the CPU lacks."""
     @property
     def isa(self) -> str:
         """The one in use: scalar, whatever was asked for, if the tables have no vector form."""

@@ -5,6 +5,8 @@ ONIG_SPLIT: int
 PCRE2_SPLIT: int
 LIBRARY_SPLIT: int
 LIBRARY_ERROR_SHIFT: int
+PRETOK_ERROR_TOO_LONG: int
+CHAIN_ERROR_BACKWARD_MATCH: int
 
 def repeat(
     split: int,

@@ -31,34 +31,30 @@ struct output {
 };
 
 /* Returns 1 with the first match, 0 if there is none, or a negative error. */
-typedef int (*find_fn)(void *matcher, const uint8_t *text, size_t len, struct search search, struct match *found);
+typedef int (*find_fn)(void *matcher, const uint8_t *text, size_t len, struct search search,
+                       struct match *found);
 /* Returns 0 or a negative error. */
 typedef int (*stage_fn)(const struct stage *stage, const uint8_t *text, size_t len, struct output *out);
 
 /* Each library instantiates the loop with its own `find`, so that no match costs an indirect call of ours. */
 #define CHAIN_INLINE static inline __attribute__((always_inline))
 
-/* A library's own error codes are moved down by this much, clear of those in engine.h. */
-enum { LIBRARY_ERROR_SHIFT = 100, PRETOK_ERROR_BACKWARD_MATCH = -3, PRETOK_ERROR_TOO_LONG = -4 };
+/* A library's own error codes are moved down by this much, clear of those in pretok.h. None of them is 0,
+ * which leaves that place to the loop's own. */
+enum { LIBRARY_ERROR_SHIFT = 100, CHAIN_ERROR_BACKWARD_MATCH = -LIBRARY_ERROR_SHIFT };
 
-CHAIN_INLINE size_t next_character(const uint8_t *text, size_t len, size_t at)
-{
-    do
-        at++;
+CHAIN_INLINE size_t next_character(const uint8_t *text, size_t len, size_t at) {
+    do at++;
     while (at < len && (text[at] & 0xC0) == 0x80);
     return at;
 }
 
 /* Hands a piece to `stage` or, past the last one, writes its span. */
 CHAIN_INLINE int pass_on(stage_fn run_stage, const struct stage *stage, const uint8_t *piece, size_t len,
-                         struct output *out)
-{
-    if (len == 0)
-        return 0;
-    if (stage->matcher)
-        return run_stage(stage, piece, len, out);
-    if (out->next == out->limit)
-        return PRETOK_ERROR_CAPACITY;
+                         struct output *out) {
+    if (len == 0) return 0;
+    if (stage->matcher) return run_stage(stage, piece, len, out);
+    if (out->next == out->limit) return PRETOK_ERROR_CAPACITY;
     out->next[0] = (uint32_t)(piece - out->origin);
     out->next[1] = (uint32_t)(piece - out->origin + len);
     out->next += 2;
@@ -72,16 +68,13 @@ struct piece {
 };
 
 CHAIN_INLINE int end_piece(stage_fn run_stage, const struct stage *stage, const uint8_t *text,
-                           const struct piece *piece, size_t end, struct output *out)
-{
-    if (stage->drops_delimiters && piece->ends_in_delimiter)
-        return 0;
+                           const struct piece *piece, size_t end, struct output *out) {
+    if (stage->drops_delimiters && piece->ends_in_delimiter) return 0;
     return pass_on(run_stage, stage + 1, text + piece->start, end - piece->start, out);
 }
 
 CHAIN_INLINE int begin_segment(stage_fn run_stage, const struct stage *stage, const uint8_t *text,
-                               struct piece *piece, size_t at, bool is_match, struct output *out)
-{
+                               struct piece *piece, size_t at, bool is_match, struct output *out) {
     bool is_delimiter = is_match != stage->invert;
     int status = 0;
     if (stage->cuts >> (2 * piece->ends_in_delimiter + is_delimiter) & 1) {
@@ -93,8 +86,7 @@ CHAIN_INLINE int begin_segment(stage_fn run_stage, const struct stage *stage, co
 }
 
 CHAIN_INLINE int split_by_stage(find_fn find, stage_fn run_stage, const struct stage *stage,
-                                const uint8_t *text, size_t len, struct output *out)
-{
+                                const uint8_t *text, size_t len, struct output *out) {
     struct piece piece = {0, false};
     struct search search = {0, true, false};
     size_t matched_to = 0;
@@ -103,12 +95,9 @@ CHAIN_INLINE int split_by_stage(find_fn find, stage_fn run_stage, const struct s
     /* An empty match at the very end could change no piece, so it is not looked for. */
     while (search.from < len) {
         struct match match = {0, 0};
-        if ((status = find(stage->matcher, text, len, search, &match)) < 0)
-            return status;
-        if (status == 0)
-            break;
-        if (match.start < matched_to || match.end < match.start)
-            return PRETOK_ERROR_BACKWARD_MATCH;
+        if ((status = find(stage->matcher, text, len, search, &match)) < 0) return status;
+        if (status == 0) break;
+        if (match.start < matched_to || match.end < match.start) return CHAIN_ERROR_BACKWARD_MATCH;
         search.expect_no_gap = match.start == search.from;
         search.not_empty_at_from = false;
         search.from = match.end;
@@ -123,8 +112,7 @@ CHAIN_INLINE int split_by_stage(find_fn find, stage_fn run_stage, const struct s
         if (match.start > matched_to &&
             (status = begin_segment(run_stage, stage, text, &piece, matched_to, false, out)))
             return status;
-        if ((status = begin_segment(run_stage, stage, text, &piece, match.start, true, out)))
-            return status;
+        if ((status = begin_segment(run_stage, stage, text, &piece, match.start, true, out))) return status;
         matched_to = match.end;
         has_matched = true;
     }
@@ -134,8 +122,7 @@ CHAIN_INLINE int split_by_stage(find_fn find, stage_fn run_stage, const struct s
 }
 
 CHAIN_INLINE int64_t split_by_chain(stage_fn run_stage, const struct stage *chain, const uint8_t *text,
-                                    size_t len, uint32_t *spans, size_t capacity)
-{
+                                    size_t len, uint32_t *spans, size_t capacity) {
     struct output out = {text, spans, spans + 2 * capacity};
     int status = pass_on(run_stage, chain, text, len, &out);
     return status ? status : (out.next - spans) / 2;

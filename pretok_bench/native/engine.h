@@ -2,8 +2,7 @@
 #ifndef PRETOK_ENGINE_H
 #define PRETOK_ENGINE_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "pretok.h"
 
 /* Splits valid UTF-8 into at most `capacity` (start, end) pairs of byte offsets.
  * Returns their number, or a negative error. A context serves one thread at a time. */
@@ -15,6 +14,6 @@ typedef int64_t (*pretok_split_fn)(void *context, const uint8_t *text, size_t le
 typedef int64_t (*pretok_batch_fn)(void *context, const uint8_t *data, const int64_t *bounds, size_t count,
                                    uint32_t *spans, size_t capacity, int64_t *first_rows);
 
-enum { PRETOK_ERROR_CAPACITY = -1, PRETOK_ERROR_MEMORY = -2 };
+/* PRETOK_ERROR_CAPACITY (-1) and PRETOK_ERROR_MEMORY (-2) mean the same for every engine. */
 
 #endif

@@ -24,8 +24,7 @@ struct onig_matcher {
 };
 
 CHAIN_INLINE int onig_find(void *matcher, const uint8_t *text, size_t len, struct search search,
-                           struct match *found)
-{
+                           struct match *found) {
     const struct onig_matcher *m = matcher;
     const uint8_t *end = text + len;
     unsigned options = 0;
@@ -43,20 +42,16 @@ CHAIN_INLINE int onig_find(void *matcher, const uint8_t *text, size_t len, struc
     }
     if (result == ONIG_MISMATCH && search.from < len)
         result = m->search(m->regex, text, end, text + search.from, end, m->region, options, m->limits);
-    if (result < 0)
-        return result == ONIG_MISMATCH ? 0 : result - LIBRARY_ERROR_SHIFT;
+    if (result < 0) return result == ONIG_MISMATCH ? 0 : result - LIBRARY_ERROR_SHIFT;
     *found = (struct match){(size_t)m->region->starts[0], (size_t)m->region->ends[0]};
     return 1;
 }
 
-static int onig_stage(const struct stage *stage, const uint8_t *text, size_t len, struct output *out)
-{
+static int onig_stage(const struct stage *stage, const uint8_t *text, size_t len, struct output *out) {
     return split_by_stage(onig_find, onig_stage, stage, text, len, out);
 }
 
-int64_t pretok_onig_split(void *chain, const uint8_t *text, size_t len, uint32_t *spans, size_t capacity)
-{
-    if (len > INT_MAX)
-        return PRETOK_ERROR_TOO_LONG;
+int64_t pretok_onig_split(void *chain, const uint8_t *text, size_t len, uint32_t *spans, size_t capacity) {
+    if (len > INT_MAX) return PRETOK_ERROR_TOO_LONG;
     return split_by_chain(onig_stage, chain, text, len, spans, capacity);
 }

@@ -18,8 +18,7 @@ struct pcre2_matcher {
 };
 
 CHAIN_INLINE int pcre2_find(void *matcher, const uint8_t *text, size_t len, struct search search,
-                            struct match *found)
-{
+                            struct match *found) {
     const struct pcre2_matcher *m = matcher;
     uint32_t options = search.not_empty_at_from ? PCRE2_NOTEMPTY_ATSTART : 0;
     int result = PCRE2_ERROR_NOMATCH;
@@ -27,47 +26,39 @@ CHAIN_INLINE int pcre2_find(void *matcher, const uint8_t *text, size_t len, stru
         result = pcre2_jit_match(m->anchored, text, len, search.from, options, m->data, m->context);
     if (result == PCRE2_ERROR_NOMATCH)
         result = pcre2_jit_match(m->searching, text, len, search.from, options, m->data, m->context);
-    if (result < 0)
-        return result == PCRE2_ERROR_NOMATCH ? 0 : result - LIBRARY_ERROR_SHIFT;
+    if (result < 0) return result == PCRE2_ERROR_NOMATCH ? 0 : result - LIBRARY_ERROR_SHIFT;
     *found = (struct match){m->offsets[0], m->offsets[1]};
     return 1;
 }
 
-static int pcre2_stage(const struct stage *stage, const uint8_t *text, size_t len, struct output *out)
-{
+static int pcre2_stage(const struct stage *stage, const uint8_t *text, size_t len, struct output *out) {
     return split_by_stage(pcre2_find, pcre2_stage, stage, text, len, out);
 }
 
-int64_t pretok_pcre2_split(void *chain, const uint8_t *text, size_t len, uint32_t *spans, size_t capacity)
-{
+int64_t pretok_pcre2_split(void *chain, const uint8_t *text, size_t len, uint32_t *spans, size_t capacity) {
     return split_by_chain(pcre2_stage, chain, text, len, spans, capacity);
 }
 
-static pcre2_code *compile_with_jit(const char *regex, size_t len, uint32_t options, int *error)
-{
+static pcre2_code *compile_with_jit(const char *regex, size_t len, uint32_t options, int *error) {
     pcre2_compile_context *context = pcre2_compile_context_create(NULL);
-    if (!context)
-        return NULL;
+    if (!context) return NULL;
     pcre2_set_newline(context, PCRE2_NEWLINE_LF);
     PCRE2_SIZE offset;
     pcre2_code *code = pcre2_compile((PCRE2_SPTR)regex, len, options, error, &offset, context);
     pcre2_compile_context_free(context);
-    if (!code)
-        return NULL;
+    if (!code) return NULL;
     size_t machine_code_bytes = 0;
     *error = pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
     pcre2_pattern_info(code, PCRE2_INFO_JITSIZE, &machine_code_bytes);
-    if (*error == 0 && machine_code_bytes > 0)
-        return code;
-    if (*error == 0)
-        *error = PCRE2_ERROR_JIT_BADOPTION;
+    if (*error == 0 && machine_code_bytes > 0) return code;
+    if (*error == 0) *error = PCRE2_ERROR_JIT_BADOPTION;
     pcre2_code_free(code);
     return NULL;
 }
 
-void *pretok_pcre2_new(const char *regex, size_t len, bool captures, char message[PCRE2_TEXT_SIZE])
-{
-    uint32_t options = PCRE2_UTF | PCRE2_UCP | PCRE2_NEVER_BACKSLASH_C | (captures ? 0 : PCRE2_NO_AUTO_CAPTURE);
+void *pretok_pcre2_new(const char *regex, size_t len, bool captures, char message[PCRE2_TEXT_SIZE]) {
+    uint32_t options =
+        PCRE2_UTF | PCRE2_UCP | PCRE2_NEVER_BACKSLASH_C | (captures ? 0 : PCRE2_NO_AUTO_CAPTURE);
     int error = PCRE2_ERROR_NOMEMORY;
     struct pcre2_matcher *m = calloc(1, sizeof *m);
     if (m && (m->searching = compile_with_jit(regex, len, options, &error)) &&
@@ -87,11 +78,9 @@ void *pretok_pcre2_new(const char *regex, size_t len, bool captures, char messag
     return NULL;
 }
 
-void pretok_pcre2_free(void *matcher)
-{
+void pretok_pcre2_free(void *matcher) {
     struct pcre2_matcher *m = matcher;
-    if (!m)
-        return;
+    if (!m) return;
     pcre2_jit_stack_free(m->stack);
     pcre2_match_context_free(m->context);
     pcre2_match_data_free(m->data);
@@ -100,14 +89,12 @@ void pretok_pcre2_free(void *matcher)
     free(m);
 }
 
-void pretok_pcre2_message(int code, char message[PCRE2_TEXT_SIZE])
-{
+void pretok_pcre2_message(int code, char message[PCRE2_TEXT_SIZE]) {
     if (pcre2_get_error_message(code, (PCRE2_UCHAR *)message, PCRE2_TEXT_SIZE) < 0)
         snprintf(message, PCRE2_TEXT_SIZE, "error %d", code);
 }
 
-bool pretok_pcre2_about(char version[PCRE2_TEXT_SIZE], char unicode[PCRE2_TEXT_SIZE])
-{
+bool pretok_pcre2_about(char version[PCRE2_TEXT_SIZE], char unicode[PCRE2_TEXT_SIZE]) {
     uint32_t has_jit = 0;
     pcre2_config(PCRE2_CONFIG_VERSION, version);
     pcre2_config(PCRE2_CONFIG_UNICODE_VERSION, unicode);

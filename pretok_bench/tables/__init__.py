@@ -1,1 +1,19 @@
 """Scanners as the bytes that the kernel loads, and the cache."""
+
+from collections.abc import Sequence
+
+from pretok_bench.models.chain import Stage
+from pretok_bench.tables.cache import cached
+
+
+def compiled_tables(stages: Sequence[Stage]) -> bytes:
+    """Raises UnsupportedError for what an automaton cannot express within the limits."""
+
+    def build() -> bytes:
+        # Imported here, so that a warm load does without numpy.
+        from pretok_bench.automata import plain_scanners
+        from pretok_bench.tables.format import kernel_tables
+
+        return kernel_tables(plain_scanners(stages))
+
+    return cached("tables", stages, build)

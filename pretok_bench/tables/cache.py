@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import os
-import sys
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -51,7 +50,7 @@ def _compiler_digest() -> bytes:
         *(path for path in package.glob("unicode/*") if path.is_file()),
         package / "models" / "chain.py",
     ]
-    return hashlib.sha256(b"".join([sys.byteorder.encode(), *map(Path.read_bytes, sorted(sources))])).digest()
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(sources)))).digest()
 
 
 def _read(path: Path, key: bytes) -> bytes | None:

@@ -1,4 +1,11 @@
-"""Scanners as the bytes that the kernel loads. `native/kernel/tables.c` reads them in the same order."""
+"""Scanners as the bytes that libpretok loads. libpretok/src/tables.c reads them in the same order.
+
+Numbers are little-endian. An envelope leads: the magic number, then the format's version, the size of the
+whole and the CRC-32 of the rest, as 32-bit words.
+"""
+
+import struct
+import zlib
 
 import numpy as np
 
@@ -7,19 +14,27 @@ from pretok_bench.automata.marked import Mark
 from pretok_bench.automata.scanners import Scanners
 from pretok_bench.tables.packing import pack_relation, pack_scanner
 
+MAGIC = b"\x89PRETOK\n"
+VERSION = 1
+ENVELOPE = struct.Struct("<8sIII")
+
+
+def enveloped(body: bytes) -> bytes:
+    return ENVELOPE.pack(MAGIC, VERSION, ENVELOPE.size + len(body), zlib.crc32(body)) + body
+
 
 def kernel_tables(scanners: Scanners) -> bytes:
-    left, right = _with_reset_tag(scanners.left), _with_reset_tag(scanners.right)
+    left, right = _with_reset_class(scanners.left), _with_reset_class(scanners.right)
     drops = scanners.marks == Mark.DROP
     drops_text = bool(drops[:, np.unique(scanners.right)].any())
     alphabet = scanners.alphabet
     parts = [
         _words(left.shape[1], len(left), len(right), len(alphabet.starts), drops_text),
-        alphabet.starts.astype(np.uint32).tobytes(),
-        alphabet.labels.astype(np.uint8).tobytes(),
+        alphabet.starts.astype("<u4").tobytes(),
+        alphabet.class_ids.astype(np.uint8).tobytes(),
         left.T.tobytes(),
         right.T.tobytes(),
-        scanners.marks.tobytes(),
+        scanners.marks.astype(np.uint8).tobytes(),
     ]
 
     packed_left, packed_right = pack_scanner(left), pack_scanner(right)
@@ -28,13 +43,13 @@ def kernel_tables(scanners: Scanners) -> bytes:
             parts += [_words(len(packed.entries)), packed.row, packed.limit, packed.offset, packed.entries]
         for planes in (pack_relation(scanners.marks == Mark.START), pack_relation(drops & drops_text)):
             parts += [_words(len(planes)), *(side for plane in planes for side in plane)]
-    return b"".join(parts)
+    return enveloped(b"".join(parts))
 
 
-def _with_reset_tag(transitions: Array) -> Array:
-    """The last tag is no class: it stands between texts and sends a scanner back to state 0."""
-    return np.pad(transitions, ((0, 0), (0, 1))).astype(np.uint16)
+def _with_reset_class(transitions: Array) -> Array:
+    """The last class holds no character: it stands between texts and sends a scanner back to state 0."""
+    return np.pad(transitions, ((0, 0), (0, 1))).astype("<u2")
 
 
 def _words(*values: int) -> bytes:
-    return np.array(values, np.uint32).tobytes()
+    return np.array(values, "<u4").tobytes()

@@ -8,7 +8,7 @@ import numpy as np
 from pretok_bench.automata.arrays import Array, distinct_rows
 
 MAX_VECTOR_KEYS = 64
-"""States of a scanner, and classes with the reset tag, that the vector path can look up."""
+"""States of a scanner, and classes with the reset class, that the vector path can look up."""
 MAX_VECTOR_ENTRIES = 256
 
 _RECTANGLES_PER_PLANE = 8

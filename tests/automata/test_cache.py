@@ -4,11 +4,10 @@ import pytest
 from kernel_oracle import stage
 
 import pretok_bench
-from pretok_bench import automata
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models import Stage
 from pretok_bench.syntax import Dialect
-from pretok_bench.tables import cache
+from pretok_bench.tables import cache, compiled_tables
 
 STAGES = (stage("a+"),)
 
@@ -82,4 +81,4 @@ def test_every_part_of_a_stage_is_in_the_key():
     regex = "a{1,2}+"
     stages = [stage(regex), stage(regex, "removed"), stage(regex, "removed", True), stage("b")]
     stages.append(Stage(regex, Dialect.FANCY_REGEX))
-    assert len({automata.compiled_tables((one,)) for one in stages}) == len(stages)
+    assert len({compiled_tables((one,)) for one in stages}) == len(stages)

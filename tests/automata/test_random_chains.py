@@ -19,12 +19,12 @@ from random_patterns import random_regex, random_text
 from regex_oracles import fancy_matches
 from split_oracles import oniguruma_chain, python_regex_spans, tokenizers_spans
 
-from pretok_bench import automata
 from pretok_bench.engines import onig
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.models import Behavior, Stage
 from pretok_bench.native._kernel import ISAS
 from pretok_bench.syntax import Dialect
+from pretok_bench.tables import compiled_tables
 
 CHAINS = int(os.environ.get("PRETOK_BENCH_RANDOM_CHAINS", "200"))
 
@@ -81,7 +81,7 @@ def run_seeds(count, make_chain, check):
         rng = random.Random(seed)
         stages = make_chain(rng)
         try:
-            automata.compiled_tables(stages)
+            compiled_tables(stages)
         except (PatternError, UnsupportedError) as error:
             counts["malformed" if isinstance(error, PatternError) else "refused"] += 1
             continue

@@ -12,18 +12,18 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from kernel_builds import KERNEL, KERNEL_SOURCES, QUICK_BUILD, SANITIZERS
+from kernel_builds import INCLUDE, KERNEL_SOURCES, QUICK_BUILD, SANITIZERS
 from kernel_oracle import MODELS, stages_of
 from split_oracles import random_texts
 
-from pretok_bench import automata
+from pretok_bench.tables import compiled_tables
 
 PLAN_BYTES = 7
 
 
 def fuzz(folder, arguments):
     for index, model in enumerate(MODELS):
-        (folder / f"{index}.tables").write_bytes(automata.compiled_tables(stages_of(model)))
+        (folder / f"{index}.tables").write_bytes(compiled_tables(stages_of(model)))
     corpus, rng = folder / "corpus", random.Random(0)
     corpus.mkdir()
     for index, text in enumerate(random_texts(100, most_fragments=200)):
@@ -33,9 +33,7 @@ def fuzz(folder, arguments):
     flags = [*QUICK_BUILD, *SANITIZERS, "-g", "-fsanitize=fuzzer", "-fno-sanitize-coverage=trace-cmp"]
     sources = [*KERNEL_SOURCES, Path(__file__).with_suffix(".c")]
     fuzzer = folder / "fuzzer"
-    subprocess.run(
-        ["clang", *flags, "-w", "-DCHUNK_TILES=1", f"-I{KERNEL}", *sources, "-o", fuzzer], check=True
-    )
+    subprocess.run(["clang", *flags, "-w", "-DCHUNK_TILES=1", INCLUDE, *sources, "-o", fuzzer], check=True)
     # Given files, libFuzzer replays them.
     inputs = [] if any(map(os.path.isfile, arguments)) else [corpus]
     environment = os.environ | {"TABLES_FOLDER": str(folder)}

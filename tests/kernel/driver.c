@@ -2,17 +2,18 @@
  *
  *     driver TABLES ISA each|batch|utf8|THREADS
  *
- * In: the number of texts, their bounds (both int64), their bytes. Out: the pairs, then an int64 for each text:
- * its first row or, for utf8, whether it is valid. Every buffer has its exact size, so that an overrun shows. */
+ * In: the number of texts, their bounds (both int64), their bytes. Out: the pairs, then an int64 for each
+ * text: its first row or, for utf8, whether it is valid. Every buffer has its exact size, so that an overrun
+ * shows. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernel.h"
+#include "pretok.h"
 
 #define CHECK(condition) ((condition) ? (void)0 : (fprintf(stderr, "failed: %s\n", #condition), exit(1)))
 
-enum { EXIT_MALFORMED_TABLES = 3, EXIT_NO_SUCH_ISA = 4 };
+enum { EXIT_NOT_LOADED = 3 };
 
 static void *read_exactly(FILE *file, size_t size) {
     void *bytes = malloc(size);
@@ -20,84 +21,93 @@ static void *read_exactly(FILE *file, size_t size) {
     return bytes;
 }
 
-static Tables *load_tables(const char *path, const char *isa_name) {
-    const Isa *isa;
-    for (size_t rank = 0; (isa = pretok_isa(rank)) && strcmp(pretok_isa_name(isa), isa_name);) rank++;
-    if (!isa) exit(EXIT_NO_SUCH_ISA);
+static pretok_tables *load_tables(const char *path, const char *isa) {
     FILE *file = fopen(path, "rb");
     CHECK(file && fseek(file, 0, SEEK_END) == 0);
     size_t size = (size_t)ftell(file);
     rewind(file);
     uint8_t *bytes = read_exactly(file, size);
-    Tables *tables = pretok_tables_load(bytes, size, isa);
+    pretok_tables *tables;
+    pretok_status status = pretok_tables_load(bytes, size, isa, &tables);
     free(bytes);
     fclose(file);
-    if (!tables) exit(EXIT_MALFORMED_TABLES);
-    return tables;
+    if (status == PRETOK_OK) return tables;
+    fputs(pretok_status_message(status), stderr);
+    exit(EXIT_NOT_LOADED);
 }
 
-static void write_pairs(const uint32_t *pairs, size_t count) {
-    if (count) CHECK(fwrite(pairs, 2 * sizeof *pairs, count, stdout) == count);
+typedef struct {
+    pretok_tables *tables;
+    pretok_workspace *workspace;
+    uint8_t *data;
+    size_t len, threads;
+    const int64_t *bounds; /* NULL but for a batch, of `count` texts */
+    size_t count;
+    int64_t *rows;
+} Task;
+
+static pretok_status split(const Task *task, pretok_utf8 utf8, pretok_spans *spans) {
+    if (task->bounds)
+        return pretok_split_texts(task->workspace, task->data, task->bounds, task->count, utf8, spans,
+                                  task->rows);
+    if (task->threads)
+        return pretok_split_in_parallel(task->tables, task->data, task->len, utf8, task->threads, spans);
+    return pretok_split_text(task->workspace, task->data, task->len, utf8, spans);
 }
 
-static void split_batch(Workspace *workspace, const int64_t *bounds, size_t count, int64_t *rows) {
-    uint8_t *data = read_exactly(stdin, (size_t)bounds[count]);
-    Spans spans = {.grows = true};
-    CHECK(pretok_split_texts(workspace, data, bounds, count, &spans, rows) == 0);
-    uint32_t *exact = malloc(spans.count * 2 * sizeof *exact);
-    if (spans.count)
-        CHECK(pretok_engine_batch(workspace, data, bounds, count, exact + 2, spans.count - 1, rows) ==
+/* Splits into a buffer that grows, one that is a pair short, and one that just fits. Returns the pieces'
+ * number. */
+static size_t print_pairs(const Task *task) {
+    pretok_spans grown = {.grows = true};
+    CHECK(split(task, PRETOK_CHECK_UTF8, &grown) == PRETOK_OK);
+    size_t count = grown.count, size = count * 2 * sizeof(uint32_t);
+    pretok_spans exact = {.pairs = malloc(size), .capacity = count};
+    if (count)
+        CHECK(split(task, PRETOK_TRUST_UTF8,
+                    &(pretok_spans){.pairs = exact.pairs + 2, .capacity = count - 1}) ==
               PRETOK_ERROR_CAPACITY);
-    CHECK(pretok_engine_batch(workspace, data, bounds, count, exact, spans.count, rows) == (int64_t)spans.count);
-    write_pairs(exact, spans.count);
-    free(exact);
-    free(spans.pairs);
-    free(data);
+    CHECK(split(task, PRETOK_TRUST_UTF8, &exact) == PRETOK_OK && exact.count == count);
+    if (count)
+        CHECK(memcmp(exact.pairs, grown.pairs, size) == 0 && fwrite(exact.pairs, 1, size, stdout) == size);
+    free(exact.pairs);
+    free(grown.pairs);
+    return count;
 }
 
-/* With no threads, by the entry points for one. Returns the number of pieces. */
-static size_t split_one(const Tables *tables, Workspace *workspace, const uint8_t *text, size_t len, size_t threads) {
-    Spans spans = {.grows = true};
-    bool is_utf8;
-    if (threads) {
-        CHECK(pretok_split_in_parallel(tables, text, len, threads, &spans, &is_utf8) == 0);
-        CHECK(is_utf8 == pretok_is_utf8(tables, text, len));
-    } else {
-        CHECK(pretok_split_text(workspace, text, len, &spans) == 0);
-        size_t size = spans.count * 2 * sizeof(uint32_t);
-        uint32_t *exact = malloc(size);
-        CHECK(pretok_engine_split(workspace, text, len, exact, spans.count) == (int64_t)spans.count);
-        CHECK(!size || memcmp(exact, spans.pairs, size) == 0);
-        if (size) CHECK(pretok_engine_split(workspace, text, len, exact + 2, spans.count - 1) == PRETOK_ERROR_CAPACITY);
-        free(exact);
-    }
-    write_pairs(spans.pairs, spans.count);
+static bool is_accepted(const Task *task) {
+    pretok_spans spans = {.grows = true};
+    pretok_status status = split(task, PRETOK_CHECK_UTF8, &spans);
+    CHECK(status == PRETOK_OK || status == PRETOK_ERROR_INVALID_UTF8);
     free(spans.pairs);
-    return spans.count;
+    return status == PRETOK_OK;
 }
 
 int main(int argc, char **argv) {
     CHECK(argc == 4);
-    Tables *tables = load_tables(argv[1], argv[2]);
-    Workspace *workspace = pretok_workspace_new(tables);
     const char *mode = argv[3];
-    size_t count;
-    CHECK(workspace && fread(&count, sizeof count, 1, stdin) == 1);
-    int64_t *bounds = read_exactly(stdin, (count + 1) * sizeof *bounds), *rows = malloc(count * sizeof *rows);
+    Task task = {.tables = load_tables(argv[1], argv[2]), .threads = strtoul(mode, NULL, 10)};
+    CHECK((task.workspace = pretok_workspace_new(task.tables)));
+    CHECK(fread(&task.count, sizeof task.count, 1, stdin) == 1);
+    int64_t *bounds = read_exactly(stdin, (task.count + 1) * sizeof *bounds);
+    task.rows = malloc(task.count * sizeof *task.rows);
 
-    if (strcmp(mode, "batch") == 0) split_batch(workspace, bounds, count, rows);
-    else
-        for (size_t i = 0, row = 0; i < count; i++) {
-            size_t len = (size_t)(bounds[i + 1] - bounds[i]);
-            uint8_t *text = read_exactly(stdin, len);
-            rows[i] = (int64_t)row;
-            if (strcmp(mode, "utf8") == 0) rows[i] = pretok_is_utf8(tables, text, len);
-            else row += split_one(tables, workspace, text, len, strtoul(mode, NULL, 10));
-            free(text);
-        }
-    CHECK(fwrite(rows, sizeof *rows, count, stdout) == count);
-    free(rows);
+    if (strcmp(mode, "batch") == 0) {
+        task.bounds = bounds;
+        task.data = read_exactly(stdin, (size_t)bounds[task.count]);
+        print_pairs(&task);
+        free(task.data);
+    }
+    for (size_t i = 0, row = 0; !task.bounds && i < task.count; i++) {
+        task.len = (size_t)(bounds[i + 1] - bounds[i]);
+        task.data = read_exactly(stdin, task.len);
+        task.rows[i] = (int64_t)row;
+        if (strcmp(mode, "utf8") == 0) task.rows[i] = is_accepted(&task);
+        else row += print_pairs(&task);
+        free(task.data);
+    }
+    CHECK(fwrite(task.rows, sizeof *task.rows, task.count, stdout) == task.count);
+    free(task.rows);
     free(bounds);
-    pretok_workspace_free(workspace);
-    pretok_tables_free(tables);
+    pretok_workspace_free(task.workspace);
+    pretok_tables_free(task.tables);
 }

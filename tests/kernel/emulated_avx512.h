@@ -1,4 +1,4 @@
-/* Included ahead of isa_avx512.c, so that it runs on an x86-64 without AVX-512. */
+/* Included ahead of isa/avx512.c, so that it runs on an x86-64 without AVX-512. */
 #define TARGET
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>

@@ -11,6 +11,7 @@ from split_oracles import IS_FULL_RUN, random_texts
 
 from pretok_bench import automata
 from pretok_bench.native._kernel import ISAS
+from pretok_bench.tables import compiled_tables
 from pretok_bench.unicode import sets
 from pretok_bench.verify.suite import Suite
 
@@ -98,7 +99,7 @@ def case(model, make_texts):
     if model == "counts from both ends":
         texts = [text for text in texts if b"1" * 3000 not in text and "𝟗".encode() * 3000 not in text]
     stages = stages_of(model)
-    return automata.compiled_tables(stages), texts, list(map(oniguruma(stages), texts))
+    return compiled_tables(stages), texts, list(map(oniguruma(stages), texts))
 
 
 @on(TARGETS)
@@ -119,7 +120,7 @@ def suite_case(model):
     if not IS_FULL_RUN:
         texts = random.Random(0).sample(texts, min(len(texts), 8000))
     texts.append(b"".join(texts))
-    return automata.compiled_tables(stages), texts, list(map(oniguruma(stages), texts))
+    return compiled_tables(stages), texts, list(map(oniguruma(stages), texts))
 
 
 @on(TARGETS)
@@ -139,7 +140,7 @@ def test_threads(model, target):
 
 @on(TARGETS)
 def test_an_empty_batch(target):
-    assert target.split_batch(automata.compiled_tables(stages_of("gpt2")), []) == []
+    assert target.split_batch(compiled_tables(stages_of("gpt2")), []) == []
 
 
 @pytest.mark.parametrize("isa", ISAS)
@@ -156,7 +157,7 @@ def every_code_point():
     characters = [chr(code) for code in range(0x110000) if not 0xD800 <= code < 0xE000]
     shuffled = random.Random(0).sample(characters[:0x20000], 0x20000)
     texts = ["".join(characters).encode(), "".join(shuffled).encode()]
-    return automata.compiled_tables(stages), texts, list(map(oniguruma(stages), texts))
+    return compiled_tables(stages), texts, list(map(oniguruma(stages), texts))
 
 
 @on(TARGETS)
@@ -167,6 +168,6 @@ def test_every_code_point(target):
 
 def test_a_wrong_split_is_caught():
     _, texts, expected = case("cl100k", tile_edges)
-    wrong = Module(ISAS[0]).split(automata.compiled_tables(stages_of("qwen2")), texts)
+    wrong = Module(ISAS[0]).split(compiled_tables(stages_of("qwen2")), texts)
     with pytest.raises(AssertionError, match="1234"):
         assert_same_spans(texts, wrong, expected)

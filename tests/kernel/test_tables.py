@@ -11,12 +11,13 @@ from kernel_builds import SANITIZED_TARGETS, TARGETS, Module, on
 from kernel_oracle import TILE, assert_same_spans
 from split_oracles import random_texts
 
-from pretok_bench import automata, models
+from pretok_bench import models
 from pretok_bench.automata.alphabet import Alphabet
 from pretok_bench.automata.marked import Mark
 from pretok_bench.automata.scanners import Scanners
-from pretok_bench.native._kernel import ISAS
-from pretok_bench.tables.format import kernel_tables
+from pretok_bench.native._kernel import ISAS, Kernel
+from pretok_bench.tables import compiled_tables
+from pretok_bench.tables.format import ENVELOPE, VERSION, enveloped, kernel_tables
 from pretok_bench.tables.packing import pack_scanner
 
 # Classes, states, distinct columns, and the range in which the number of packed entries must fall.
@@ -37,8 +38,8 @@ def random_scanner(rng, classes, states, columns, converges):
 
 def serial_spans(scanners, text):
     left, right = scanners.left.tolist(), scanners.right.tolist()
-    lefts = accumulate(text[:-1], lambda state, tag: left[state][tag], initial=0)
-    rights = list(accumulate(text[::-1], lambda state, tag: right[state][tag], initial=0))[:0:-1]
+    lefts = accumulate(text[:-1], lambda state, class_id: left[state][class_id], initial=0)
+    rights = list(accumulate(text[::-1], lambda state, class_id: right[state][class_id], initial=0))[:0:-1]
     starts = np.flatnonzero(scanners.marks[list(lefts), rights] == Mark.START)
     return np.array(list(pairwise([*starts, len(text)])), np.uint32)
 
@@ -53,7 +54,7 @@ def random_case(shape, converges):
     marks = rng.choice([Mark.CONTINUE, Mark.START], (12, 12)).astype(np.uint8)
     marks = marks[np.ix_(np.arange(states) % 12, np.arange(states) % 12)]
     marks[0], marks[:, 0] = Mark.START, Mark.CONTINUE
-    alphabet = Alphabet(starts=np.arange(classes), labels=np.arange(classes))
+    alphabet = Alphabet(starts=np.arange(classes), class_ids=np.arange(classes))
     scanners = Scanners(alphabet=alphabet, left=left, right=right, marks=marks)
     texts = [rng.integers(0, classes, size, np.uint8).tobytes() for size in (1, 200, 3000, 2 * TILE + 300)]
     return kernel_tables(scanners), texts, [serial_spans(scanners, text) for text in texts]
@@ -68,19 +69,36 @@ def test_each_table_size(converges, target):
         assert_same_spans(texts, target.split_batch(tables, texts), expected, f"{shape} batch")
 
 
+def test_tables_cut_short_anywhere_are_refused():
+    tables = compiled_tables(models.load_model("gpt2").stages)
+    for size in range(len(tables)):
+        with pytest.raises(ValueError, match="cut short"):
+            Kernel(tables[:size], ISAS[0])
+
+
 @on([Module(ISAS[0]), SANITIZED_TARGETS[0]])
-def test_tables_of_the_wrong_length_are_refused(target):
-    tables = automata.compiled_tables(models.load_model("gpt2").stages)
-    sizes = [0, 3, 19, 20, 21, *range(100, len(tables), len(tables) // 7), len(tables) - 1]
-    for damaged in [*(tables[:size] for size in sizes), tables + b"\0", b"\xff" * len(tables)]:
-        with pytest.raises(ValueError, match="malformed"):
-            target.split(damaged, [b"text"])
+def test_each_fault_has_its_own_error(target):
+    tables = compiled_tables(models.load_model("gpt2").stages)
+    body = tables[ENVELOPE.size :]
+    for faulty, message in [
+        (b"", "cut short"),
+        (tables[:-1], "cut short"),
+        (body, "not pretok tables"),
+        (tables.replace(b"\n", b"\r\n"), "not pretok tables"),
+        (tables[:8] + (VERSION + 1).to_bytes(4, "little") + tables[12:], "newer format"),
+        (tables + b"\0", "damaged"),
+        (tables[:-1] + bytes([tables[-1] ^ 1]), "damaged"),
+        (enveloped(body[:-1]), "damaged"),
+        (enveloped(body + b"\0"), "damaged"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            target.split(faulty, [b"text"])
 
 
 @on(SANITIZED_TARGETS[:1])
 @pytest.mark.parametrize("model", ["cl100k", "bert"])
-def test_damaged_tables_are_refused_or_safe(model, target):
-    tables = automata.compiled_tables(models.load_model(model).stages)
+def test_damage_behind_a_right_checksum_is_refused_or_safe(model, target):
+    tables = compiled_tables(models.load_model(model).stages)[ENVELOPE.size :]
     rng, refused = random.Random(0), 0
     texts = [text.encode() for text in ["".join(random_texts(400)), *random_texts(30)]]
     places = [*range(0, 20, 2), *rng.sample(range(len(tables)), 10), *rng.sample(range(-300, 0), 30)]
@@ -89,7 +107,7 @@ def test_damaged_tables_are_refused_or_safe(model, target):
         damaged[place] ^= rng.choice([1, 2, 0x80, 0xFF])
         refused += 1
         with contextlib.suppress(ValueError):
-            target.split(bytes(damaged), texts)
-            target.split_batch(bytes(damaged), texts)
+            target.split(enveloped(bytes(damaged)), texts)
+            target.split_batch(enveloped(bytes(damaged)), texts)
             refused -= 1
     assert 0 < refused < len(places)

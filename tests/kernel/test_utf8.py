@@ -7,8 +7,8 @@ import pytest
 from kernel_builds import TARGETS, accepts, on
 from kernel_oracle import TILE, kernel_spans
 
-from pretok_bench import automata
 from pretok_bench.native._kernel import ISAS
+from pretok_bench.tables import compiled_tables
 
 EDGE_BYTES = bytes.fromhex("00 7f 80 8f 90 9f a0 bf c0 c1 c2 df e0 e1 ed ef f0 f1 f4 f5 ff")
 FAULTS = [b"\x80", b"\xc3", b"\xe4\xb8", b"\xf0\x9f\x98", b"\xc0\xaf", b"\xed\xa0\x80", b"\xf4\x90\x80\x80"]
@@ -31,7 +31,7 @@ def cases():
 @on(TARGETS)
 def test_agrees_with_python(target):
     texts, expected = cases()
-    found = target.are_utf8(automata.compiled_tables(()), texts)
+    found = target.are_utf8(compiled_tables(()), texts)
     assert [text for text, one, other in zip(texts, found, expected, strict=True) if one != other] == []
 
 

@@ -1,17 +1,16 @@
-/* The kernel as the Python module `_kernel`. native/_kernel.pyi describes it. */
+/* libpretok as the Python module `_kernel`. native/_kernel.pyi describes it. */
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include "kernel.h"
+#include "engine.h"
 #include "pieces.h"
 
 /* Taking the lock back can cost more than splitting a short text. */
 enum { FEWEST_BYTES_UNLOCKED = 2048 };
-enum { INVALID_UTF8 = -100 };
 
 typedef struct {
     PyObject_HEAD
-    Spans spans;
+    pretok_spans spans;
 } PairsObject;
 
 static void pairs_dealloc(PairsObject *self) {
@@ -33,15 +32,17 @@ static PyTypeObject PairsType = {
     .tp_flags = Py_TPFLAGS_DEFAULT,
 };
 
-static PyObject *fail(int error, Spans *spans) {
+static PyObject *fail(int error, pretok_spans *spans) {
     free(spans->pairs);
-    if (error == INVALID_UTF8) return PyErr_Format(PyExc_UnicodeError, "invalid UTF-8");
-    if (error == PRETOK_ERROR_TOO_LONG) return PyErr_Format(PyExc_OverflowError, "text too long");
-    return PyErr_NoMemory();
+    PyObject *type = error == PRETOK_ERROR_INVALID_UTF8 ? PyExc_UnicodeError
+                     : error == PRETOK_ERROR_TOO_LONG   ? PyExc_OverflowError
+                     : error == PRETOK_ERROR_MEMORY     ? PyExc_MemoryError
+                                                        : PyExc_ValueError;
+    return PyErr_Format(type, "%s", pretok_status_message(error));
 }
 
 /* Takes over the pairs. */
-static PyObject *pairs_or_error(int error, Spans *spans) {
+static PyObject *pairs_or_error(int error, pretok_spans *spans) {
     if (error) return fail(error, spans);
     PairsObject *self = PyObject_New(PairsObject, &PairsType);
     if (!self) return fail(PRETOK_ERROR_MEMORY, spans);
@@ -55,13 +56,13 @@ static PyObject *pairs_or_error(int error, Spans *spans) {
 
 typedef struct {
     PyObject_HEAD
-    Tables *tables;
-    Workspace *spare; /* taken and put back under the interpreter's lock */
+    pretok_tables *tables;
+    pretok_workspace *spare; /* taken and put back under the interpreter's lock */
 } KernelObject;
 
 /* A stretch of native work: a workspace of its own and, if it is long, the interpreter's lock released. */
 typedef struct {
-    Workspace *workspace;
+    pretok_workspace *workspace;
     PyThreadState *suspended;
 } Call;
 
@@ -78,15 +79,16 @@ static void end_call(KernelObject *self, Call call) {
     self->spare = call.workspace;
 }
 
-static int split_text(KernelObject *self, const uint8_t *text, size_t len, bool is_utf8, size_t threads, Spans *spans) {
-    if (len > UINT32_MAX) return PRETOK_ERROR_TOO_LONG;
+static int split_text(KernelObject *self, PyObject *text, const Py_buffer *view, size_t threads,
+                      pretok_spans *spans) {
+    pretok_utf8 utf8 = PyUnicode_Check(text) ? PRETOK_TRUST_UTF8 : PRETOK_CHECK_UTF8;
+    size_t len = (size_t)view->len;
     Call call = begin_call(self, len);
-    int error = call.workspace ? 0 : PRETOK_ERROR_MEMORY;
-    if (!error && threads > 1) error = pretok_split_in_parallel(self->tables, text, len, threads, spans, &is_utf8);
-    else if (!error && (is_utf8 = is_utf8 || pretok_is_utf8(self->tables, text, len)))
-        error = pretok_split_text(call.workspace, text, len, spans);
+    int error = !call.workspace ? PRETOK_ERROR_MEMORY
+                : threads > 1   ? pretok_split_in_parallel(self->tables, view->buf, len, utf8, threads, spans)
+                                : pretok_split_text(call.workspace, view->buf, len, utf8, spans);
     end_call(self, call);
-    return error ? error : is_utf8 ? 0 : INVALID_UTF8;
+    return error;
 }
 
 /* The UTF-8 of a str or the bytes of a buffer. */
@@ -94,7 +96,8 @@ static int get_bytes(PyObject *text, Py_buffer *view) {
     if (!PyUnicode_Check(text)) return PyObject_GetBuffer(text, view, PyBUF_SIMPLE);
     if (PyUnicode_GetLength(text) < 0) return -1;
     if (PyUnicode_IS_ASCII(text))
-        return PyBuffer_FillInfo(view, text, PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text), 1, PyBUF_SIMPLE);
+        return PyBuffer_FillInfo(view, text, PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text), 1,
+                                 PyBUF_SIMPLE);
     /* PyUnicode_AsUTF8 would leave a copy inside the caller's string for good. */
     PyObject *encoded = PyUnicode_AsUTF8String(text);
     int status = encoded ? PyObject_GetBuffer(encoded, view, PyBUF_SIMPLE) : -1;
@@ -107,8 +110,8 @@ static PyObject *kernel_spans(KernelObject *self, PyObject *arguments) {
     Py_ssize_t threads;
     Py_buffer view;
     if (!PyArg_ParseTuple(arguments, "On", &text, &threads) || get_bytes(text, &view) < 0) return NULL;
-    Spans spans = {.grows = true};
-    int error = split_text(self, view.buf, (size_t)view.len, PyUnicode_Check(text), (size_t)threads, &spans);
+    pretok_spans spans = {.grows = true};
+    int error = split_text(self, text, &view, (size_t)threads, &spans);
     PyBuffer_Release(&view);
     return pairs_or_error(error, &spans);
 }
@@ -116,9 +119,9 @@ static PyObject *kernel_spans(KernelObject *self, PyObject *arguments) {
 static PyObject *kernel_split(KernelObject *self, PyObject *text) {
     Py_buffer view;
     if (get_bytes(text, &view) < 0) return NULL;
-    Spans spans = {.grows = true};
-    int error = split_text(self, view.buf, (size_t)view.len, PyUnicode_Check(text), 1, &spans);
-    PyObject *pieces = error ? fail(error, &spans) : pretok_pieces(text, view.buf, (size_t)view.len, &spans);
+    pretok_spans spans = {.grows = true};
+    int error = split_text(self, text, &view, 1, &spans);
+    PyObject *pieces = error ? fail(error, &spans) : list_pieces(text, view.buf, (size_t)view.len, &spans);
     if (!error) free(spans.pairs);
     PyBuffer_Release(&view);
     return pieces;
@@ -134,24 +137,24 @@ static int concatenate(PyObject *texts, uint8_t **data, int64_t *bounds) {
         bounds[i + 1] = bounds[i] + view.len;
         uint8_t *room = *data;
         if ((size_t)view.len > UINT32_MAX) room = NULL;
-        else if ((size_t)bounds[i + 1] >= capacity) room = realloc(*data, capacity = 2 * (size_t)bounds[i + 1] + 4096);
+        else if ((size_t)bounds[i + 1] >= capacity)
+            room = realloc(*data, capacity = 2 * (size_t)bounds[i + 1] + 4096);
         if (room) memcpy((*data = room) + bounds[i], view.buf, (size_t)view.len);
-        else fail((size_t)view.len > UINT32_MAX ? PRETOK_ERROR_TOO_LONG : PRETOK_ERROR_MEMORY, &(Spans){0});
+        else
+            fail((size_t)view.len > UINT32_MAX ? PRETOK_ERROR_TOO_LONG : PRETOK_ERROR_MEMORY,
+                 &(pretok_spans){0});
         PyBuffer_Release(&view);
         if (!room) return -1;
     }
     return 0;
 }
 
-static int split_texts(KernelObject *self, const uint8_t *data, const int64_t *bounds, size_t count, Spans *spans,
-                       int64_t *first_rows) {
-    if (!count) return 0;
+static int split_texts(KernelObject *self, const uint8_t *data, const int64_t *bounds, size_t count,
+                       pretok_spans *spans, int64_t *first_rows) {
     Call call = begin_call(self, (size_t)bounds[count]);
-    bool is_utf8 = pretok_is_utf8(self->tables, data, (size_t)bounds[count]);
-    for (size_t i = 0; i < count && bounds[i] < bounds[count]; i++) is_utf8 &= begins_character(data[bounds[i]]);
-    int error = !call.workspace ? PRETOK_ERROR_MEMORY
-                : !is_utf8      ? INVALID_UTF8
-                                : pretok_split_texts(call.workspace, data, bounds, count, spans, first_rows);
+    int error = call.workspace ? pretok_split_texts(call.workspace, data, bounds, count, PRETOK_CHECK_UTF8,
+                                                    spans, first_rows)
+                               : PRETOK_ERROR_MEMORY;
     end_call(self, call);
     return error;
 }
@@ -165,8 +168,9 @@ static PyObject *kernel_spans_batch(KernelObject *self, PyObject *arguments) {
     uint8_t *data = NULL;
     if (!bounds || !first_rows) PyErr_NoMemory();
     else if (concatenate(texts, &data, bounds) == 0) {
-        Spans spans = {.grows = true};
-        int error = split_texts(self, data, bounds, count, &spans, (int64_t *)PyByteArray_AS_STRING(first_rows));
+        pretok_spans spans = {.grows = true};
+        int error =
+            split_texts(self, data, bounds, count, &spans, (int64_t *)PyByteArray_AS_STRING(first_rows));
         result = Py_BuildValue("NO", pairs_or_error(error, &spans), first_rows);
     }
     free(data);
@@ -175,13 +179,35 @@ static PyObject *kernel_spans_batch(KernelObject *self, PyObject *arguments) {
     return result;
 }
 
+/* The library with the signatures of engine.h. The context is a workspace. */
+
+static int64_t engine_split(void *context, const uint8_t *text, size_t len, uint32_t *pairs,
+                            size_t capacity) {
+    pretok_spans spans = {.pairs = pairs, .capacity = capacity};
+    int error = pretok_split_text(context, text, len, PRETOK_TRUST_UTF8, &spans);
+    return error ? error : (int64_t)spans.count;
+}
+
+static int64_t engine_batch(void *context, const uint8_t *data, const int64_t *bounds, size_t count,
+                            uint32_t *pairs, size_t capacity, int64_t *first_rows) {
+    pretok_spans spans = {.pairs = pairs, .capacity = capacity};
+    int error = pretok_split_texts(context, data, bounds, count, PRETOK_TRUST_UTF8, &spans, first_rows);
+    return error ? error : (int64_t)spans.count;
+}
+
+static int64_t engine_classify(void *context, const uint8_t *text, size_t len, uint32_t *Py_UNUSED(pairs),
+                               size_t Py_UNUSED(capacity)) {
+    pretok_classify_text(context, text, len);
+    return 0;
+}
+
 static void free_context(PyObject *capsule) {
     pretok_workspace_free(PyCapsule_GetPointer(capsule, NULL));
     Py_XDECREF(PyCapsule_GetContext(capsule));
 }
 
 static PyObject *kernel_new_context(KernelObject *self, PyObject *Py_UNUSED(nothing)) {
-    Workspace *workspace = pretok_workspace_new(self->tables);
+    pretok_workspace *workspace = pretok_workspace_new(self->tables);
     PyObject *owner = workspace ? PyCapsule_New(workspace, NULL, free_context) : PyErr_NoMemory();
     if (!owner) {
         pretok_workspace_free(workspace);
@@ -192,21 +218,18 @@ static PyObject *kernel_new_context(KernelObject *self, PyObject *Py_UNUSED(noth
 }
 
 static PyObject *kernel_isa(KernelObject *self, void *Py_UNUSED(closure)) {
-    return PyUnicode_FromString(pretok_isa_name(pretok_tables_isa(self->tables)));
+    return PyUnicode_FromString(pretok_tables_isa(self->tables));
 }
 
 static PyObject *kernel_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
     const char *bytes, *isa_name;
     Py_ssize_t size;
     if (!PyArg_ParseTuple(arguments, "y#s", &bytes, &size, &isa_name)) return NULL;
-    const Isa *isa;
-    for (size_t rank = 0; (isa = pretok_isa(rank)) && strcmp(pretok_isa_name(isa), isa_name);) rank++;
-    if (!isa) return PyErr_Format(PyExc_ValueError, "this CPU lacks %s", isa_name);
     KernelObject *self = (KernelObject *)type->tp_alloc(type, 0);
-    if (!self || (self->tables = pretok_tables_load((const uint8_t *)bytes, (size_t)size, isa)))
-        return (PyObject *)self;
-    Py_DECREF(self);
-    return PyErr_Format(PyExc_ValueError, "the tables are malformed");
+    int error = self ? pretok_tables_load(bytes, (size_t)size, isa_name, &self->tables) : PRETOK_ERROR_MEMORY;
+    if (!error) return (PyObject *)self;
+    Py_XDECREF(self);
+    return fail(error, &(pretok_spans){0});
 }
 
 static void kernel_dealloc(KernelObject *self) {
@@ -234,10 +257,10 @@ static PyTypeObject KernelType = {
 
 static PyObject *isa_names(void) {
     size_t count = 0;
-    while (pretok_isa(count)) count++;
+    while (pretok_isa_name(count)) count++;
     PyObject *names = PyTuple_New((Py_ssize_t)count);
     for (size_t rank = 0; names && rank < count; rank++) {
-        PyObject *name = PyUnicode_FromString(pretok_isa_name(pretok_isa(rank)));
+        PyObject *name = PyUnicode_FromString(pretok_isa_name(rank));
         if (name) PyTuple_SET_ITEM(names, (Py_ssize_t)rank, name);
         else Py_CLEAR(names);
     }
@@ -247,10 +270,10 @@ static PyObject *isa_names(void) {
 PyMODINIT_FUNC PyInit__kernel(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_size = -1};
     if (PyType_Ready(&PairsType) < 0 || PyType_Ready(&KernelType) < 0) return NULL;
-    PyObject *members = Py_BuildValue("{sOsNsNsNsN}", "Kernel", &KernelType, "ISAS", isa_names(), "SPLIT",
-                                      PyLong_FromVoidPtr((void *)pretok_engine_split), "BATCH",
-                                      PyLong_FromVoidPtr((void *)pretok_engine_batch), "CLASSIFY",
-                                      PyLong_FromVoidPtr((void *)pretok_engine_classify));
+    PyObject *members = Py_BuildValue(
+        "{sisOsNsNsNsN}", "PRETOK_ERROR_TOO_LONG", PRETOK_ERROR_TOO_LONG, "Kernel", &KernelType, "ISAS",
+        isa_names(), "SPLIT", PyLong_FromVoidPtr((void *)engine_split), "BATCH",
+        PyLong_FromVoidPtr((void *)engine_batch), "CLASSIFY", PyLong_FromVoidPtr((void *)engine_classify));
     PyObject *module = members ? PyModule_Create(&definition) : NULL;
     if (module && PyDict_Update(PyModule_GetDict(module), members) < 0) Py_CLEAR(module);
     Py_XDECREF(members);

@@ -1,4 +1,4 @@
-#include "tile.h"
+#include "../tile.h"
 
 #if defined(__x86_64__)
 /* The tests run this file on other CPUs too, by supplying TARGET and the intrinsics themselves. */
@@ -16,18 +16,20 @@ static bool is_available(void) {
 #endif
 
 #define WIDTH 64
-#include "vector.h"
+#include "../generic/vector.h"
 
 INLINE Bytes look_up_128(const uint8_t *table, Bytes keys) {
-    return (Bytes)_mm512_permutex2var_epi8((__m512i)load_bytes(table), (__m512i)keys, (__m512i)load_bytes(table + 64));
+    return (Bytes)_mm512_permutex2var_epi8((__m512i)load_bytes(table), (__m512i)keys,
+                                           (__m512i)load_bytes(table + 64));
 }
 
 INLINE Row look_up(const Lookup *table, size_t size, Row row) {
     Bytes keys = row.part[0];
-    if (size <= 64) return (Row){{(Bytes)_mm512_permutexvar_epi8((__m512i)keys, (__m512i)load_bytes(table->bytes))}};
+    if (size <= 64)
+        return (Row){{(Bytes)_mm512_permutexvar_epi8((__m512i)keys, (__m512i)load_bytes(table->bytes))}};
     if (size <= 128) return (Row){{look_up_128(table->bytes, keys)}};
-    return (Row){
-        {choose((Bytes)(keys >= 128), look_up_128(table->bytes + 128, keys), look_up_128(table->bytes, keys))}};
+    return (Row){{choose((Bytes)(keys >= 128), look_up_128(table->bytes + 128, keys),
+                         look_up_128(table->bytes, keys))}};
 }
 
 INLINE Bytes minimum(Bytes a, Bytes b) { return (Bytes)_mm512_min_epu8((__m512i)a, (__m512i)b); }
@@ -50,14 +52,15 @@ INLINE void join_bytes(Bytes low, Bytes high, Shorts joined[2]) {
 }
 
 /* Compress straight to memory is microcoded on Zen 4, so this compresses in a register. */
-INLINE void
-store_selected(uint32_t bits, size_t count, const Shorts values[], uint16_t *const destinations[]) {
-    UNROLLED for (size_t i = 0; i < count; i++)
+INLINE void store_selected(uint32_t bits, size_t count, const Shorts values[],
+                           uint16_t *const destinations[]) {
+    UNROLL(16)
+    for (size_t i = 0; i < count; i++)
         _mm512_storeu_si512(destinations[i], _mm512_maskz_compress_epi16(bits, (__m512i)values[i]));
 }
 
-#include "vector_classify.inc"
-#include "vector_scan.inc"
+#include "../generic/classify.inc"
+#include "../generic/scan.inc"
 
 const Isa pretok_avx512 = {"avx512", is_available, NULL, is_utf8, classify, scan, select_values, write_pairs};
 #endif

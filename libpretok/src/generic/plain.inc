@@ -1,7 +1,10 @@
-/* Plain loops that the compiler vectorises by itself. Each instruction set includes them under its own TARGET. */
+/* Plain loops that the compiler vectorises by itself. Each instruction set includes them under its own
+ * TARGET. */
 #include <string.h>
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLL(count) PRAGMA(GCC unroll count)
 
 INLINE uint8_t breaks_utf8(uint8_t third_last, uint8_t second_last, uint8_t last, uint8_t byte) {
     uint8_t continues = (int8_t)byte < -0x40;
@@ -13,15 +16,13 @@ INLINE uint8_t breaks_utf8(uint8_t third_last, uint8_t second_last, uint8_t last
 }
 
 /* Checks text[from, to), given the three bytes before. */
-INLINE uint8_t any_breaks_utf8(const uint8_t *text,
-                                                                                         size_t from, size_t to) {
+INLINE uint8_t any_breaks_utf8(const uint8_t *text, size_t from, size_t to) {
     uint8_t broken = 0;
     for (size_t i = from; i < to; i++) broken |= breaks_utf8(text[i - 3], text[i - 2], text[i - 1], text[i]);
     return broken;
 }
 
-static
-TARGET bool is_utf8(const uint8_t *text, size_t len) {
+static TARGET bool is_utf8(const uint8_t *text, size_t len) {
     enum { BLOCK = 512, MARGIN = 3 };
     /* Zeros on both sides show a text that begins or ends inside a character. */
     uint8_t head[2 * MARGIN] = {0}, tail[MARGIN + 1] = {0};

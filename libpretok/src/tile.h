@@ -15,6 +15,10 @@ enum {
     SLACK = 64, /* vector stores may pass the end of an array by this much */
 };
 
+static_assert(TILE <= UINT16_MAX, "an offset within a tile is 16 bits wide");
+static_assert(LANES == 64, "a set of lanes is one 64-bit word");
+static_assert(MAX_ROWS == 16 * 8, "a lane's bits fill one 16-byte segment");
+
 typedef struct {
     uint16_t left;  /* before the tile's first character going in, after its last coming out */
     uint16_t right; /* from the character after the tile on */
@@ -22,7 +26,7 @@ typedef struct {
 
 typedef struct {
     size_t chars;
-    alignas(64) uint8_t tags[TILE + SLACK];
+    alignas(64) uint8_t classes[TILE + SLACK];
     alignas(64) uint16_t offsets[TILE + SLACK]; /* of each character, in bytes from where classify began */
     alignas(64) uint64_t start_bits[TILE / 64 + SLACK / 8], drop_bits[TILE / 64 + SLACK / 8];
     union {
@@ -31,9 +35,10 @@ typedef struct {
             uint16_t states[TILE];
             uint8_t marks[TILE + SLACK];
         } serial;
-        /* Lane i holds the characters from i * rows on. Row r of a scanner is its state at the edge before row r. */
+        /* Lane i holds the characters from i * rows on. Row r of a scanner is its state at the edge before
+         * row r. */
         struct {
-            uint8_t tags[MAX_ROWS + 1][LANES], left[MAX_ROWS + 1][LANES], right[MAX_ROWS + 1][LANES];
+            uint8_t classes[MAX_ROWS + 1][LANES], left[MAX_ROWS + 1][LANES], right[MAX_ROWS + 1][LANES];
         } grid;
     } scratch;
 } Tile;
@@ -52,21 +57,26 @@ struct Isa {
     bool (*is_utf8)(const uint8_t *text, size_t len);
     /* Appends the characters that begin in text[0, len). Bytes up to `readable` may be read. */
     void (*classify)(const Tables *tables, const uint8_t *text, size_t len, size_t readable, Tile *tile);
-    /* Sets the tile's start bits, and its drop bits if the tables drop text. Later bits of a last word are junk. */
+    /* Sets the tile's start bits, and its drop bits if the tables drop text. Later bits of a last word are
+     * junk. */
     void (*scan)(const Tables *tables, Tile *tile, EdgeStates *states);
     /* Copies the values whose bits are set, and returns their number. */
     size_t (*select)(const uint16_t *values, const uint64_t *bits, size_t words, uint16_t *selected);
-    void (*write_pairs)(const uint16_t *starts, const uint16_t *ends, size_t count, uint32_t base, uint32_t *pairs);
+    void (*write_pairs)(const uint16_t *starts, const uint16_t *ends, size_t count, uint32_t base,
+                        uint32_t *pairs);
 };
 
 extern const Isa pretok_scalar, pretok_avx2, pretok_avx512, pretok_neon;
+/* NULL if this CPU lacks it. With no name, the best. */
+const Isa *pretok_find_isa(const char *name);
 
-/* Runs a scanner's first `count` states over the tags at once, using `states` for room. Returns where they end if
- * they agree, else UNSETTLED. */
-int pretok_settle(const Scanner *scanner, size_t count, uint16_t *states, const uint8_t *tags, size_t chars,
-                  bool backward);
+/* Runs a scanner's first `count` states over the classes at once, using `states` for room. Returns where they
+ * end if they agree, else UNSETTLED. */
+int pretok_settle(const Scanner *scanner, size_t count, uint16_t *states, const uint8_t *classes,
+                  size_t chars, bool backward);
 enum { UNSETTLED = -1 };
 
+static inline bool begins_character(uint8_t byte) { return (byte & 0xC0) != 0x80; }
 static inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 static inline size_t words_of(const Tile *tile) { return (tile->chars + 63) / 64; }
 

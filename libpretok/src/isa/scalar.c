@@ -1,9 +1,9 @@
 /* The path for any CPU and any table size. The vector paths use it too, for what is too short or too rare. */
-#include "bits.h"
-#include "tile.h"
+#include "../generic/bits.h"
+#include "../tile.h"
 
 #define TARGET
-#include "plain.inc"
+#include "../generic/plain.inc"
 
 #define EACH_BYTE 0x0101010101010101u
 
@@ -14,19 +14,17 @@ INLINE uint64_t load_word(const void *source) {
 }
 
 /* The low bit of each byte. */
-INLINE uint8_t low_bits(uint64_t word) {
-    return (uint8_t)((word & EACH_BYTE) * 0x0102040810204080u >> 56);
-}
+INLINE uint8_t low_bits(uint64_t word) { return (uint8_t)((word & EACH_BYTE) * 0x0102040810204080u >> 56); }
 
-/* Reads four bytes. A branch on the length would mispredict at every word, so only the rare longest takes one. */
-INLINE uint8_t tag_at(const uint8_t *tag_of, const uint32_t *page_of, const uint8_t *at) {
-    if (__builtin_expect(at[0] >= 0xF0, 0)) return tag_of[decode_four_bytes(at)];
-    return tag_of[page_of[at[0] << 8 | at[1]] + (at[2] & 0x3Fu)];
+/* Reads four bytes. A branch on the length would mispredict at every word, so only the rare longest takes
+ * one. */
+INLINE uint8_t class_at(const uint8_t *class_of, const uint32_t *page_of, const uint8_t *at) {
+    if (__builtin_expect(at[0] >= 0xF0, 0)) return class_of[decode_four_bytes(at)];
+    return class_of[page_of[at[0] << 8 | at[1]] + (at[2] & 0x3Fu)];
 }
 
 /* Appends the offsets of the characters that begin in text[at, stop), and returns the new count. */
-INLINE size_t
-find_characters(const uint8_t *text, size_t at, size_t stop, uint16_t *offsets, size_t chars) {
+INLINE size_t find_characters(const uint8_t *text, size_t at, size_t stop, uint16_t *offsets, size_t chars) {
     for (; at + 8 <= stop; at += 8) {
         uint64_t word = load_word(text + at), base = at * 0x0001000100010001u;
         uint8_t leads = low_bits(~word >> 7 | word >> 6);
@@ -41,16 +39,19 @@ find_characters(const uint8_t *text, size_t at, size_t stop, uint16_t *offsets, 
     return chars;
 }
 
-static void classify(const Tables *tables, const uint8_t *restrict text, size_t len, size_t readable, Tile *tile) {
+static void classify(const Tables *tables, const uint8_t *restrict text, size_t len, size_t readable,
+                     Tile *tile) {
     enum { ASCII_BLOCK = 16, MIXED_BLOCK = 256 };
-    const uint8_t *restrict tag_of = tables->tag_of;
+    const uint8_t *restrict class_of = tables->class_of;
     const uint32_t *restrict page_of = tables->page_of;
     size_t chars = tile->chars;
     for (size_t at = 0; at < len;) {
-        if (at + ASCII_BLOCK <= len && !((load_word(text + at) | load_word(text + at + 8)) & 0x80 * EACH_BYTE)) {
-            for (size_t i = 0; i < ASCII_BLOCK; i++) tile->offsets[chars + i] = (uint16_t)((uint16_t)at + (uint16_t)i);
-#pragma GCC unroll 16
-            for (size_t i = 0; i < ASCII_BLOCK; i++) tile->tags[chars + i] = tag_of[text[at + i]];
+        if (at + ASCII_BLOCK <= len &&
+            !((load_word(text + at) | load_word(text + at + 8)) & 0x80 * EACH_BYTE)) {
+            for (size_t i = 0; i < ASCII_BLOCK; i++)
+                tile->offsets[chars + i] = (uint16_t)((uint16_t)at + (uint16_t)i);
+            UNROLL(16)
+            for (size_t i = 0; i < ASCII_BLOCK; i++) tile->classes[chars + i] = class_of[text[at + i]];
             chars += ASCII_BLOCK;
             at += ASCII_BLOCK;
             continue;
@@ -60,10 +61,11 @@ static void classify(const Tables *tables, const uint8_t *restrict text, size_t 
         for (; whole > first && tile->offsets[whole - 1] + 4u > readable; whole--) {
             uint8_t padded[4] = {0};
             memcpy(padded, text + tile->offsets[whole - 1], readable - tile->offsets[whole - 1]);
-            tile->tags[whole - 1] = tag_at(tag_of, page_of, padded);
+            tile->classes[whole - 1] = class_at(class_of, page_of, padded);
         }
-#pragma GCC unroll 4
-        for (size_t i = first; i < whole; i++) tile->tags[i] = tag_at(tag_of, page_of, text + tile->offsets[i]);
+        UNROLL(4)
+        for (size_t i = first; i < whole; i++)
+            tile->classes[i] = class_at(class_of, page_of, text + tile->offsets[i]);
         at = stop;
     }
     tile->chars = chars;
@@ -72,25 +74,26 @@ static void classify(const Tables *tables, const uint8_t *restrict text, size_t 
 /* Marks `lanes` stretches of `length` characters, an even number. A step waits for the load before it, so all
  * scanners share a loop and wait together. Until the two of a lane meet, each leaves its states behind; from
  * there on, each finds the other's. */
-INLINE void scan_lanes(const Tables *tables, Tile *tile, size_t lanes, size_t length, size_t left[], size_t right[]) {
+INLINE void scan_lanes(const Tables *tables, Tile *tile, size_t lanes, size_t length, size_t left[],
+                       size_t right[]) {
     const uint8_t *mark_of = tables->marks;
     size_t width = tables->right.states, up = 0, down = length - 1;
-#pragma GCC unroll 2
+    UNROLL(2)
     for (; up < length / 2; up++, down--)
         for (size_t lane = 0, first = 0; lane < lanes; lane++, first += length) {
-            right[lane] = tables->right.column[tile->tags[first + down]][right[lane]];
+            right[lane] = tables->right.column[tile->classes[first + down]][right[lane]];
             tile->scratch.serial.states[first + down] = (uint16_t)right[lane];
             tile->scratch.serial.states[first + up] = (uint16_t)left[lane];
-            left[lane] = tables->left.column[tile->tags[first + up]][left[lane]];
+            left[lane] = tables->left.column[tile->classes[first + up]][left[lane]];
         }
     for (; up < length; up++, down--)
         for (size_t lane = 0, first = 0; lane < lanes; lane++, first += length) {
-            right[lane] = tables->right.column[tile->tags[first + down]][right[lane]];
+            right[lane] = tables->right.column[tile->classes[first + down]][right[lane]];
             tile->scratch.serial.marks[first + down] =
                 mark_of[tile->scratch.serial.states[first + down] * width + right[lane]];
             tile->scratch.serial.marks[first + up] =
                 mark_of[left[lane] * width + tile->scratch.serial.states[first + up]];
-            left[lane] = tables->left.column[tile->tags[first + up]][left[lane]];
+            left[lane] = tables->left.column[tile->classes[first + up]][left[lane]];
         }
 }
 
@@ -101,16 +104,17 @@ static bool settle_middle(const Tables *tables, const Tile *tile, size_t middle,
     *left = *right = UNSETTLED;
     for (size_t window = 8; window <= smaller(middle / 8, 128); window *= 4) {
         if (*left == UNSETTLED)
-            *left = pretok_settle(&tables->left, tables->left.states, candidates, tile->tags + middle - window, window,
-                                  false);
+            *left = pretok_settle(&tables->left, tables->left.states, candidates,
+                                  tile->classes + middle - window, window, false);
         if (*right == UNSETTLED)
-            *right = pretok_settle(&tables->right, tables->right.states, candidates, tile->tags + middle, window, true);
+            *right = pretok_settle(&tables->right, tables->right.states, candidates, tile->classes + middle,
+                                   window, true);
     }
     return *left != UNSETTLED && *right != UNSETTLED;
 }
 
 INLINE void pack_marks(const uint8_t *marks, size_t words, unsigned mark, uint64_t *bits) {
-#pragma GCC unroll 8
+    UNROLL(8)
     for (size_t byte = 0; byte < 8 * words; byte++)
         ((uint8_t *)bits)[byte] = low_bits(load_word(marks + 8 * byte) / mark);
 }
@@ -119,7 +123,7 @@ static void scan(const Tables *tables, Tile *tile, EdgeStates *states) {
     uint8_t *marks = tile->scratch.serial.marks;
     size_t chars = tile->chars, even = chars - chars % 4, left = states->left, right = states->right;
     for (size_t i = chars; i-- > even;)
-        tile->scratch.serial.states[i] = (uint16_t)(right = tables->right.column[tile->tags[i]][right]);
+        tile->scratch.serial.states[i] = (uint16_t)(right = tables->right.column[tile->classes[i]][right]);
     int middle_left, middle_right;
     if (settle_middle(tables, tile, even / 2, &middle_left, &middle_right)) {
         size_t lefts[] = {left, (size_t)middle_left}, rights[] = {(size_t)middle_right, right};
@@ -130,7 +134,7 @@ static void scan(const Tables *tables, Tile *tile, EdgeStates *states) {
     }
     for (size_t i = even; i < chars; i++) {
         marks[i] = tables->marks[left * tables->right.states + tile->scratch.serial.states[i]];
-        left = tables->left.column[tile->tags[i]][left];
+        left = tables->left.column[tile->classes[i]][left];
     }
     states->left = (uint16_t)left;
 
@@ -142,7 +146,8 @@ static void scan(const Tables *tables, Tile *tile, EdgeStates *states) {
 static size_t select_values(const uint16_t *values, const uint64_t *bits, size_t words, uint16_t *selected) {
     size_t count = 0;
     for (size_t word = 0; word < words; word++, values += 64)
-        for (uint64_t rest = bits[word]; rest; rest &= rest - 1) selected[count++] = values[__builtin_ctzll(rest)];
+        for (uint64_t rest = bits[word]; rest; rest &= rest - 1)
+            selected[count++] = values[__builtin_ctzll(rest)];
     return count;
 }
 

@@ -1,16 +1,17 @@
-/* Spans as a list of Python objects. Only module.c includes this. */
+/* Spans as a list of Python objects. Only kernel_module.c includes this. */
 #include <Python.h>
 
-#include "kernel.h"
+#include "pretok.h"
 
 static Py_ssize_t count_characters(const uint8_t *bytes, size_t from, size_t to) {
     Py_ssize_t count = 0;
-    for (size_t at = from; at < to; at++) count += begins_character(bytes[at]);
+    for (size_t at = from; at < to; at++) count += (bytes[at] & 0xC0) != 0x80;
     return count;
 }
 
-/* Pieces of `text`, whose UTF-8 is `bytes`: str for a str, else bytes. Slicing a str is cheaper than decoding. */
-static PyObject *pretok_pieces(PyObject *text, const uint8_t *bytes, size_t len, const Spans *spans) {
+/* Pieces of `text`, whose UTF-8 is `bytes`: str for a str, else bytes. Slicing a str is cheaper than
+ * decoding. */
+static PyObject *list_pieces(PyObject *text, const uint8_t *bytes, size_t len, const pretok_spans *spans) {
     PyObject *pieces = PyList_New((Py_ssize_t)spans->count);
     bool is_str = PyUnicode_Check(text), is_ascii = is_str && PyUnicode_IS_ASCII(text);
     size_t last_end = 0;
@@ -18,8 +19,10 @@ static PyObject *pretok_pieces(PyObject *text, const uint8_t *bytes, size_t len,
     for (size_t i = 0; pieces && i < spans->count; i++) {
         size_t start = spans->pairs[2 * i], end = spans->pairs[2 * i + 1];
         PyObject *piece;
-        if (start > end || end > len) piece = PyErr_Format(PyExc_RuntimeError, "the text changed while it was split");
-        else if (!is_str) piece = PyBytes_FromStringAndSize((const char *)bytes + start, (Py_ssize_t)(end - start));
+        if (start > end || end > len)
+            piece = PyErr_Format(PyExc_RuntimeError, "the text changed while it was split");
+        else if (!is_str)
+            piece = PyBytes_FromStringAndSize((const char *)bytes + start, (Py_ssize_t)(end - start));
         else if (is_ascii) piece = PyUnicode_Substring(text, (Py_ssize_t)start, (Py_ssize_t)end);
         else {
             Py_ssize_t first = characters + count_characters(bytes, last_end, start);

@@ -1,4 +1,5 @@
-/* Tables by a byte of eight bits, for instruction sets that cannot compress a vector. Each includer has its own. */
+/* Tables by a byte of eight bits, for instruction sets that cannot compress a vector. Each includer has its
+ * own. */
 #ifndef PRETOK_BITS_H
 #define PRETOK_BITS_H
 

@@ -1,7 +1,7 @@
 /* One large text on several threads, with the same result as on one.
  *
- * Threads take chunks in turn and cut them side by side. Each then waits until the chunk before has been counted,
- * claims its place in the output, and writes there while the next is being counted. */
+ * Threads take chunks in turn and cut them side by side. Each then waits until the chunk before has been
+ * counted, claims its place in the output, and writes there while the next is being counted. */
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -17,11 +17,11 @@ enum { CHUNK = CHUNK_TILES * TILE, MAX_THREADS = 256 };
 typedef struct {
     const Tables *tables;
     Text text;
+    pretok_utf8 utf8;
     atomic_size_t taken, counted, written; /* numbers of chunks */
     atomic_int error;
-    atomic_bool is_utf8;
     /* These belong to the thread whose chunk is next to be counted. */
-    Spans *spans;
+    Output *output;
     uint16_t left;
 } Job;
 
@@ -32,7 +32,8 @@ static bool wait_for(Job *job, atomic_size_t *counter, size_t value) {
 }
 
 static size_t character_edge(Text text, size_t at) {
-    for (size_t stop = at + 3; at > 0 && at < smaller(stop, text.len) && !begins_character(text.bytes[at]);) at++;
+    for (size_t stop = at + 3; at > 0 && at < smaller(stop, text.len) && !begins_character(text.bytes[at]);)
+        at++;
     return at;
 }
 
@@ -40,8 +41,9 @@ static int split_chunk(Job *job, Workspace *workspace, Cuts *cuts, size_t chunk)
     Text text = job->text;
     size_t from = chunk * CHUNK, to = smaller(from + CHUNK, text.len), tiles = (to - from + TILE - 1) / TILE;
     size_t first_character = character_edge(text, from);
-    if (!pretok_is_utf8(job->tables, text.bytes + first_character, character_edge(text, to) - first_character))
-        job->is_utf8 = false;
+    if (job->utf8 == PRETOK_CHECK_UTF8 &&
+        !job->tables->isa->is_utf8(text.bytes + first_character, character_edge(text, to) - first_character))
+        return PRETOK_ERROR_INVALID_UTF8;
 
     int nearby = pretok_nearby_left_state(workspace, text, from), error;
     if (nearby == UNSETTLED && !wait_for(job, &job->counted, chunk)) return 0;
@@ -51,11 +53,11 @@ static int split_chunk(Job *job, Workspace *workspace, Cuts *cuts, size_t chunk)
         if ((error = pretok_cut_tile(workspace, text, from + i * TILE, &left, &cuts[i]))) return error;
 
     if (!wait_for(job, &job->counted, chunk)) return 0;
-    bool must_grow = job->spans->count + pieces > job->spans->capacity;
+    bool must_grow = job->output->spans.count + pieces > job->output->spans.capacity;
     if (must_grow && !wait_for(job, &job->written, chunk)) return 0;
-    if ((error = pretok_reserve(job->spans, pieces, (double)to / (double)text.len))) return error;
-    Spans place = *job->spans;
-    for (size_t i = 0; i < tiles; i++) pretok_skip_cuts(job->spans, &cuts[i]);
+    if ((error = pretok_reserve(job->output, pieces, (double)to / (double)text.len))) return error;
+    Output place = *job->output;
+    for (size_t i = 0; i < tiles; i++) pretok_skip_cuts(job->output, &cuts[i]);
     job->left = left;
     job->counted++;
 
@@ -77,10 +79,11 @@ static void *work(void *argument) {
     return NULL;
 }
 
-int pretok_split_in_parallel(const Tables *tables, const uint8_t *text, size_t len, size_t threads, Spans *spans,
-                             bool *is_utf8) {
+pretok_status pretok_split_in_parallel(const Tables *tables, const uint8_t *text, size_t len,
+                                       pretok_utf8 utf8, size_t threads, pretok_spans *spans) {
     if (len > UINT32_MAX) return PRETOK_ERROR_TOO_LONG;
-    Job job = {.tables = tables, .text = {text, len}, .is_utf8 = true, .spans = spans};
+    Output output = {*spans, false};
+    Job job = {.tables = tables, .text = {text, len}, .utf8 = utf8, .output = &output};
     pthread_t others[MAX_THREADS];
     size_t started = 0;
     threads = smaller(smaller(threads, MAX_THREADS), (len + CHUNK - 1) / CHUNK);
@@ -88,7 +91,7 @@ int pretok_split_in_parallel(const Tables *tables, const uint8_t *text, size_t l
     while (started + 1 < threads && pthread_create(&others[started], NULL, work, &job) == 0) started++;
     work(&job);
     while (started) pthread_join(others[--started], NULL);
-    if (!job.error) pretok_end_text(spans, len);
-    *is_utf8 = job.is_utf8;
+    if (!job.error) pretok_end_text(&output, len);
+    *spans = output.spans;
     return job.error;
 }

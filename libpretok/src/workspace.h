@@ -1,4 +1,5 @@
-/* What the drivers (split.c, parallel.c) share: one thread's memory, edge states, and the way out to Spans. */
+/* What the drivers (split.c, threads.c) share: one thread's memory, edge states, and the way out to Output.
+ */
 #ifndef PRETOK_WORKSPACE_H
 #define PRETOK_WORKSPACE_H
 
@@ -9,11 +10,19 @@ typedef struct {
     size_t len;
 } Text;
 
-struct Workspace {
+typedef struct {
+    pretok_spans spans;
+    bool open; /* the last pair has no end yet */
+} Output;
+
+typedef pretok_workspace Workspace;
+
+struct pretok_workspace {
     Tile tile;
     Cuts cuts;
     const Tables *tables;
-    /* The right states at `swept_count` tile edges from `swept_from` on. Set the count to 0 for a new text. */
+    /* The right states at `swept_count` tile edges from `swept_from` on. Set the count to 0 for a new text.
+     */
     uint16_t *swept;
     size_t swept_from, swept_count;
     uint16_t candidates[]; /* room for every state of either scanner */
@@ -33,11 +42,12 @@ int pretok_cut_tile(Workspace *workspace, Text text, size_t from, uint16_t *left
 
 /* spans.c */
 
-/* Makes room for `more` pairs. `progress` is the share of the input that they complete. Returns 0 or an error. */
-int pretok_reserve(Spans *spans, size_t more, double progress);
-/* Counts a tile's pieces into `spans` without writing them. */
-void pretok_skip_cuts(Spans *spans, const Cuts *cuts);
-void pretok_write_cuts(const Isa *isa, Spans *spans, const Cuts *cuts, size_t base);
-void pretok_end_text(Spans *spans, size_t len);
+/* Makes room for `more` pairs. `progress` is the share of the input that they complete. Returns 0 or an
+ * error. */
+int pretok_reserve(Output *output, size_t more, double progress);
+/* Counts a tile's pieces into `output` without writing them. */
+void pretok_skip_cuts(Output *output, const Cuts *cuts);
+void pretok_write_cuts(const Isa *isa, Output *output, const Cuts *cuts, size_t base);
+void pretok_end_text(Output *output, size_t len);
 
 #endif

@@ -19,8 +19,6 @@ void pretok_workspace_free(Workspace *workspace) {
     free(workspace);
 }
 
-bool pretok_is_utf8(const Tables *tables, const uint8_t *text, size_t len) { return tables->isa->is_utf8(text, len); }
-
 static void select_cuts(const Isa *isa, Tile *tile, bool has_drops, Cuts *cuts) {
     size_t words = words_of(tile);
     uint64_t in_last_word = ~0ull >> (-tile->chars % 64);
@@ -55,25 +53,32 @@ int pretok_cut_tile(Workspace *workspace, Text text, size_t from, uint16_t *left
 }
 
 /* The text is part of an input of `total` bytes, `before` of which are done. */
-static int split_long_text(Workspace *workspace, Text text, size_t before, size_t total, Spans *spans) {
+static int split_long_text(Workspace *workspace, Text text, size_t before, size_t total, Output *output) {
     if (text.len > UINT32_MAX) return PRETOK_ERROR_TOO_LONG;
     workspace->swept_count = 0;
     uint16_t left = 0;
     for (size_t from = 0; from < text.len; from += TILE) {
         double progress = (double)(before + smaller(from + TILE, text.len)) / (double)total;
         int error = pretok_cut_tile(workspace, text, from, &left, &workspace->cuts);
-        if (error || (error = pretok_reserve(spans, workspace->cuts.start_count, progress))) return error;
-        pretok_write_cuts(workspace->tables->isa, spans, &workspace->cuts, from);
+        if (error || (error = pretok_reserve(output, workspace->cuts.start_count, progress))) return error;
+        pretok_write_cuts(workspace->tables->isa, output, &workspace->cuts, from);
     }
-    pretok_end_text(spans, text.len);
+    pretok_end_text(output, text.len);
     return 0;
 }
 
-int pretok_split_text(Workspace *workspace, const uint8_t *text, size_t len, Spans *spans) {
-    return split_long_text(workspace, (Text){text, len}, 0, len, spans);
+pretok_status pretok_split_text(Workspace *workspace, const uint8_t *text, size_t len, pretok_utf8 utf8,
+                                pretok_spans *spans) {
+    if (len > UINT32_MAX) return PRETOK_ERROR_TOO_LONG;
+    if (utf8 == PRETOK_CHECK_UTF8 && !workspace->tables->isa->is_utf8(text, len))
+        return PRETOK_ERROR_INVALID_UTF8;
+    Output output = {*spans, false};
+    int error = split_long_text(workspace, (Text){text, len}, 0, len, &output);
+    *spans = output.spans;
+    return error;
 }
 
-/* Fills the tile with as many whole texts as fit, each followed by a reset tag at the offset of its end.
+/* Fills the tile with as many whole texts as fit, each followed by a reset class at the offset of its end.
  * Returns their number, and leaves the place of each reset in `resets`. */
 static size_t pack_texts(Workspace *workspace, const uint8_t *data, const int64_t *bounds, size_t count,
                          int64_t *resets) {
@@ -83,9 +88,10 @@ static size_t pack_texts(Workspace *workspace, const uint8_t *data, const int64_
     for (tile->chars = 0; packed < count; packed++) {
         size_t len = (size_t)(bounds[packed + 1] - bounds[packed]);
         if (tile->chars + len >= TILE) break;
-        tables->isa->classify(tables, data + bounds[packed], len, (size_t)(bounds[count] - bounds[packed]), tile);
+        tables->isa->classify(tables, data + bounds[packed], len, (size_t)(bounds[count] - bounds[packed]),
+                              tile);
         resets[packed] = (int64_t)tile->chars;
-        tile->tags[tile->chars] = tables->reset_tag;
+        tile->classes[tile->chars] = tables->reset_class;
         tile->offsets[tile->chars++] = (uint16_t)len;
     }
     return packed;
@@ -112,8 +118,8 @@ static void part_texts(const Tables *tables, Tile *tile, size_t count, size_t fi
     }
 }
 
-int pretok_split_texts(Workspace *workspace, const uint8_t *data, const int64_t *bounds, size_t count, Spans *spans,
-                       int64_t *first_rows) {
+static int split_texts(Workspace *workspace, const uint8_t *data, const int64_t *bounds, size_t count,
+                       Output *output, int64_t *first_rows) {
     const Tables *tables = workspace->tables;
     size_t total = (size_t)(bounds[count] - bounds[0]);
     for (size_t done = 0; done < count;) {
@@ -121,16 +127,16 @@ int pretok_split_texts(Workspace *workspace, const uint8_t *data, const int64_t 
         int error;
         if (packed) {
             tables->isa->scan(tables, &workspace->tile, &(EdgeStates){0, 0});
-            part_texts(tables, &workspace->tile, packed, spans->count, first_rows + done);
+            part_texts(tables, &workspace->tile, packed, output->spans.count, first_rows + done);
             select_cuts(tables->isa, &workspace->tile, true, &workspace->cuts);
             done += packed;
             double progress = (double)(bounds[done] - bounds[0] + 1) / (double)(total + 1);
-            if ((error = pretok_reserve(spans, workspace->cuts.start_count, progress))) return error;
-            pretok_write_cuts(tables->isa, spans, &workspace->cuts, 0);
+            if ((error = pretok_reserve(output, workspace->cuts.start_count, progress))) return error;
+            pretok_write_cuts(tables->isa, output, &workspace->cuts, 0);
         } else {
             Text text = {data + bounds[done], (size_t)(bounds[done + 1] - bounds[done])};
-            first_rows[done] = (int64_t)spans->count;
-            if ((error = split_long_text(workspace, text, (size_t)(bounds[done] - bounds[0]), total, spans)))
+            first_rows[done] = (int64_t)output->spans.count;
+            if ((error = split_long_text(workspace, text, (size_t)(bounds[done] - bounds[0]), total, output)))
                 return error;
             done++;
         }
@@ -138,23 +144,24 @@ int pretok_split_texts(Workspace *workspace, const uint8_t *data, const int64_t 
     return 0;
 }
 
-int64_t pretok_engine_split(void *context, const uint8_t *text, size_t len, uint32_t *pairs, size_t capacity) {
-    Spans spans = {.pairs = pairs, .capacity = capacity};
-    int error = pretok_split_text(context, text, len, &spans);
-    return error ? error : (int64_t)spans.count;
+static bool are_utf8(const Isa *isa, const uint8_t *data, const int64_t *bounds, size_t count) {
+    for (size_t i = 0; i < count && bounds[i] < bounds[count]; i++)
+        if (!begins_character(data[bounds[i]])) return false;
+    return isa->is_utf8(data + bounds[0], (size_t)(bounds[count] - bounds[0]));
 }
 
-int64_t pretok_engine_batch(void *context, const uint8_t *data, const int64_t *bounds, size_t count, uint32_t *pairs,
-                            size_t capacity, int64_t *first_rows) {
-    Spans spans = {.pairs = pairs, .capacity = capacity};
-    int error = pretok_split_texts(context, data, bounds, count, &spans, first_rows);
-    return error ? error : (int64_t)spans.count;
+pretok_status pretok_split_texts(Workspace *workspace, const uint8_t *data, const int64_t *bounds,
+                                 size_t count, pretok_utf8 utf8, pretok_spans *spans, int64_t *first_rows) {
+    if (!count) return PRETOK_OK;
+    if (utf8 == PRETOK_CHECK_UTF8 && !are_utf8(workspace->tables->isa, data, bounds, count))
+        return PRETOK_ERROR_INVALID_UTF8;
+    Output output = {*spans, false};
+    int error = split_texts(workspace, data, bounds, count, &output, first_rows);
+    *spans = output.spans;
+    return error;
 }
 
-int64_t pretok_engine_classify(void *context, const uint8_t *text, size_t len, uint32_t *pairs, size_t capacity) {
-    Workspace *workspace = context;
-    (void)pairs, (void)capacity;
+void pretok_classify_text(Workspace *workspace, const uint8_t *text, size_t len) {
     for (size_t from = 0; from < len; from += TILE)
         load_tile(workspace->tables, text, len, from, smaller(from + TILE, len), &workspace->tile);
-    return 0;
 }

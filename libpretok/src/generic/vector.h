@@ -1,5 +1,5 @@
 /* What the vector algorithm needs of an instruction set. Define TARGET and WIDTH, then include this, define
- * the primitives, and include vector_classify.inc and vector_scan.inc. Arithmetic and comparison come from
+ * the primitives, and include classify.inc and scan.inc. Arithmetic and comparison come from
  * the compiler's vector types. */
 #include "plain.inc"
 
@@ -9,8 +9,9 @@ typedef uint16_t Shorts __attribute__((vector_size(WIDTH)));
 
 enum { PARTS = LANES / WIDTH, SHORTS = WIDTH / 2 };
 
-#define UNROLLED _Pragma("GCC unroll 16")
-#define FOR_PARTS(part) UNROLLED for (size_t part = 0; part < PARTS; part++)
+#define FOR_PARTS(part)                                                                                      \
+    UNROLL(16)                                                                                               \
+    for (size_t part = 0; part < PARTS; part++)
 
 /* One byte for each lane. */
 typedef struct {
@@ -31,10 +32,10 @@ INLINE Bytes zip_high(Bytes a, Bytes b);
 INLINE Bytes load_segments(const uint8_t *first, size_t stride);
 /* low + 256 * high, in order. */
 INLINE void join_bytes(Bytes low, Bytes high, Shorts joined[2]);
-/* Stores, from each of `count` vectors to its own destination, the elements whose bits are set. May write a whole
- * vector. */
-INLINE void
-store_selected(uint32_t bits, size_t count, const Shorts values[], uint16_t *const destinations[]);
+/* Stores, from each of `count` vectors to its own destination, the elements whose bits are set. May write a
+ * whole vector. */
+INLINE void store_selected(uint32_t bits, size_t count, const Shorts values[],
+                           uint16_t *const destinations[]);
 
 INLINE Bytes load_bytes(const uint8_t *source) {
     Bytes bytes;
@@ -42,7 +43,8 @@ INLINE Bytes load_bytes(const uint8_t *source) {
     return bytes;
 }
 
-/* Given a literal, GCC rebuilds the vector in three instructions wherever registers are short. A load is free. */
+/* Given a literal, GCC rebuilds the vector in three instructions wherever registers are short. A load is
+ * free. */
 static Bytes all_of[256];
 
 __attribute__((constructor)) static void fill_all_of(void) {

@@ -1,15 +1,16 @@
-#include "tile.h"
+#include "../tile.h"
 
 #if defined(__aarch64__)
 #include <arm_neon.h>
 
-#include "bits.h"
+#include "../generic/bits.h"
 
 #define TARGET
 #define WIDTH 16
-#include "vector.h"
+#include "../generic/vector.h"
 
-/* A table instruction holds up to 64 entries, and the extending form leaves a byte alone if its key is out of range. */
+/* A table instruction holds up to 64 entries, and the extending form leaves a byte alone if its key is out of
+ * range. */
 INLINE Row look_up(const Lookup *table, size_t size, Row keys) {
     Row found;
     FOR_PARTS (part) {
@@ -17,8 +18,10 @@ INLINE Row look_up(const Lookup *table, size_t size, Row keys) {
         uint8x16_t value = size <= 16   ? vqtbl1q_u8(vld1q_u8(table->bytes), key)
                            : size <= 32 ? vqtbl2q_u8(vld1q_u8_x2(table->bytes), key)
                                         : vqtbl4q_u8(vld1q_u8_x4(table->bytes), key);
-    UNROLLED for (size_t first = 64; first < size; first += 64)
-            value = vqtbx4q_u8(value, vld1q_u8_x4(table->bytes + first), vsubq_u8(key, vdupq_n_u8((uint8_t)first)));
+        UNROLL(16)
+        for (size_t first = 64; first < size; first += 64)
+            value = vqtbx4q_u8(value, vld1q_u8_x4(table->bytes + first),
+                               vsubq_u8(key, vdupq_n_u8((uint8_t)first)));
         found.part[part] = (Bytes)value;
     }
     return found;
@@ -38,21 +41,25 @@ INLINE uint64_t top_bits(Bytes bytes) {
 
 INLINE Bytes zip_low(Bytes a, Bytes b) { return (Bytes)vzip1q_u8((uint8x16_t)a, (uint8x16_t)b); }
 INLINE Bytes zip_high(Bytes a, Bytes b) { return (Bytes)vzip2q_u8((uint8x16_t)a, (uint8x16_t)b); }
-INLINE Bytes load_segments(const uint8_t *first, __attribute__((unused)) size_t stride) { return load_bytes(first); }
+INLINE Bytes load_segments(const uint8_t *first, __attribute__((unused)) size_t stride) {
+    return load_bytes(first);
+}
 
 INLINE void join_bytes(Bytes low, Bytes high, Shorts joined[2]) {
     joined[0] = (Shorts)zip_low(low, high);
     joined[1] = (Shorts)zip_high(low, high);
 }
 
-INLINE void store_selected(uint32_t bits, size_t count, const Shorts values[], uint16_t *const destinations[]) {
+INLINE void store_selected(uint32_t bits, size_t count, const Shorts values[],
+                           uint16_t *const destinations[]) {
     uint8x16_t selector = vreinterpretq_u8_u16(vld1q_u16(selectors[bits]));
-    UNROLLED for (size_t i = 0; i < count; i++)
+    UNROLL(16)
+    for (size_t i = 0; i < count; i++)
         vst1q_u16(destinations[i], vreinterpretq_u16_u8(vqtbl1q_u8((uint8x16_t)values[i], selector)));
 }
 
-#include "vector_classify.inc"
-#include "vector_scan.inc"
+#include "../generic/classify.inc"
+#include "../generic/scan.inc"
 
 const Isa pretok_neon = {"neon", NULL, NULL, is_utf8, classify, scan, select_values, write_pairs};
 #endif

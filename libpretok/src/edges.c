@@ -1,15 +1,16 @@
-/* A scanner's state in the middle of a text, found without scanning all the way from the text's end or start. */
+/* A scanner's state in the middle of a text, found without scanning all the way from the text's end or start.
+ */
 #include <stdlib.h>
 
 #include "workspace.h"
 
 static const size_t windows[] = {16, 128, 768};
 
-int pretok_settle(const Scanner *scanner, size_t count, uint16_t *states, const uint8_t *tags, size_t chars,
-                  bool backward) {
+int pretok_settle(const Scanner *scanner, size_t count, uint16_t *states, const uint8_t *classes,
+                  size_t chars, bool backward) {
     for (size_t i = 0; i < count; i++) states[i] = (uint16_t)i;
     for (size_t done = 0; done < chars; done++) {
-        const uint16_t *column = scanner->column[tags[backward ? chars - 1 - done : done]];
+        const uint16_t *column = scanner->column[classes[backward ? chars - 1 - done : done]];
         size_t kept = 1;
         states[0] = column[states[0]];
         for (size_t i = 1; i < count; i++) {
@@ -29,8 +30,8 @@ static int nearby_state(Workspace *workspace, Text text, size_t edge, bool backw
     for (size_t i = 0; state == UNSETTLED && i < sizeof windows / sizeof *windows; i++) {
         size_t size = smaller(windows[i], room), from = backward ? edge : edge - size;
         load_tile(tables, text.bytes, text.len, from, from + size, &workspace->tile);
-        state = pretok_settle(scanner, size == room ? 1 : scanner->states, workspace->candidates, workspace->tile.tags,
-                              workspace->tile.chars, backward);
+        state = pretok_settle(scanner, size == room ? 1 : scanner->states, workspace->candidates,
+                              workspace->tile.classes, workspace->tile.chars, backward);
     }
     return state;
 }
@@ -40,7 +41,8 @@ int pretok_nearby_left_state(Workspace *workspace, Text text, size_t edge) {
 }
 
 /* Inside a long run, such as spaces, the state depends on how the run ends. Looking that far ahead from each
- * edge would be quadratic, so one sweep back from the first edge that settles serves all the edges before it. */
+ * edge would be quadratic, so one sweep back from the first edge that settles serves all the edges before it.
+ */
 static bool sweep_back(Workspace *workspace, Text text, size_t edge) {
     const Tables *tables = workspace->tables;
     size_t count = 0, far = edge;
@@ -56,7 +58,8 @@ static bool sweep_back(Workspace *workspace, Text text, size_t edge) {
     workspace->swept_count = count;
     for (size_t state = (size_t)settled; count--; far = edge + count * TILE) {
         load_tile(tables, text.bytes, text.len, edge + count * TILE, far, &workspace->tile);
-        for (size_t i = workspace->tile.chars; i--;) state = tables->right.column[workspace->tile.tags[i]][state];
+        for (size_t i = workspace->tile.chars; i--;)
+            state = tables->right.column[workspace->tile.classes[i]][state];
         swept[count] = (uint16_t)state;
     }
     return true;

@@ -1,0 +1,57 @@
+/* From a tile's cuts to the caller's pairs. */
+#define _DEFAULT_SOURCE
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "workspace.h"
+
+/* Faulting a large result in page by page costs more than splitting the text. */
+static void prefer_huge_pages(void *block, size_t size) {
+#ifdef MADV_HUGEPAGE
+    if (size >= 4 << 20) {
+        uintptr_t into_page = (uintptr_t)block % (uintptr_t)sysconf(_SC_PAGESIZE);
+        madvise((void *)((uintptr_t)block - into_page), size + into_page, MADV_HUGEPAGE);
+    }
+#else
+    (void)block, (void)size;
+#endif
+}
+
+int pretok_reserve(Output *output, size_t more, double progress) {
+    size_t needed = output->spans.count + more;
+    if (needed <= output->spans.capacity) return 0;
+    if (!output->spans.grows) return PRETOK_ERROR_CAPACITY;
+    /* Pages that are never written cost nothing, so the guess at the final size errs upward. */
+    size_t capacity =
+        progress < 1 ? needed + (size_t)(1.25 * (double)needed * (1 - progress) / progress) : needed;
+    uint32_t *pairs = realloc(output->spans.pairs, capacity * 2 * sizeof *pairs);
+    if (!pairs) return PRETOK_ERROR_MEMORY;
+    prefer_huge_pages(pairs, capacity * 2 * sizeof *pairs);
+    output->spans.pairs = pairs;
+    output->spans.capacity = capacity;
+    return 0;
+}
+
+void pretok_skip_cuts(Output *output, const Cuts *cuts) {
+    output->spans.count += cuts->start_count;
+    if (cuts->end_count) output->open = cuts->start_count && cuts->end_count <= cuts->start_count;
+}
+
+/* Leaves an open end unwritten: another thread may be writing it. */
+void pretok_write_cuts(const Isa *isa, Output *output, const Cuts *cuts, size_t base) {
+    if (!cuts->end_count) return;
+    size_t first = output->spans.count;
+    if (output->open) output->spans.pairs[2 * first - 1] = (uint32_t)(base + cuts->ends[0]);
+    pretok_skip_cuts(output, cuts);
+    size_t closed = cuts->start_count - output->open;
+    if (closed)
+        isa->write_pairs(cuts->starts, cuts->ends + 1, closed, (uint32_t)base,
+                         output->spans.pairs + 2 * first);
+    if (output->open) output->spans.pairs[2 * (first + closed)] = (uint32_t)(base + cuts->starts[closed]);
+}
+
+void pretok_end_text(Output *output, size_t len) {
+    if (output->open) output->spans.pairs[2 * output->spans.count - 1] = (uint32_t)len;
+    output->open = false;
+}
