@@ -131,4 +131,4 @@ runs:
         COMMENT_AUTHOR: ${{ inputs.comment-author }}
         GITHUB_TOKEN: ${{ inputs.token }}
         RESULTS: ${{ steps.folder.outputs.path }}
-      run: python -P -m pretok_bench.report.github "$RESULTS/comment.md"
+      run: python -P "$GITHUB_ACTION_PATH/action/github.py" "$RESULTS/comment.md"

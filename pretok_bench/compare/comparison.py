@@ -9,11 +9,11 @@ from pretok_bench.compare.drift import Evidence
 from pretok_bench.compare.noise import Change
 from pretok_bench.errors import InputError
 from pretok_bench.results import Result, Run
-from pretok_bench.results.panels import FSM_ENGINES, Panel, Setting, panels
+from pretok_bench.results.panels import Panel, Setting, panels
 
 
 @dataclass(frozen=True)
-class Cell:
+class FixtureChange:
     base: Result
     head: Result
     change: Change
@@ -25,7 +25,7 @@ class Row:
 
     setting: Setting
     engine: str
-    cells: list[Cell]
+    cells: list[FixtureChange]
     change: Change
     yardstick: bool
 
@@ -170,7 +170,7 @@ def against_baseline(run: Run) -> Comparison:
         raise InputError(f"the baseline {baseline!r} is not among the run's engines: {', '.join(engines)}")
     others = [engine for engine in engines if engine != baseline]
     # Beside a user's own builds, the stock engines are there for scale and are not on trial.
-    tested = [engine for engine in others if run.engine(engine).own and engine not in FSM_ENGINES] or others
+    tested = [engine for engine in others if run.engine(engine).own and not run.kernel(engine)] or others
 
     comparison = Comparison(run, run, baseline)
     drafts = []
@@ -205,6 +205,6 @@ def _finish(drafts: list[_Draft], cell_doubt: float = 0.0) -> list[Row]:
                 # A row's cells share their workers' luck, so none is surer than their mean.
                 own = noise.change(found, cell_count, max(draft.doubt, cell_doubt))
                 margin = max(own.margin, change.margin)
-                cells.append(Cell(base, head, Change(found.value, margin)))
+                cells.append(FixtureChange(base, head, Change(found.value, margin)))
             rows[draft.setting, engine] = Row(draft.setting, engine, cells, change, draft.yardstick)
     return [rows[draft.setting, draft.engine] for draft in drafts]

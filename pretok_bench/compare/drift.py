@@ -11,10 +11,8 @@ from statistics import fmean, median
 
 from pretok_bench.compare import noise
 from pretok_bench.results import Run
-from pretok_bench.results.panels import FSM_ENGINES, Panel
+from pretok_bench.results.panels import Panel
 
-# Any other splitter may be the one under test, rebuilt under an unchanged version number.
-_REGEX_LIBRARIES = ("onig", "pcre2", "regex", "fancy")
 _DOUBTED_SHARE_OF_DRIFT = 0.2
 
 
@@ -47,15 +45,24 @@ def differ(before: str, after: str) -> bool:
     return bool(before and after and before != after)
 
 
+def is_stock(run: Run, engine: str) -> bool:
+    """Any other splitter may be the one under test, rebuilt under an unchanged version number."""
+    return not run.engine(engine).own and (run.kind == "encode" or run.is_regex_library(engine))
+
+
+def _code(run: Run, engine: str) -> tuple[str, str, str, bool]:
+    info = run.engine(engine)
+    return info.version, info.settings, info.build, info.own
+
+
 def yardsticks(base: Run, head: Run, model: str, engines: list[str]) -> list[str]:
     if differ(base.model(model).hash, head.model(model).hash):
         return []
     return [
         engine
         for engine in engines
-        if (engine in _REGEX_LIBRARIES if head.kind == "split" else engine not in FSM_ENGINES)
-        and not head.engine(engine).own
-        and base.engine(engine) == head.engine(engine)
+        if is_stock(head, engine)
+        and _code(base, engine) == _code(head, engine)
         and base.model(model).rewrites.get(engine) == head.model(model).rewrites.get(engine)
     ]
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean, median
 
+from pretok_bench.compare.student import critical_value
 from pretok_bench.results import Result
 
 CONFIDENCE = 0.95
@@ -148,9 +149,7 @@ class Change:
 
 def change(found: Estimate, among: int, doubt: float = 0.0) -> Change:
     """An interval that holds together with `among` others (Bonferroni), widened by `doubt`."""
-    from scipy.special import stdtrit
-
     if not found.freedom:
         return Change(found.value, max(doubt, RUN_TO_RUN))
-    quantile = float(stdtrit(found.freedom, 1 - (1 - CONFIDENCE) / 2 / among))
+    quantile = critical_value((1 - CONFIDENCE) / 2 / among, found.freedom)
     return Change(found.value, math.hypot(quantile * math.sqrt(found.variance), doubt, RESOLUTION))

@@ -18,7 +18,7 @@ from pretok_bench.errors import InputError
 from pretok_bench.report.figures import figure, times
 from pretok_bench.report.markup import printable
 from pretok_bench.results import Run
-from pretok_bench.results.panels import FSM_ENGINES, Panel, Setting, thread_sweeps, throughputs
+from pretok_bench.results.panels import Panel, Setting, thread_sweeps, throughputs
 
 _STYLE = {
     # Names are text: no formulas between dollar signs, and no outlines in place of letters in an SVG.
@@ -102,8 +102,10 @@ class _Painter:
         return chart
 
     def _speedups(self, panel: Panel) -> Figure | None:
-        rivals = [engine for engine in panel.timings if engine not in FSM_ENGINES]
-        choices = [self._run.baseline, "pcre2", *rivals, *reversed(panel.timings)]
+        rivals = [engine for engine in panel.timings if not self._run.kernel(engine)]
+        libraries = [engine for engine in rivals if self._run.is_regex_library(engine)]
+        libraries.sort(key=lambda engine: geometric_mean(panel.timings[engine].values()))
+        choices = [self._run.baseline, *libraries, *rivals, *reversed(panel.timings)]
         baseline = next(engine for engine in choices if engine in panel.timings)
         others = {engine: panel.speedups(engine, baseline) for engine in panel.timings if engine != baseline}
         if baseline == self._run.baseline:
@@ -140,7 +142,7 @@ class _Painter:
         axes.set_xscale("log")
         _log_ticks(axes, unit)
         axes.grid()
-        axes.legend(handles, labels, title=_MEAN, loc="upper left", bbox_to_anchor=(1, 1), alignment="left")
+        _legend(axes, handles, labels, title=_MEAN)
         return chart, axes
 
     def _passes(self, panel: Panel) -> Figure | None:
@@ -185,7 +187,7 @@ class _Painter:
                 labels.append(f"{_label(engine)}: {times(gains[-1])}, {figure(rates[max(rates)])} MB/s")
         axes.set(xticks=counts, xlabel="threads", ylabel="speed-up", ylim=(0, None))
         axes.grid()
-        axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1, 1))
+        _legend(axes, handles, labels)
         return chart
 
     def _canvas(self, setting: Setting, title: str, rows: int) -> Figure:
@@ -199,6 +201,16 @@ class _Painter:
         """The same in every chart of the run."""
         number = self._engines.index(engine)
         return {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
+
+
+def _legend(axes: Axes, handles: list[Any], labels: list[str], title: str = "") -> None:
+    # matplotlib 3.8 drops an entry that is made with a leading underscore.
+    blanks = ["-"] * len(labels)
+    legend = axes.legend(
+        handles, blanks, title=title, loc="upper left", bbox_to_anchor=(1, 1), alignment="left"
+    )
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(label)
 
 
 def _log_ticks(axes: Axes, unit: str) -> None:

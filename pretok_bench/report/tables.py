@@ -12,9 +12,6 @@ from pretok_bench.report.markup import Markdown
 from pretok_bench.report.notices import REASON_LIMIT, bullets, name, names
 from pretok_bench.results import Run
 from pretok_bench.results.panels import (
-    FSM_ENGINES,
-    SCALAR_ENGINE,
-    SIMD_ENGINES,
     Panel,
     thread_sweeps,
     throughputs,
@@ -53,7 +50,7 @@ def sections(run: Run, compared: list[Row]) -> Iterator[str]:
 def legend(run: Run) -> str:
     """Two lines."""
     engines = list(dict.fromkeys(result.engine for result in run.results))
-    ours = _fsm_pair(engines)
+    ours = _fsm_pair(run, engines)
     first = "Times are median ns/byte ± half the interquartile range; lower is better."
     if ours:
         first += " *classify* is our splitter's first pass, *pipe* the whole split (classify + FSM)."
@@ -66,26 +63,23 @@ def legend(run: Run) -> str:
     return f"{first}  \n{second}"
 
 
-def _fsm_pair(engines: list[str]) -> dict[str, str]:
+def _fsm_pair(run: Run, engines: list[str]) -> dict[str, str]:
     """Which engines fill the SIMD and scalar columns."""
-    choices = {
-        "SIMD": [e for e in SIMD_ENGINES if e in engines],
-        "scalar": [SCALAR_ENGINE] * (SCALAR_ENGINE in engines),
-    }
+    choices = {path: [e for e in engines if run.kernel(e) == path.lower()] for path in ("SIMD", "scalar")}
     return {path: found[0] for path, found in choices.items() if found}
 
 
 def _subjects(run: Run, engines: list[str]) -> list[str]:
     """Whose speed-ups the ×vs columns give: our splitter's, else the user's, else the first engine's."""
-    if ours := _fsm_pair(engines):
+    if ours := _fsm_pair(run, engines):
         return list(ours.values())
     ranked = [engine for engine in _ranked(run, engines) if engine != run.baseline] or engines
     return [next((engine for engine in ranked if run.engine(engine).own), ranked[0])]
 
 
 def _rivals(run: Run, engines: list[str]) -> list[str]:
-    skipped = {*_subjects(run, engines), *FSM_ENGINES}
-    if run.baseline is not None and not _fsm_pair(engines):
+    skipped = {*_subjects(run, engines), *filter(run.kernel, engines)}
+    if run.baseline is not None and not _fsm_pair(run, engines):
         # Δ base already relates the user's builds, and more exactly, as it pairs their rounds.
         skipped |= {run.baseline, *(engine for engine in engines if run.engine(engine).own)}
     return [engine for engine in _ranked(run, engines) if engine not in skipped]
@@ -97,7 +91,7 @@ def _ranked(run: Run, engines: list[str]) -> list[str]:
 
 
 def _fixture_table(run: Run, panel: Panel, compared: list[Row]) -> str:
-    ours = _fsm_pair(panel.engines)
+    ours = _fsm_pair(run, panel.engines)
     subjects = _subjects(run, panel.engines)
     passes = [_classify_column(panel, engine, f"classify {path}") for path, engine in ours.items()]
     columns = [

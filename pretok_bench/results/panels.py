@@ -7,10 +7,6 @@ from typing import NamedTuple, Self
 
 from pretok_bench.results.run import Result, Run
 
-SIMD_ENGINES = ("fsm", "fsm-avx512", "fsm-avx2", "fsm-neon")
-SCALAR_ENGINE = "fsm-scalar"
-FSM_ENGINES = (*SIMD_ENGINES, SCALAR_ENGINE)
-
 
 class Setting(NamedTuple):
     """The conditions under which results can be set side by side."""

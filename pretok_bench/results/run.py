@@ -11,6 +11,12 @@ from pydantic import Field, model_validator
 
 from pretok_bench.results.record import Count, Record, Saved, Status, Time
 
+# The first release did not record what kind of engine each is. These are its names, and they never change.
+_FIRST_KERNELS = dict.fromkeys(("fsm", "fsm-avx512", "fsm-avx2", "fsm-neon"), "simd") | {
+    "fsm-scalar": "scalar"
+}
+_FIRST_REGEX_LIBRARIES = ("onig", "pcre2", "regex", "fancy")
+
 
 class Machine(Record):
     cpu: str
@@ -33,6 +39,10 @@ class EngineInfo(Record):
     """Its times include the cost of the Python interpreter."""
     ranked: bool = True
     """False if it is checked but its times, if any, enter no ratio."""
+    kernel: str | None = None
+    """For our own splitter "simd" or "scalar", else empty. Read it through `Run.kernel`."""
+    regex_library: bool | None = None
+    """A stock regex library, whose version pins its code. Read it through `Run.is_regex_library`."""
 
 
 class ModelInfo(Record):
@@ -181,6 +191,14 @@ class Run(Saved):
 
     def engine(self, name: str) -> EngineInfo:
         return self.engines.get(name) or EngineInfo()
+
+    def kernel(self, engine: str) -> str:
+        recorded = self.engine(engine).kernel
+        return _FIRST_KERNELS.get(engine, "") if recorded is None else recorded
+
+    def is_regex_library(self, engine: str) -> bool:
+        recorded = self.engine(engine).regex_library
+        return engine in _FIRST_REGEX_LIBRARIES if recorded is None else recorded
 
     def model(self, name: str) -> ModelInfo:
         return self.models.get(name) or ModelInfo()

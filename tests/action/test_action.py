@@ -11,12 +11,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+import github
 import pytest
 import yaml
 from saved_runs import made_up_run, saved, scaled
 
 from pretok_bench.errors import PretokError
-from pretok_bench.report import github
 from pretok_bench.report.comment import BUDGET_BYTES
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -90,7 +90,7 @@ def api(tmp_path, monkeypatch):
 
 
 def step(name, folder, **env):
-    env = os.environ | {"RESULTS": str(folder), "FAIL_OVER": "5", **env}
+    env = os.environ | {"RESULTS": str(folder), "FAIL_OVER": "5", "GITHUB_ACTION_PATH": str(ROOT), **env}
     env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
     command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", STEPS[name]["run"]]
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)

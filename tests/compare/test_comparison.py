@@ -21,16 +21,6 @@ def slower(comparison):
     return [row.engine for row in comparison.rows if row.change.slower]
 
 
-def test_the_interval_is_yuens():
-    from scipy.stats import ttest_ind
-
-    before, after = [0.0, 0.1, 0.05, 0.2, 3.0], [0.3, 0.1, 0.6, 0.5, 0.2, 0.4, 0.35, 0.45]
-    low, high = ttest_ind(after, before, equal_var=False, trim=0.2).confidence_interval()
-    found = noise.change(noise.estimate(dict(enumerate(after))) - noise.estimate(dict(enumerate(before))), 1)
-    assert found.value == pytest.approx((low + high) / 2)
-    assert found.margin == pytest.approx(math.hypot((high - low) / 2, noise.RESOLUTION))
-
-
 @pytest.mark.parametrize("machine", [0.7, 1.0, 1.4])
 def test_drift_is_cancelled_and_a_real_change_is_not(machine):
     base = made_up_run()

@@ -1,7 +1,7 @@
 """The posting step of action.yml: keep one comment up to date on the pull request that a run measured.
 
 It runs under `workflow_run` with a token that can write, so it believes only GitHub's event and API about
-which pull request that is. Usage: python -m pretok_bench.report.github COMMENT.md
+which pull request that is. Usage: python github.py COMMENT.md
 """
 
 import itertools
