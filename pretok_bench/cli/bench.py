@@ -63,12 +63,12 @@ def command(
 
     from tqdm import tqdm
 
-    from pretok_bench.measure.bench import Effort, Plan, bench
+    from pretok_bench.measure.bench import BenchPlan, Effort, bench
     from pretok_bench.measure.cells import fixture_info, workloads
     from pretok_bench.measure.record import Recorder
 
     loads = workloads(samples, [Shape(shape) for shape in dict.fromkeys(shapes)], threads)
-    plan = Plan(engines, loads, Effort.choose(quick, has_baseline=baseline is not None), timeout)
+    plan = BenchPlan(engines, loads, Effort.choose(quick, has_baseline=baseline is not None), timeout)
     with (
         Recorder(json_path) as recorder,
         tqdm(total=plan.steps_per_model * len(models), unit="step", leave=False, disable=None) as progress,
@@ -91,13 +91,11 @@ def command(
 
 
 def _check_baseline(baseline: str | None, fail_over: float | None, engines: list[EngineSpec]) -> None:
-    kinds = {spec.name: spec.kind for spec in engines}
+    names = [spec.name for spec in engines]
     if baseline is None:
         if fail_over is not None:
             raise click.UsageError("--fail-over needs --baseline, the engine to judge the others against")
-    elif baseline not in kinds:
-        raise click.UsageError(f"--baseline {baseline} is not among the engines: {', '.join(kinds)}")
-    elif kinds[baseline] == "cmd":
-        raise click.UsageError(f"--baseline {baseline} is a cmd: engine, which is checked but not timed")
-    elif len(kinds) == 1:
+    elif baseline not in names:
+        raise click.UsageError(f"--baseline {baseline} is not among the engines: {', '.join(names)}")
+    elif len(names) == 1:
         raise click.UsageError("--baseline needs a second --engine to judge")

@@ -11,7 +11,7 @@ from pretok_bench.cli.engine_options import json_option, quick_option, threads_o
 from pretok_bench.cli.options import input_options, sample_option
 from pretok_bench.corpus import Shape, Source
 from pretok_bench.display import printable
-from pretok_bench.measure.encode.adapters import ADAPTERS
+from pretok_bench.engines.encoders.adapters import ADAPTERS
 
 _WORKERS, _QUICK_WORKERS = 5, 2
 
@@ -69,7 +69,7 @@ def command(
 
     from pretok_bench.measure.cells import fixture_info
     from pretok_bench.measure.encode import workloads
-    from pretok_bench.measure.encode.bench import Plan, bench
+    from pretok_bench.measure.encode.bench import EncodePlan, bench
     from pretok_bench.measure.encode.libraries import select_libraries
     from pretok_bench.measure.encode.vocabulary import MAIN_MODELS, load_vocabulary
     from pretok_bench.measure.record import Recorder
@@ -92,7 +92,7 @@ def command(
         loaded = [load_vocabulary(spec, Path(folder, str(n)), libraries) for n, spec in enumerate(specs)]
         for vocabulary in {vocabulary.name: vocabulary for vocabulary in loaded}.values():
             loads = workloads.workloads(samples, Shape(shape), vocabulary.files["adds_tokens"])
-            plan = Plan(libraries, loads, counts, workers, timeout)
+            plan = EncodePlan(libraries, loads, counts, workers, timeout)
             title = printable(vocabulary.name)
             with tqdm(total=plan.steps, desc=title, unit="step", leave=False, disable=None) as progress:
                 bench(vocabulary, plan, recorder, progress.update)

@@ -2,17 +2,16 @@
 
 from importlib import metadata
 
-from pretok_bench import automata
+from pretok_bench import tables
 from pretok_bench.engines.protocol import Context, Engine, NativeSplitter
 from pretok_bench.models.chain import Model
 from pretok_bench.native import _kernel
-
-_TOO_LONG = -3
 
 
 class Fsm(Engine):
     def __init__(self, isa: str) -> None:
         self.isa = isa
+        self.kernel = "scalar" if isa == "scalar" else "simd"
 
     def why_unavailable(self) -> str | None:
         return None if self.isa in _kernel.ISAS else f"this CPU lacks {self.isa}"
@@ -24,13 +23,13 @@ class Fsm(Engine):
         return f"{self.isa}; short texts of a batch share tiles"
 
     def compile(self, model: Model, *, as_written: bool = False) -> NativeSplitter:
-        kernel = _kernel.Kernel(automata.compiled_tables(model.stages), self.isa)
+        kernel = _kernel.Kernel(tables.compiled_tables(model.stages), self.isa)
         return NativeSplitter(
             split=_kernel.SPLIT,
             batch=_kernel.BATCH,
             classify=_kernel.CLASSIFY,
             new_context=lambda: Context(*kernel.new_context()),
-            errors={_TOO_LONG: "the text is 4 GiB or longer"},
+            errors={_kernel.PRETOK_ERROR_TOO_LONG: "the text is 4 GiB or longer"},
             notes=()
             if kernel.isa == self.isa
             else ("the tables are too large for SIMD, so the scalar path ran",),

@@ -9,8 +9,10 @@ from pretok_bench.models.chain import Behavior, Stage
 from pretok_bench.native import _loops
 
 _CHAIN_ERRORS = {
-    -3: r"a match starts before the one before it ends, as \K inside a lookaround can make it",
-    -4: "the text is too long for this library",
+    _loops.CHAIN_ERROR_BACKWARD_MATCH: (
+        r"a match starts before the one before it ends, as \K inside a lookaround can make it"
+    ),
+    _loops.PRETOK_ERROR_TOO_LONG: "the text is too long for this library",
 }
 
 

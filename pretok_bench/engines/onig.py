@@ -39,6 +39,8 @@ class _ErrorInfo(ctypes.Structure):
 
 
 class Oniguruma(Engine):
+    regex_library = True
+
     def version(self) -> str:
         return str(onigurumacffi.__onig_version__)
 

@@ -17,6 +17,8 @@ _GROUP_REFERENCE = re.compile(r"\\[0-9gk]|\(\?(?:[0-9R&(]|[+-][0-9]|P[=>])")
 
 
 class Pcre2(Engine):
+    regex_library = True
+
     def why_unavailable(self) -> str | None:
         return None if _HAS_JIT else "this build of PCRE2 has no JIT"
 

@@ -59,6 +59,10 @@ class Engine(ABC):
     """Its times include the cost of the Python interpreter."""
     ranked: bool = True
     """False for an engine that is checked but never timed."""
+    regex_library: bool = False
+    """A stock regex library, whose version pins its code. Its times show how a machine's speed drifts."""
+    kernel: str = ""
+    """Which path of our own splitter it is, "simd" or "scalar". Other engines leave it empty."""
 
     def why_unavailable(self) -> str | None:
         """Why this machine cannot run the engine, or None if it can."""

@@ -16,6 +16,7 @@ Place = tuple[int, int]
 
 class PythonRegex(Engine):
     interpreted = True
+    regex_library = True
 
     def version(self) -> str:
         return str(regex.__version__)

@@ -3,15 +3,17 @@
 import difflib
 import importlib
 import pkgutil
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from pretok_bench.engines.fsm import FSM_ENGINES
 from pretok_bench.engines.protocol import Engine
-from pretok_bench.errors import PretokError
+from pretok_bench.errors import PretokError, UnsupportedError
 
 ENTRY_POINT_GROUP = "pretok_bench.engines"
 USER_KINDS = ("lib", "py", "cmd")
-_FSM_NAMES = ("fsm", "fsm-avx512", "fsm-avx2", "fsm-neon", "fsm-scalar")
+MODEL_PLACEHOLDER = "{model}"
 _REGEX_ENGINES = {
     "onig": "pretok_bench.engines.onig:Oniguruma",
     "pcre2": "pretok_bench.engines.pcre2:Pcre2",
@@ -21,6 +23,14 @@ _REGEX_ENGINES = {
 
 class EngineError(PretokError, ValueError):
     """An engine that was asked for by name is unknown or cannot be loaded."""
+
+
+class NotFoundError(EngineError):
+    """A file, symbol or function that a spec names is not there."""
+
+    def __init__(self, name: str, message: str) -> None:
+        super().__init__(message)
+        self.name = name
 
 
 @dataclass(frozen=True)
@@ -47,7 +57,7 @@ def known_engines() -> dict[str, EngineSpec]:
     """Every engine that has a name, whether or not this machine can run it. Imports none of them."""
     from importlib.metadata import entry_points
 
-    specs = {name: EngineSpec(name, "fsm", name) for name in _FSM_NAMES}
+    specs = {name: EngineSpec(name, "fsm", name) for name in FSM_ENGINES}
     specs |= {name: EngineSpec(name, "builtin", target) for name, target in _REGEX_ENGINES.items()}
     for point in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda point: point.name):
         specs.setdefault(point.name, EngineSpec(point.name, "plugin", point.value))
@@ -74,12 +84,13 @@ def select_engines(options: Sequence[str] = ()) -> list[EngineSpec]:
     return list(chosen.values())
 
 
-def load_engine(spec: EngineSpec) -> Engine:
+def load_engine(spec: EngineSpec, model_name: str = "") -> Engine:
     """Runs other people's code, unless the kind is "fsm" or "builtin". That belongs in a worker."""
+    engine: object
     if spec.kind == "fsm":
-        engine = importlib.import_module("pretok_bench.engines.fsm").FSM_ENGINES[spec.target]
+        engine = FSM_ENGINES[spec.target]
     elif spec.kind in USER_KINDS:
-        engine = importlib.import_module(f"pretok_bench.engines.user_{spec.kind}").load(spec.target)
+        engine = _load_users(spec, model_name)
     else:
         engine = pkgutil.resolve_name(spec.target)
         engine = engine() if isinstance(engine, type) else engine
@@ -88,9 +99,18 @@ def load_engine(spec: EngineSpec) -> Engine:
     return engine
 
 
-def _adds_an_instruction_set(spec: EngineSpec) -> bool:
-    from pretok_bench.engines.fsm import FSM_ENGINES
+def _load_users(spec: EngineSpec, model_name: str) -> object:
+    word = re.sub(r"\W", "_", model_name)
+    try:
+        module = importlib.import_module(f"pretok_bench.engines.user_{spec.kind}")
+        return module.load(spec.target.replace(MODEL_PLACEHOLDER, word))
+    except NotFoundError as error:
+        if MODEL_PLACEHOLDER in spec.target and word in error.name and error.name not in spec.target:
+            raise UnsupportedError(str(error)) from error
+        raise
 
+
+def _adds_an_instruction_set(spec: EngineSpec) -> bool:
     engine = FSM_ENGINES[spec.name]
     if spec.name in ("fsm", "fsm-scalar"):
         return True
@@ -105,9 +125,11 @@ def _parse(option: str, known: dict[str, EngineSpec]) -> EngineSpec:
     name, equals, value = option.partition("=")
     if not equals:
         nearest = difflib.get_close_matches(option, known, n=1)
-        hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(known)}"
-        if option in ("fancy", "logos", "bitcannon"):
-            hint = "it comes with `pip install ./peers`"
+        hint = f"choose from {', '.join(known)}"
+        if nearest:
+            hint = f"did you mean {nearest[0]!r}?"
+        elif not any(spec.kind == "plugin" for spec in known.values()):
+            hint += "; more come with `pip install ./peers`"
         raise EngineError(f"unknown engine {option!r}: {hint}")
     kind, _, target = value.partition(":")
     if not name.strip() or kind not in USER_KINDS or not target.strip():

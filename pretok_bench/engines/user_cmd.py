@@ -6,11 +6,14 @@ import shlex
 import shutil
 import subprocess
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from pretok_bench.engines.protocol import Engine, PythonSplitter
-from pretok_bench.engines.registry import EngineError
+from pretok_bench.engines.registry import EngineError, NotFoundError
 from pretok_bench.models.chain import Model
+from pretok_bench.workers import serve
 from pretok_bench.workers.process import describe_exit
 from pretok_bench.workers.runners import ManyTextSplitter
 from pretok_bench.workers.serve import CallError
@@ -19,6 +22,89 @@ from pretok_bench.workers.serve import CallError
 _REPLY_BYTES_PER_CHARACTER = 32
 _REPLY_SLACK_BYTES = 4096
 _PATIENCE_S = 2.0
+_FIRST_HELD_TEXTS = 1_000
+_WARM_UP_S = 1.0
+_LONGEST_WARM_UP_S = 600
+# Other texts take other branches, on which a JIT compiles anew.
+_LATER_WARM_UP_SHARE = 0.1
+
+
+class _Child:
+    """One run of the program."""
+
+    def __init__(self, argv: list[str], greeting: dict[str, Any]) -> None:
+        self.greeting = greeting
+        """Its first line, or that of an earlier run. A program that greets answers each line at once."""
+        self.input_is_closed = False
+        self.loaded: Sequence[str] | None = None
+        """The texts that it times."""
+        self._process = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._lines_read = 0
+
+    def split(self, texts: Sequence[str], closes_input: bool) -> list[list[str]]:
+        answered = threading.Event()
+        writer = threading.Thread(target=self._send_all, args=(texts, closes_input, answered), daemon=True)
+        writer.start()
+        try:
+            answers = [self._read(list, "a JSON list of pieces", len(text)) for text in texts]
+        finally:
+            answered.set()
+        writer.join()
+        return answers
+
+    def time(self, texts: Sequence[str], loops: int) -> tuple[int, int]:
+        if texts is not self.loaded:
+            self._send([{"texts": texts}])
+            self.loaded = texts
+        self._send([{"loops": loops}])
+        answer = self._read(dict, 'a JSON object with "pieces" and "ns"')
+        pieces, elapsed_ns = answer.get("pieces"), answer.get("ns")
+        if type(pieces) is not int or type(elapsed_ns) not in (int, float) or not 0 <= elapsed_ns < 1e18:
+            raise CallError("error", f'the command answered {answer!r:.60}, not its "pieces" and "ns"')
+        return pieces, int(elapsed_ns)
+
+    def end(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    def _send(self, requests: Iterable[object]) -> None:
+        assert self._process.stdin is not None
+        with contextlib.suppress(BrokenPipeError):
+            self._process.stdin.writelines(json.dumps(request).encode() + b"\n" for request in requests)
+            self._process.stdin.flush()
+
+    def _send_all(self, texts: Sequence[str], closes_input: bool, answered: threading.Event) -> None:
+        assert self._process.stdin is not None
+        self._send(texts)
+        while not closes_input:
+            lines_read = self._lines_read
+            if answered.wait(_PATIENCE_S):
+                return
+            closes_input = lines_read == self._lines_read and not self.greeting
+        self.input_is_closed = True
+        with contextlib.suppress(BrokenPipeError):
+            self._process.stdin.close()
+
+    def _read(self, expected: type, what: str, characters: int = 0) -> Any:
+        assert self._process.stdout is not None
+        line = self._process.stdout.readline(_REPLY_SLACK_BYTES + _REPLY_BYTES_PER_CHARACTER * characters)
+        if not line:
+            raise CallError("error", f"the command {describe_exit(self._process.wait())} without an answer")
+        self._lines_read += 1
+        serve.progress[0] += 1
+        try:
+            answer = json.loads(line)
+        except (ValueError, RecursionError):
+            answer = None
+        if self._lines_read == 1 and isinstance(answer, dict) and answer.keys() & {"timed", "unsupported"}:
+            if "unsupported" in answer:
+                raise CallError("unsupported", f"{answer['unsupported']!s:.200}")
+            self.greeting = answer
+            return self._read(expected, what, characters)
+        if not isinstance(answer, expected):
+            shown = line[:60].decode(errors="replace").strip()
+            raise CallError("error", f"the command printed {shown!r}, not {what}")
+        return answer
 
 
 class Command(Engine):
@@ -28,61 +114,86 @@ class Command(Engine):
 
     def __init__(self, argv: list[str]) -> None:
         self._argv = argv
-        self._idle: subprocess.Popen[bytes] | None = None
-        self._holds_answers_back = False
+        self._idle: _Child | None = None
+        self._greeting: dict[str, Any] = {}
+        self._held_texts = 0
+        """If it holds its answers back, how many texts it gets at once. It is silent for all of them."""
         self._turn = threading.Lock()
 
+    def version(self) -> str:
+        return f"{self._greeting.get('version', '')!s:.100}"
+
     def settings(self) -> str:
-        return "command; checked, not timed"
+        if not self.ranked:
+            return "command; checked, not timed"
+        settings = f"command; times itself after {self._warm_up_s():g} s of warm-up"
+        return f"{settings}; {self._greeting.get('settings', '')!s:.200}".removesuffix("; ")
 
     def compile(self, model: Model, *, as_written: bool = False) -> PythonSplitter:
-        return ManyTextSplitter(split=lambda text: self._split_many([text])[0], split_many=self._split_many)
+        return ManyTextSplitter(
+            split=lambda text: self._split_many([text])[0],
+            split_many=self._split_many,
+            time_many=self._time_many,
+        )
 
     def _split_many(self, texts: Sequence[str]) -> list[list[str]]:
+        answers: list[list[str]] = []
         with self._turn:
-            child = self._idle or subprocess.Popen(self._argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-            self._idle = None
-            answered = threading.Event()
-            writer = threading.Thread(target=self._send, args=(child, texts, answered), daemon=True)
-            writer.start()
-            try:
-                answers = [_read_answer(child, text) for text in texts]
-                answered.set()
-                writer.join()
-                self._idle = None if self._holds_answers_back else child
-                return answers
-            finally:
-                answered.set()
-                if not self._idle:
-                    child.kill()
-                    child.wait()
+            while len(answers) < len(texts):
+                some, start = texts[len(answers) :][: self._held_texts or None], time.monotonic()
+                answers += self._split_some(some)
+                if len(some) == self._held_texts and time.monotonic() - start < _PATIENCE_S / 2:
+                    self._held_texts *= 4
+        return answers
 
-    def _send(
-        self, child: "subprocess.Popen[bytes]", texts: Sequence[str], answered: threading.Event
-    ) -> None:
-        assert child.stdin is not None
-        with contextlib.suppress(BrokenPipeError):
-            child.stdin.writelines(json.dumps(text).encode() + b"\n" for text in texts)
-            child.stdin.flush()
-            if self._holds_answers_back or not answered.wait(_PATIENCE_S):
-                self._holds_answers_back = True
-                child.stdin.close()
+    def _split_some(self, texts: Sequence[str]) -> list[list[str]]:
+        child, self._idle = self._idle or _Child(self._argv, self._greeting), None
+        try:
+            answers = child.split(texts, closes_input=bool(self._held_texts))
+            self._idle = None if child.input_is_closed else child
+        finally:
+            if not self._idle:
+                child.end()
+        if child.greeting:
+            # It was only slow to start.
+            self._greeting, self._held_texts = child.greeting, 0
+            self.ranked = child.greeting.get("timed") is True
+        elif child.input_is_closed:
+            self._held_texts = self._held_texts or _FIRST_HELD_TEXTS
+        return answers
 
+    def _time_many(self, texts: Sequence[str], loops: int) -> tuple[int, int] | None:
+        if not self.ranked:
+            return None
+        if threading.current_thread() is not threading.main_thread():
+            raise CallError("unsupported", "a command is timed on one thread only")
+        child, self._idle = self._idle or _Child(self._argv, self._greeting), None
+        try:
+            if texts is not child.loaded:
+                share = 1 if child.loaded is None else _LATER_WARM_UP_SHARE
+                warm_at = time.monotonic() + share * self._warm_up_s()
+                passes = 1
+                while time.monotonic() < warm_at:
+                    passes *= 2 if child.time(texts, passes)[1] < 2_000_000 and passes < 1 << 20 else 1
+            timed = child.time(texts, loops)
+            self._idle = child
+        finally:
+            if not self._idle:
+                child.end()
+        return timed
 
-def _read_answer(child: "subprocess.Popen[bytes]", text: str) -> list[str]:
-    assert child.stdout is not None
-    line = child.stdout.readline(_REPLY_SLACK_BYTES + _REPLY_BYTES_PER_CHARACTER * len(text))
-    if not line:
-        raise CallError("error", f"the command {describe_exit(child.wait())} without an answer")
-    with contextlib.suppress(ValueError, RecursionError):
-        if isinstance(pieces := json.loads(line), list):
-            return pieces
-    shown = line[:60].decode(errors="replace").strip()
-    raise CallError("error", f"the command printed {shown!r}, not a JSON list of pieces")
+    def _warm_up_s(self) -> float:
+        seconds = self._greeting.get("warm_up", _WARM_UP_S)
+        if type(seconds) not in (int, float) or not 0 <= seconds <= _LONGEST_WARM_UP_S:
+            raise CallError("error", f'"warm_up" must be from 0 to {_LONGEST_WARM_UP_S} seconds')
+        return float(seconds)
 
 
 def load(target: str) -> Engine:
-    argv = shlex.split(target)
+    try:
+        argv = shlex.split(target)
+    except ValueError as error:
+        raise EngineError(f"cannot split the command into words: {error}") from error
     if not shutil.which(argv[0]):
-        raise EngineError(f"{argv[0]} is not a program that can be run (no shell is used)")
+        raise NotFoundError(argv[0], f"{argv[0]} is not a program that can be run (no shell is used)")
     return Command(argv)

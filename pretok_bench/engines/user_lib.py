@@ -5,7 +5,7 @@ import hashlib
 from pathlib import Path
 
 from pretok_bench.engines.protocol import Context, Engine, NativeSplitter
-from pretok_bench.engines.registry import EngineError
+from pretok_bench.engines.registry import EngineError, NotFoundError
 from pretok_bench.models.chain import Model
 from pretok_bench.native import _loops
 
@@ -15,14 +15,15 @@ _DEFAULT_SYMBOL = "pretok_split"
 class Library(Engine):
     def __init__(self, path: Path, symbol: str) -> None:
         if not path.is_file():
-            raise EngineError(f"there is no file {path}")
+            raise NotFoundError(str(path), f"there is no file {path}")
         try:
             # A bare name would be sought on the system's library path, not in the working directory.
             self._function = ctypes.CDLL(str(path.resolve()))[symbol]
         except OSError as error:
             raise EngineError(f"not a shared library that this machine can load: {error}") from error
         except AttributeError as error:
-            raise EngineError(f'{path} does not export {symbol} (C++ and Rust need extern "C")') from error
+            hint = 'C++ and Rust need extern "C"'
+            raise NotFoundError(symbol, f"{path} does not export {symbol} ({hint})") from error
         self._path = path
 
     def settings(self) -> str:

@@ -1,14 +1,13 @@
 """Checking and timing engines on one model after another."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, replace
 
 from pretok_bench.corpus import Shape
-from pretok_bench.engines.registry import EngineSpec
-from pretok_bench.measure.cells import Cell, Workload
+from pretok_bench.engines.registry import EngineError, EngineSpec
+from pretok_bench.measure.cells import SplitCell, Workload
 from pretok_bench.measure.footprint import footprint
 from pretok_bench.measure.record import Recorder, usable_cores
 from pretok_bench.measure.sampling import Pace, Timer, take_samples
@@ -20,7 +19,6 @@ from pretok_bench.workers.worker import CallError, Worker
 
 # Starting threads costs some 100 µs, which a sample must dwarf.
 _THREADED_SAMPLE_NS = 10_000_000
-_TIMEOUTS_IN_A_ROW = 2
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class Effort:
 
 
 @dataclass(frozen=True)
-class Plan:
+class BenchPlan:
     engines: Sequence[EngineSpec]
     workloads: Sequence[Workload]
     effort: Effort
@@ -50,22 +48,21 @@ class Plan:
         return len(self.workloads) * self.effort.workers + len(self.engines)
 
 
-def bench(model: Model, plan: Plan, recorder: Recorder, step: Callable[[], object]) -> None:
+def bench(model: Model, plan: BenchPlan, recorder: Recorder, step: Callable[[], object]) -> None:
     """Adds the model's results to the recorder's run, calling `step` as it goes."""
     with Reference(model, timeout=plan.timeout) as reference:
         _ModelBench(model, plan, recorder, reference).run(step)
 
 
 class _ModelBench:
-    def __init__(self, model: Model, plan: Plan, recorder: Recorder, reference: Reference) -> None:
+    def __init__(self, model: Model, plan: BenchPlan, recorder: Recorder, reference: Reference) -> None:
         self._model = model
         self._plan = plan
         self._recorder = recorder
         self._reference = reference
         self._expected: dict[Batch, Splits | CallError] = {}
-        self._timeouts: Counter[str] = Counter()
         self._cells = {
-            workload: {spec.name: Cell(model.name, spec.name, workload) for spec in plan.engines}
+            workload: {spec.name: SplitCell(model.name, spec.name, workload) for spec in plan.engines}
             for workload in plan.workloads
         }
         self._info = recorder.run.models[model.name] = ModelInfo(hash=_hash(model), notes=list(model.notes))
@@ -99,7 +96,11 @@ class _ModelBench:
                 self._info.rewrites[name] = list(compilation.rewrites)
             for note in compilation.notes:
                 self._note(f"{name}: {note}")
-        engines = self._recorder.run.engines
+        if name not in self._recorder.run.engines:
+            self._describe(worker)
+
+    def _describe(self, worker: Worker) -> None:
+        name, engines = worker.spec.name, self._recorder.run.engines
         if worker.description or name not in engines:
             described = asdict(worker.description) if worker.description else {}
             engines[name] = EngineInfo(own=worker.spec.own, **described)
@@ -127,11 +128,8 @@ class _ModelBench:
         self._sample(workload, timed, number)
         self._recorder.record(*(cell.result() for cell in cells.values()))
 
-    def _check(self, cell: Cell, worker: Worker) -> None:
+    def _check(self, cell: SplitCell, worker: Worker) -> None:
         expected = self._expected[cell.workload.batch]
-        if self._timeouts[cell.engine] >= _TIMEOUTS_IN_A_ROW:
-            cell.failure = CallError("timeout", f"not run after {_TIMEOUTS_IN_A_ROW} timeouts in a row")
-            return
         try:
             worker.start()
         except CallError as error:
@@ -141,8 +139,12 @@ class _ModelBench:
             cell.failure = expected
             return
         cell.check(worker, expected, self._reference)
-        timed_out = cell.failure and cell.failure.status == "timeout"
-        self._timeouts[cell.engine] = self._timeouts[cell.engine] + 1 if timed_out else 0
+        if cell.pieces is not None:
+            self._describe(worker)
+        if cell.engine == self._recorder.run.baseline and not (cell.failure or self._is_ranked(worker.spec)):
+            raise EngineError(
+                f"--baseline {cell.engine} is checked but not timed; a cmd: engine has to time itself"
+            )
 
     def _sample(self, workload: Workload, workers: Mapping[str, Worker], number: int) -> None:
         cells, effort = self._cells[workload], self._plan.effort
@@ -169,6 +171,12 @@ class _ModelBench:
                 cells[name].add_samples(pass_ns, number)
             if workers[name].printed:
                 self._note(f"{name}: it prints while it splits, and its times include that")
+        for name, worker in workers.items():
+            try:
+                if not cells[name].failure:
+                    worker.confirm()
+            except CallError as error:
+                cells[name].failure = error
 
     def _timed_workloads(self, spec: EngineSpec) -> list[Workload]:
         passed = [workload for workload, cells in self._cells.items() if not cells[spec.name].failure]

@@ -46,7 +46,7 @@ def fixture_info(source: Source, sample: Sample) -> FixtureInfo:
 
 
 @dataclass
-class Cell:
+class SplitCell:
     model: str
     engine: str
     workload: Workload

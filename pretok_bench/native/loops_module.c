@@ -2,6 +2,7 @@
  */
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
+#include <string.h>
 #include <time.h>
 
 #include "loops.h"
@@ -12,6 +13,30 @@ typedef int64_t (*library_split_fn)(const uint8_t *text, size_t len, uint32_t *s
 static int64_t library_split(void *function, const uint8_t *text, size_t len, uint32_t *spans,
                              size_t capacity) {
     return ((library_split_fn)(uintptr_t)function)(text, len, spans, capacity);
+}
+
+/* The context of watched_split, which stands between the harness and an engine that is being checked. */
+struct watch {
+    pretok_split_fn split;
+    void *context;
+    volatile uint64_t *progress; /* Another process reads it, to tell a slow engine from a stuck one. */
+    uint8_t *room, *room_end;    /* NULL, or room for the longest text between two guard pages. */
+};
+
+/* Only the shortest texts are also split at the front guard: among them is every way to begin a text. */
+enum { LONGEST_TEXT_AT_FRONT_GUARD = 3 };
+
+static int64_t watched_split(void *context, const uint8_t *text, size_t len, uint32_t *spans,
+                             size_t capacity) {
+    const struct watch *watch = context;
+    if (watch->room) {
+        if (len <= LONGEST_TEXT_AT_FRONT_GUARD)
+            watch->split(watch->context, memcpy(watch->room, text, len), len, spans, capacity);
+        text = memcpy(watch->room_end - len, text, len);
+    }
+    int64_t pieces = watch->split(watch->context, text, len, spans, capacity);
+    *watch->progress += 1;
+    return pieces;
 }
 
 struct job {
@@ -147,6 +172,7 @@ PyMODINIT_FUNC PyInit__loops(void) {
     if (module && (add_address(module, "ONIG_SPLIT", pretok_onig_split) ||
                    add_address(module, "PCRE2_SPLIT", pretok_pcre2_split) ||
                    add_address(module, "LIBRARY_SPLIT", library_split) ||
+                   add_address(module, "WATCHED_SPLIT", watched_split) ||
                    PyModule_AddIntMacro(module, PRETOK_ERROR_TOO_LONG) ||
                    PyModule_AddIntMacro(module, CHAIN_ERROR_BACKWARD_MATCH) ||
                    PyModule_AddIntMacro(module, LIBRARY_ERROR_SHIFT)))

@@ -52,6 +52,7 @@ class Reference:
         for spec in self._specs:
             if spec.name not in self._workers:
                 worker = Worker(spec, self._model, timeout=self._timeout)
+                worker.gives_up = False
                 self._workers[spec.name] = self._stack.enter_context(worker)
             try:
                 splits = self._workers[spec.name].split(batch)

@@ -141,9 +141,11 @@ class _Run:
         return _Lane(reference, {each.spec.name: Judge(each, reference, self._suite) for each in subjects})
 
     def _open(self, spec: EngineSpec, timeout: float) -> "closing[Subject]":
-        return closing(
-            self._plan.open_subject(spec, self._model, as_written=self._plan.as_written, timeout=timeout)
+        subject = self._plan.open_subject(
+            spec, self._model, as_written=self._plan.as_written, timeout=timeout
         )
+        subject.gives_up = False  # type: ignore[attr-defined]
+        return closing(subject)
 
     def _start(self, subject: Subject) -> None:
         verdict = self._verdicts[subject.spec.name]

@@ -96,7 +96,7 @@ class Suite:
 
     def example_like(self, character: str) -> str:
         """The most readable character that the model treats as it does this one."""
-        return self._examples[int(self._dfa.alphabet.labels_of(np.array(ord(character))))]
+        return self._examples[int(self._dfa.alphabet.class_ids_of(np.array(ord(character))))]
 
     def parts(self) -> dict[str, Iterator[str]]:
         """By name, with the short texts first."""

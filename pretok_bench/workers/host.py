@@ -12,7 +12,7 @@ from pretok_bench.engines.registry import EngineSpec, load_engine
 from pretok_bench.engines.rewriting import Translations, translations
 from pretok_bench.errors import PretokError, UnsupportedError
 from pretok_bench.models.chain import Model
-from pretok_bench.workers.runners import NativeRunner, PythonRunner, RawSplits
+from pretok_bench.workers.runners import ManyTextSplitter, NativeRunner, PythonRunner, RawSplits
 from pretok_bench.workers.serve import CallError, describe, peak_rss_bytes, serve
 
 Runner = NativeRunner | PythonRunner
@@ -29,6 +29,21 @@ class Description:
     approximate: bool
     interpreted: bool
     ranked: bool
+    regex_library: bool
+    kernel: str
+
+    @classmethod
+    def of(cls, engine: Engine) -> "Description":
+        return cls(
+            version=str(engine.version()),
+            settings=str(engine.settings()),
+            build=str(engine.build()),
+            approximate=bool(engine.approximate),
+            interpreted=bool(engine.interpreted),
+            ranked=bool(engine.ranked),
+            regex_library=bool(engine.regex_library),
+            kernel=str(engine.kernel),
+        )
 
 
 @dataclass(frozen=True)
@@ -45,22 +60,25 @@ class Compilation:
 
 class Host:
     _engine: Engine
+    _description: Description
     _splitter: NativeSplitter | PythonSplitter
 
     def __init__(self) -> None:
         self._contexts: list[Context] = []
         self._runners: list[Runner] = []
 
-    def open(self, spec: EngineSpec) -> Description:
+    def open(self, spec: EngineSpec, model_name: str) -> Description:
         try:
-            self._engine = engine = load_engine(spec)
-            reason = engine.why_unavailable()
+            self._engine = load_engine(spec, model_name)
+            reason = self._engine.why_unavailable()
+        except UnsupportedError as error:
+            raise CallError("unsupported", str(error)) from error
         except Exception as error:
             reason = str(error) if isinstance(error, PretokError) else describe(error)
         if reason:
             raise CallError("unavailable", reason)
-        words = (str(engine.version()), str(engine.settings()), str(engine.build()))
-        return Description(*words, bool(engine.approximate), bool(engine.interpreted), bool(engine.ranked))
+        self._description = Description.of(self._engine)
+        return self._description
 
     def compile(
         self, model: Model, as_written: bool, known: Translations
@@ -91,17 +109,24 @@ class Host:
                 self._contexts.append(self._splitter.new_context())
             self._runners.append(NativeRunner(self._splitter, self._contexts[thread], copy, edges))
 
-    def split(self, singly: bool = False) -> RawSplits:
+    def split(self, singly: bool = False) -> tuple[RawSplits, Description]:
         first, *others = self._on_every_thread(lambda runner: runner.split(singly))
         if any(other != first for other in others):
             raise CallError("error", "threads that ran at once split the same texts differently")
-        return first
+        if isinstance(self._splitter, ManyTextSplitter):
+            self._description = Description.of(self._engine)
+        return first, self._description
+
+    def confirm(self) -> None:
+        self._on_every_thread(lambda runner: runner.confirm())
 
     def time(self, loops: int, warm_ups: int) -> tuple[int, int]:
         """The pieces of the last pass, and the nanoseconds from the first start to the last end."""
         if warm_ups:
             self._on_every_thread(lambda runner: runner.time(warm_ups))
         pieces, starts, ends = zip(*self._on_every_thread(lambda runner: runner.time(loops)), strict=True)
+        for runner in self._runners:
+            runner.check_timed_pass()
         return pieces[0], max(ends) - min(starts)
 
     def time_classify(self, loops: int, warm_ups: int) -> int:

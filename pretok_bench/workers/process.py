@@ -1,26 +1,32 @@
 """A child process that answers calls. Its crash or hang fails one call, and it cannot outlive its parent."""
 
 import contextlib
+import math
 import os
 import pickle
 import selectors
 import signal
 import socket
 import subprocess
+import tempfile
 import time
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Self
 
-from pretok_bench.workers.serve import HEADER, CallError, pack
+from pretok_bench.workers.serve import HEADER, PROGRESS_BYTES, CallError, pack
 
-__all__ = ["CallError", "WorkerProcess", "describe_exit"]
+__all__ = ["CallError", "OutOfTimeError", "WorkerProcess", "describe_exit"]
 
 # The guard leads the worker's process group. Its input ends when the parent does, even by SIGKILL, and it
 # then kills the group: the worker, however stuck, and whatever the worker started.
 _GUARD = ("/bin/sh", "-c", "read _; kill -s KILL 0")
 _KEPT_OUTPUT_BYTES = 4096
 _READ_BYTES = 1 << 18
-_LONGEST_WAIT_S = 86_400
+_LOOK_FOR_PROGRESS_S = 0.1
+
+
+class OutOfTimeError(Exception):
+    """The caller's deadline came before the answer, which says nothing against the worker."""
 
 
 class WorkerProcess:
@@ -36,16 +42,18 @@ class WorkerProcess:
         with contextlib.ExitStack() as stack:
             self._channel, far_end = socket.socketpair()
             stack.enter_context(self._channel)
+            self._progress = stack.enter_context(tempfile.TemporaryFile()).fileno()
+            os.ftruncate(self._progress, PROGRESS_BYTES)
             with far_end:
                 guard = stack.enter_context(subprocess.Popen(_GUARD, stdin=subprocess.PIPE, process_group=0))
                 self._child = stack.enter_context(
                     subprocess.Popen(
-                        [*argv, str(far_end.fileno())],
+                        [*argv, str(self._progress), str(far_end.fileno())],
                         env={**os.environ, **(env or {})},
                         stdin=subprocess.DEVNULL,
                         stdout=subprocess.PIPE,
                         stderr=subprocess.STDOUT,
-                        pass_fds=[far_end.fileno()],
+                        pass_fds=[self._progress, far_end.fileno()],
                         process_group=guard.pid,
                     )
                 )
@@ -59,14 +67,19 @@ class WorkerProcess:
             self._events.register(self._printed, selectors.EVENT_READ)
             self._resources = stack.pop_all()
 
-    def call(self, method: str, *args: object, timeout: float) -> Any:
-        """Raises CallError if the method raises, or if the worker dies or takes over `timeout` seconds."""
+    def call(self, method: str, *args: object, silence_s: float, deadline: float = math.inf) -> Any:
+        """Raises CallError if the method raises, or the worker dies or makes no progress for `silence_s`."""
+        if time.monotonic() >= deadline:
+            raise OutOfTimeError
         self.output = b""
         try:
-            status, value = self._exchange(pack((method, args)), time.monotonic() + timeout)
+            status, value = self._exchange(pack((method, args)), silence_s, deadline)
+        except OutOfTimeError:
+            self.close()
+            raise
         except TimeoutError:
             self.close()
-            raise CallError("timeout", f"no answer within {timeout:.3g} s") from None
+            raise CallError("timeout", f"no answer within {silence_s:.3g} s") from None
         except (EOFError, ConnectionError):
             raise CallError("error", self._post_mortem()) from None
         if status != "ok":
@@ -94,7 +107,8 @@ class WorkerProcess:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _exchange(self, request: bytes, deadline: float) -> Any:
+    def _exchange(self, request: bytes, silence_s: float, deadline: float) -> Any:
+        progress, last_heard = os.pread(self._progress, PROGRESS_BYTES, 0), time.monotonic()
         unsent = memoryview(request)
         reply = bytearray()
         while len(reply) < HEADER.size or len(reply) < HEADER.size + HEADER.unpack_from(reply)[0]:
@@ -102,14 +116,21 @@ class WorkerProcess:
                 with contextlib.suppress(BlockingIOError):
                     unsent = unsent[self._channel.send(unsent) :]
                 self._events.modify(self._channel, selectors.EVENT_WRITE if unsent else selectors.EVENT_READ)
-            ready = {
-                key.fd for key, _ in self._events.select(min(deadline - time.monotonic(), _LONGEST_WAIT_S))
-            }
+            ready = {key.fd for key, _ in self._events.select(_LOOK_FOR_PROGRESS_S)}
             if self._printed in ready:
                 self._read_output()
             if self._channel.fileno() not in ready:
-                if time.monotonic() >= deadline:
+                now, before, progress = (
+                    time.monotonic(),
+                    progress,
+                    os.pread(self._progress, PROGRESS_BYTES, 0),
+                )
+                if progress != before:
+                    last_heard = now
+                if now - last_heard >= silence_s:
                     raise TimeoutError
+                if now >= deadline:
+                    raise OutOfTimeError
             elif not unsent:
                 if not (chunk := self._channel.recv(_READ_BYTES)):
                     raise EOFError

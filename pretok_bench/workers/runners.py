@@ -1,16 +1,19 @@
 """Running a compiled splitter over loaded texts, on one thread. No numpy here: workers stay light."""
 
+import ctypes
 import gc
 import mmap
+import operator
 import time
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from pretok_bench.engines.protocol import Context, NativeSplitter, PythonSplitter
 from pretok_bench.native import _loops
+from pretok_bench.workers import serve
 from pretok_bench.workers.serve import CallError
 
 _SPAN_BYTES = 8
@@ -18,13 +21,17 @@ _SPAN_BYTES = 8
 _SLACK_SPANS = 64
 _CANARY = b"\xa5" * 4096
 _ERRORS = {-1: "the span buffer is too small", -2: "out of memory"}
+_FICKLE = "split the texts rightly when checked, and otherwise when timed"
+_PROT_NONE = 0
 
 
 @dataclass(frozen=True, kw_only=True)
 class ManyTextSplitter(PythonSplitter):
-    """For an engine that is only checked, and to which each call is a long way."""
+    """For an engine to which each call is a long way."""
 
     split_many: Callable[[Sequence[str]], Sequence[Sequence[str]]]
+    time_many: Callable[[Sequence[str], int], tuple[int, int] | None] = lambda texts, loops: None
+    """The pieces of the last pass and the nanoseconds of all, if the engine has a clock of its own."""
 
 
 class RawSplits(NamedTuple):
@@ -43,6 +50,12 @@ class Interval(NamedTuple):
     end_ns: int
 
 
+class _Watch(ctypes.Structure):
+    """The `struct watch` of native/loops_module.c."""
+
+    _fields_ = tuple((name, ctypes.c_void_p) for name in ("split", "context", "progress", "room", "room_end"))
+
+
 class NativeRunner:
     def __init__(self, splitter: NativeSplitter, context: Context, data: bytes, bounds: "array[int]") -> None:
         self._splitter = splitter
@@ -54,23 +67,43 @@ class NativeRunner:
         # Pages that no span reaches cost no memory.
         self._spans = mmap.mmap(-1, self._capacity * _SPAN_BYTES + len(_CANARY), mmap.MAP_PRIVATE)
         self._spans[-len(_CANARY) :] = _CANARY
+        self._checked: bytes | None = None
 
     def split(self, singly: bool = False) -> RawSplits:
-        batch = 0 if singly else self._splitter.batch
-        self._rows[-1] = count = self._repeat(self._splitter.split, batch, 1).pieces
-        return RawSplits(self._spans[: count * _SPAN_BYTES], self._rows.tobytes(), inferred=False)
+        splitter = self._splitter
+        if splitter.batch and not singly:
+            count = self.time(1).pieces
+        else:
+            watch = _Watch(splitter.split, self._context.address, _address(serve.progress))
+            if singly:
+                longest = max(map(operator.sub, self._bounds[1:], self._bounds), default=0)
+                _pages, watch.room, watch.room_end = _between_guard_pages(longest)
+            count = self._repeat(_loops.WATCHED_SPLIT, 0, ctypes.addressof(watch), 1).pieces
+        self._rows[-1] = count
+        self._checked = self._spans[: count * _SPAN_BYTES]
+        return RawSplits(self._checked, self._rows.tobytes(), inferred=False)
 
     def time(self, loops: int) -> Interval:
-        return self._repeat(self._splitter.split, self._splitter.batch, loops)
+        return self._repeat(self._splitter.split, self._splitter.batch, self._context.address, loops)
 
     def time_classify(self, loops: int) -> Interval:
-        return self._repeat(self._splitter.classify, 0, loops)
+        return self._repeat(self._splitter.classify, 0, self._context.address, loops)
 
-    def _repeat(self, split: int, batch: int, loops: int) -> Interval:
+    def check_timed_pass(self) -> None:
+        if self._checked is not None and self._spans[: len(self._checked)] != self._checked:
+            raise CallError("error", _FICKLE)
+
+    def confirm(self) -> None:
+        if (checked := self._checked) is None:
+            return
+        # Else a splitter that has stopped writing would be credited with its old spans.
+        self._spans[: len(checked)] = bytes(len(checked))
+        if self.split().spans != checked:
+            raise CallError("error", _FICKLE)
+
+    def _repeat(self, split: int, batch: int, context: int, loops: int) -> Interval:
         buffers = self._data, self._bounds, self._spans, self._rows
-        interval = Interval(
-            *_loops.repeat(split, batch, self._context.address, *buffers, self._capacity, loops)
-        )
+        interval = Interval(*_loops.repeat(split, batch, context, *buffers, self._capacity, loops))
         if self._spans[-len(_CANARY) :] != _CANARY:
             self._spans[-len(_CANARY) :] = _CANARY
             raise CallError("error", "wrote past the end of the span buffer")
@@ -81,32 +114,55 @@ class NativeRunner:
         return interval
 
 
+def _address(buffer: mmap.mmap | memoryview) -> int:
+    return ctypes.addressof(ctypes.c_char.from_buffer(buffer))
+
+
+def _between_guard_pages(size_bytes: int) -> tuple[mmap.mmap, int, int]:
+    """The owner, the start and the end of room for that many bytes, with no access on either side."""
+    page = mmap.PAGESIZE
+    pages = mmap.mmap(-1, (size_bytes // page + 3) * page, mmap.MAP_PRIVATE)
+    start, end = _address(pages) + page, _address(pages) + len(pages) - page
+    for guard in (start - page, end):
+        if ctypes.pythonapi.mprotect(ctypes.c_void_p(guard), ctypes.c_size_t(page), _PROT_NONE):
+            raise OSError("cannot set a guard page")
+    return pages, start, end
+
+
 class PythonRunner:
     def __init__(self, splitter: PythonSplitter, data: bytes, bounds: Sequence[int]) -> None:
         self._splitter = splitter
         self._texts = [data[start:end].decode() for start, end in pairwise(bounds)]
+        self._checked: list[int] | None = None
+        """A hash of each text's pieces."""
 
     def split(self, singly: bool = False) -> RawSplits:
-        spans, rows = array("I"), array("q", [0])
-        splitter, texts, locate = self._splitter, self._texts, self._splitter.locate
-        answers = (
-            splitter.split_many(texts)
-            if isinstance(splitter, ManyTextSplitter)
-            else map(splitter.split, texts)
-        )
-        for text, pieces in zip(texts, answers, strict=True):
-            if not isinstance(pieces, list | tuple):
-                raise CallError("error", f"returned {type(pieces).__name__}, not a list of str")
-            places = locate(text) if locate else _seek(text, pieces)
-            if locate and [text[start:end] for start, end in places] != list(pieces):
-                raise CallError("error", "its pieces and their offsets disagree")
-            _append_in_bytes(text, places, spans)
-            rows.append(len(spans) // 2)
-        return RawSplits(spans.tobytes(), rows.tobytes(), inferred=locate is None)
+        starts: list[int] = []
+        ends: list[int] = []
+        rows, hashes = array("q", [0]), []
+        for text, pieces in zip(self._texts, self._answers(), strict=True):
+            if _cover(text, pieces):
+                edges = [
+                    *accumulate(map(len, pieces if text.isascii() else map(str.encode, pieces)), initial=0)
+                ]
+                starts += edges[:-1]
+                ends += edges[1:]
+            else:
+                for start, end in _in_bytes(text, self._places(text, pieces)):
+                    starts.append(start)
+                    ends.append(end)
+            rows.append(len(starts))
+            hashes.append(hash(tuple(pieces)))
+        spans = array("I", bytes(_SPAN_BYTES * len(starts)))
+        spans[::2], spans[1::2] = array("I", starts), array("I", ends)
+        self._checked = hashes
+        return RawSplits(spans.tobytes(), rows.tobytes(), inferred=self._splitter.locate is None)
 
     def time(self, loops: int) -> Interval:
-        split, texts = self._splitter.split, self._texts
-        pieces = 0
+        splitter, texts = self._splitter, self._texts
+        if isinstance(splitter, ManyTextSplitter) and (timed := splitter.time_many(texts, loops)):
+            return Interval(timed[0], 0, timed[1])
+        split, pieces = splitter.split, 0
         # As in timeit: when a collection falls is chance.
         gc.disable()
         try:
@@ -116,6 +172,38 @@ class PythonRunner:
             return Interval(pieces, start_ns, time.perf_counter_ns())
         finally:
             gc.enable()
+
+    def check_timed_pass(self) -> None:
+        """A timed pass keeps no pieces, as holding them would slow it. `confirm` makes up for that."""
+
+    def confirm(self) -> None:
+        if self._checked not in (None, [hash(tuple(pieces)) for pieces in self._answers()]):
+            raise CallError("error", _FICKLE)
+
+    def _answers(self) -> Iterator[Sequence[str]]:
+        splitter, progress = self._splitter, serve.progress
+        many = isinstance(splitter, ManyTextSplitter) and splitter.split_many
+        for pieces in many(self._texts) if many else map(splitter.split, self._texts):
+            if not isinstance(pieces, list | tuple):
+                raise CallError("error", f"returned {type(pieces).__name__}, not a list of str")
+            progress[0] += 1
+            yield pieces
+
+    def _places(self, text: str, pieces: Sequence[str]) -> Sequence[tuple[int, int]]:
+        if not self._splitter.locate:
+            return _seek(text, pieces)
+        places = self._splitter.locate(text)
+        if [text[start:end] for start, end in places] != list(pieces):
+            raise CallError("error", "its pieces and their offsets disagree")
+        return places
+
+
+def _cover(text: str, pieces: Sequence[str]) -> bool:
+    """Whether the pieces join up to the text, so that their lengths give their places."""
+    try:
+        return "".join(pieces) == text
+    except TypeError:
+        return False
 
 
 def _seek(text: str, pieces: Sequence[object]) -> list[tuple[int, int]]:
@@ -135,15 +223,13 @@ def _seek(text: str, pieces: Sequence[object]) -> list[tuple[int, int]]:
     return places
 
 
-def _append_in_bytes(text: str, places: Sequence[tuple[int, int]], spans: "array[int]") -> None:
+def _in_bytes(text: str, places: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
     if text.isascii():
-        spans.extend(edge for place in places for edge in place)
+        yield from places
         return
     done = offset = 0
     for start, end in places:
-        if start != done:
-            offset += len(text[done:start].encode())
-        spans.append(offset)
-        offset += len(text[start:end].encode())
-        spans.append(offset)
+        first = offset + len(text[done:start].encode())
+        offset = first + len(text[start:end].encode())
+        yield first, offset
         done = end

@@ -5,6 +5,8 @@ This file needs only the standard library, so that any Python can load it by its
 
 from __future__ import annotations
 
+import mmap
+import os
 import pickle
 import socket
 import struct
@@ -13,6 +15,10 @@ from pathlib import Path
 
 HEADER = struct.Struct("<Q")
 PICKLE_PROTOCOL = 4
+PROGRESS_BYTES = 8
+
+progress = memoryview(bytearray(PROGRESS_BYTES)).cast("Q")
+"""Add to its one item for each text that is done. In a worker the parent sees it, and so goes on waiting."""
 
 
 def pack(message: object) -> bytes:
@@ -23,10 +29,15 @@ def pack(message: object) -> bytes:
 def serve(handler: object) -> None:
     """Answers calls of the handler's methods, on the socket that the last argument names.
 
+    The argument before it names the file that holds `progress`.
     A CallError reaches the caller as it is, and any other exception as one with the status "error".
     """
+    global progress
     channel = socket.socket(fileno=int(sys.argv.pop()))
     channel.set_inheritable(False)
+    shared = int(sys.argv.pop())
+    progress = memoryview(mmap.mmap(shared, PROGRESS_BYTES)).cast("Q")
+    os.close(shared)
     requests = channel.makefile("rb")
     while header := requests.read(HEADER.size):
         method, args = pickle.loads(requests.read(*HEADER.unpack(header)))

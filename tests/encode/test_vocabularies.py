@@ -10,7 +10,7 @@ from split_oracles import random_texts
 from tokenizers import Tokenizer
 
 from pretok_bench import corpus, models
-from pretok_bench.measure.encode import byte_level
+from pretok_bench.engines.encoders import byte_level
 from pretok_bench.measure.encode.split_engines import split_engine
 from pretok_bench.measure.encode.vocabulary import load_vocabulary
 

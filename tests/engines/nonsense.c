@@ -4,19 +4,24 @@
 
 #define SPLITTER(name) int64_t name(const uint8_t *text, size_t len, uint32_t *spans, size_t capacity)
 
-static int64_t two(uint32_t *spans, uint32_t a, uint32_t b, uint32_t c, uint32_t d)
-{
+static int64_t two(uint32_t *spans, uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
     spans[0] = a, spans[1] = b, spans[2] = c, spans[3] = d;
     return 2;
 }
 
 SPLITTER(segfaults) { return *(volatile int *)(len - len); }
-SPLITTER(hangs) { for (volatile int forever = 1; forever;); return 0; }
+SPLITTER(hangs) {
+    for (volatile int forever = 1; forever;);
+    return 0;
+}
 SPLITTER(past_the_text) { return two(spans, 0, 1, 1, len + 1); }
 SPLITTER(overlaps) { return two(spans, 0, 2, 1, len); }
 SPLITTER(backwards) { return two(spans, 0, 1, 3, 2); }
 SPLITTER(writes_nothing) { return 1; }
 SPLITTER(claims_too_many) { return capacity + 1; }
-SPLITTER(overruns) { spans[2 * capacity] = 0; return 0; }
+SPLITTER(overruns) {
+    spans[2 * capacity] = 0;
+    return 0;
+}
 SPLITTER(fails) { return -7; }
 SPLITTER(cuts_a_character) { return two(spans, 0, 1, 1, len); }

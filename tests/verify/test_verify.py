@@ -7,7 +7,7 @@ import regex
 from faulty_splitters import WORDS, build_library, right
 from split_oracles import IS_FULL_RUN
 
-from pretok_bench import automata, models
+from pretok_bench import models, tables
 from pretok_bench.testing import assert_splits_like
 from pretok_bench.unicode import sets
 from pretok_bench.verify.suite import Suite
@@ -94,7 +94,7 @@ def test_a_fault_in_our_own_compiler_shows(run, only):
 
     regexes = [r"\p{N}{1,3}|#\p{L}+", r"\p{N}{1,4}|#\p{L}+"]
     asked, planted = (models.from_regexes([each], None).stages for each in regexes)
-    cached("tables", asked, lambda: automata.compiled_tables(planted))
+    cached("tables", asked, lambda: tables.compiled_tables(planted))
     only("transitions")
     status, out, _ = run("verify", "--regex", regexes[0], "--engine", "fsm")
     assert status == 1

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 
-from pretok_bench.measure.encode.cells import Cell
+from pretok_bench.measure.encode.cells import EncodeCell
 from pretok_bench.measure.encode.libraries import Library, LibraryWorker
 from pretok_bench.measure.encode.split_engines import split_engine
 from pretok_bench.measure.encode.split_share import SplitTimer
@@ -24,7 +24,7 @@ _THREADED_PACE = Pace(sample_ns=20_000_000, least_rounds=3)
 
 
 @dataclass(frozen=True)
-class Plan:
+class EncodePlan:
     libraries: Sequence[Library]
     workloads: Sequence[Workload]
     threads: Sequence[int]
@@ -41,7 +41,7 @@ class Plan:
         return (1 + self.workers) * sum(len(self.workloads_on(count)) for count in (1, *self.threads))
 
 
-def bench(vocabulary: Vocabulary, plan: Plan, recorder: Recorder, step: Callable[[], object]) -> None:
+def bench(vocabulary: Vocabulary, plan: EncodePlan, recorder: Recorder, step: Callable[[], object]) -> None:
     """Adds the vocabulary's results to the recorder's run, calling `step` as it goes."""
     recorder.run.models[vocabulary.name] = ModelInfo(hash=vocabulary.sha256, notes=list(vocabulary.notes))
     expected: dict[Workload, list[bytes]] = {}
@@ -52,12 +52,19 @@ def bench(vocabulary: Vocabulary, plan: Plan, recorder: Recorder, step: Callable
 
 class _Bench:
     def __init__(
-        self, vocabulary: Vocabulary, plan: Plan, threads: int, recorder: Recorder, step: Callable[[], object]
+        self,
+        vocabulary: Vocabulary,
+        plan: EncodePlan,
+        threads: int,
+        recorder: Recorder,
+        step: Callable[[], object],
     ) -> None:
         self._vocabulary, self._plan, self._threads = vocabulary, plan, threads
         self._recorder, self._step = recorder, step
         self._cells = {
-            workload: {one: Cell(vocabulary.name, one.name, threads, workload) for one in plan.libraries}
+            workload: {
+                one: EncodeCell(vocabulary.name, one.name, threads, workload) for one in plan.libraries
+            }
             for workload in plan.workloads_on(threads)
         }
         self._split_engines: dict[Library, str | None] = {}
@@ -82,7 +89,7 @@ class _Bench:
         with self._started(order, usable_cores()) as workers:
             for workload, cells in self._cells.items():
                 for library, worker in workers.items():
-                    cell = cells.get(library) or Cell("", "", 1, workload)
+                    cell = cells.get(library) or EncodeCell("", "", 1, workload)
                     with _failing(cell):
                         worker.feed(workload)
                         ids = worker.ids()
@@ -173,12 +180,12 @@ class _Bench:
                     self._recorder.run.engines.setdefault(library.name, info)
             yield workers
 
-    def _column(self, library: Library) -> list[Cell]:
+    def _column(self, library: Library) -> list[EncodeCell]:
         return [cells[library] for cells in self._cells.values() if library in cells]
 
 
 @contextmanager
-def _failing(*cells: Cell) -> Iterator[None]:
+def _failing(*cells: EncodeCell) -> Iterator[None]:
     """A call that fails ends the block, and fails these cells."""
     try:
         yield

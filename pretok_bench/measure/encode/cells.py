@@ -15,7 +15,7 @@ _IDS_BEFORE, _IDS_AFTER = 3, 5
 
 
 @dataclass
-class Cell:
+class EncodeCell:
     model: str
     library: str
     threads: int

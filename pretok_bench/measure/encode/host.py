@@ -10,7 +10,7 @@ import os
 import sys
 import time
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,10 +25,11 @@ def _load_by_path(relative_path: str) -> Any:
 
 
 if TYPE_CHECKING:
-    from pretok_bench.measure.encode import adapters
+    from pretok_bench.engines.encoders import adapters
     from pretok_bench.workers import serve
 else:
-    adapters, serve = _load_by_path("adapters.py"), _load_by_path("../../workers/serve.py")
+    adapters = _load_by_path("../../engines/encoders/adapters.py")
+    serve = _load_by_path("../../workers/serve.py")
 
 # Enough to set off what a library builds on first use, and too little to fill a cache.
 WARM_UP = "Qzx vWk's 907 ?!\n\tщъ ظغ ठ 龘ゑ 뷁 🜁"
@@ -40,6 +41,7 @@ class Host:
     _threads: int
     _encoder: adapters.Encoder
     _encode_all: Callable[[], list[list[int]]]
+    _encode_each: Callable[[], Iterable[list[int]]]
 
     def open(self, name: str, threads: int) -> str:
         """Imports the library and returns its version."""
@@ -90,19 +92,27 @@ class Host:
         strings = [text.decode() for text in texts]
         if not batch:
             self._encode_all = lambda: list(map(single, strings))
+            self._encode_each = lambda: map(single, strings)
         elif many:
-            self._encode_all = lambda: many(strings)
+            self._encode_all = self._encode_each = lambda: many(strings)
         else:
             raise serve.CallError("unsupported", "its batch call always adds the special tokens")
 
     def ids(self) -> list[bytes]:
         """For each text, its ids as an array of unsigned ints."""
-        rows = self._encode_all()
+        rows = self._encode_with_progress()
         if any(type(row) is not list for row in rows):
             raise serve.CallError("error", "it did not return lists of ids")
-        if self._encode_all() != rows:
+        if self._encode_with_progress() != rows:
             raise serve.CallError("mismatch", "it gave other ids when it met the same texts again")
         return [array("I", row).tobytes() for row in rows]
+
+    def _encode_with_progress(self) -> list[list[int]]:
+        rows = []
+        for row in self._encode_each():
+            rows.append(row)
+            serve.progress[0] += 1
+        return rows
 
     def time(self, loops: int, warm_ups: int) -> tuple[int, int]:
         """The tokens of the last pass, and the nanoseconds of all. Freeing the lists is off the clock."""

@@ -6,19 +6,14 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
 
+from pretok_bench.engines.encoders.adapters import ADAPTERS, Files
 from pretok_bench.engines.registry import EngineError
-from pretok_bench.measure.encode.adapters import ADAPTERS, Files
 from pretok_bench.measure.encode.workloads import Workload
 from pretok_bench.models.formats.reading import suggestion
-from pretok_bench.workers.process import CallError, WorkerProcess
-from pretok_bench.workers.worker import DEFAULT_TIMEOUT_S
+from pretok_bench.workers.client import DEFAULT_TIMEOUT_S, CallError, Client
 
 _HOST = Path(__file__).with_name("host.py")
-_SETUP_TIMEOUT_S = 120
-_BYTES_PER_TIMEOUT = 1_000_000
-_MOST_TIMEOUTS = 2
 
 
 @dataclass(frozen=True)
@@ -53,85 +48,47 @@ def _parse(option: str) -> Library:
     return Library(option, adapter, os.path.abspath(found))
 
 
-class LibraryWorker:
-    """One library in a fresh process. Use it as a context manager.
-
-    Methods raise CallError when the library fails. After a crash or a hang, `feed` gets a new process.
-    """
+class LibraryWorker(Client):
+    """One library in a fresh process. Methods raise CallError when the library fails."""
 
     def __init__(self, library: Library, threads: int = 1, timeout: float = DEFAULT_TIMEOUT_S) -> None:
+        try:
+            super().__init__([library.python, str(_HOST)], timeout)
+        except OSError as error:
+            raise EngineError(f"--engine {library.name}: cannot run it: {error.strerror}") from error
         self.library = library
         self.version = ""
-        self._threads, self._timeout = threads, timeout
-        self._cores: Sequence[int] = ()
-        self._files: Files | None = None
-        self._size_bytes = self._timeouts = 0
+        self._threads = threads
         self._tokens: int | None = None
-        self._process = self._spawn()
-
-    def pin(self, cores: Sequence[int]) -> None:
-        self._cores = cores
-        self._process.pin(cores)
 
     def open(self) -> None:
         """Imports the library."""
-        self.version = str(self._call("open", self.library.adapter, self._threads))
+        self.version = str(self._set_up("open", self.library.adapter, self._threads))
 
     def build(self) -> str:
-        return str(self._call("build"))
+        return str(self._ask("build"))
 
     def load(self, files: Files) -> int:
         """The nanoseconds from the vocabulary's file to the first ids."""
-        self._files = files
-        return int(self._call("load", files))
+        return int(self._set_up("load", files))
 
     def feed(self, workload: Workload, tokens: int | None = None) -> None:
         """Sets the texts for `ids` and `time`. `tokens` is how many each timed pass must give."""
-        if self._timeouts >= _MOST_TIMEOUTS:
-            raise CallError("timeout", f"not run after {_MOST_TIMEOUTS} timeouts")
-        if not self._process.alive and self._files:
-            self._process = self._spawn()
-            self._process.pin(self._cores)
-            self.open()
-            self.load(self._files)
-        self._size_bytes, self._tokens = workload.size_bytes, tokens
-        self._call("feed", workload.texts, workload.batch, workload.special_tokens)
+        self._tokens = tokens
+        self._feed(
+            "feed", workload.texts, workload.batch, workload.special_tokens, size_bytes=workload.size_bytes
+        )
 
     def ids(self) -> list[bytes]:
         """For each text, its ids as an array of unsigned ints."""
-        return list(self._call("ids", passes=2))
+        return list(self._check("ids"))
 
     def time(self, loops: int = 1, warm_ups: int = 0) -> int:
-        tokens, elapsed_ns = self._call("time", loops, warm_ups, passes=1)
+        tokens, elapsed_ns = self._time("time", loops, warm_ups)
         if tokens != self._tokens:
             raise CallError("mismatch", f"gave {self._tokens} tokens when checked and {tokens} when timed")
         return int(elapsed_ns)
 
-    def peak_rss_bytes(self) -> int:
-        return int(self._call("peak_rss_bytes"))
-
     def splintr_ranks(self, name: str) -> tuple[dict[bytes, int], dict[str, int]]:
-        ranks, special_tokens = self._call("splintr_ranks", name)
+        ranks, special_tokens = self._ask("splintr_ranks", name)
         return ranks, special_tokens
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._process.close()
-
-    def _spawn(self) -> WorkerProcess:
-        try:
-            return WorkerProcess([self.library.python, str(_HOST)])
-        except OSError as error:
-            raise EngineError(f"--engine {self.library.name}: cannot run it: {error.strerror}") from error
-
-    def _call(self, method: str, *args: object, passes: int = 0) -> Any:
-        if not self._process.alive:
-            raise CallError("error", "its process has ended")
-        timeout = passes * self._timeout * (1 + self._size_bytes // _BYTES_PER_TIMEOUT) or _SETUP_TIMEOUT_S
-        try:
-            return self._process.call(method, *args, timeout=timeout)
-        except CallError as error:
-            self._timeouts += error.status == "timeout"
-            raise

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pretok_bench import automata, models, syntax
+from pretok_bench.engines.encoders import byte_level
+from pretok_bench.engines.encoders.adapters import Files
+from pretok_bench.engines.encoders.byte_level import Document
 from pretok_bench.errors import ModelError, UnsupportedError
-from pretok_bench.measure.encode import byte_level
-from pretok_bench.measure.encode.adapters import Files
-from pretok_bench.measure.encode.byte_level import Document
 from pretok_bench.measure.encode.libraries import Library, LibraryWorker
 from pretok_bench.models import Behavior, Model
 from pretok_bench.models.formats.reading import read_text

@@ -1,0 +1,1 @@
+"""Tokenizer libraries, which only encode: how each is called, and how its split is seen."""
