@@ -4,15 +4,7 @@ from dataclasses import replace
 
 from pretok_bench import syntax
 from pretok_bench.models.chain import Model, Stage
-from pretok_bench.syntax.dialect import Dialect
-
-# PCRE2 has no loop of its own, but the one in its manual goes on as Python's does.
-_OWN_RULE_FOR_EMPTY_MATCHES = {
-    "fancy": Dialect.FANCY_REGEX,
-    "onig": Dialect.ONIGURUMA,
-    "pcre2": Dialect.PYTHON_REGEX,
-    "regex": Dialect.PYTHON_REGEX,
-}
+from pretok_bench.syntax.dialect import RULES_BY_ENGINE, Dialect
 
 Translations = dict[tuple[str, Dialect, str], str]
 translations: Translations = {}
@@ -22,7 +14,9 @@ translations: Translations = {}
 def stages_for(model: Model, target: str, as_written: bool) -> tuple[Stage, ...]:
     """The stages with each regex in the target's syntax. Their dialect now only rules empty matches."""
     if as_written:
-        return tuple(replace(stage, dialect=_OWN_RULE_FOR_EMPTY_MATCHES[target]) for stage in model.stages)
+        retries = RULES_BY_ENGINE[target].retries_after_empty_match
+        alike = next(dialect for dialect in Dialect if dialect.retries_after_empty_match == retries)
+        return tuple(replace(stage, dialect=alike) for stage in model.stages)
     for stage in model.stages:
         if (key := (stage.regex, stage.dialect, target)) not in translations:
             translations[key] = syntax.translate(*key)

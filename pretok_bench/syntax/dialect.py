@@ -1,6 +1,37 @@
-"""The regex dialects that patterns are written in."""
+"""The regex dialects that patterns are written in, and the one table of what each means."""
 
+from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pretok_bench.syntax.grammar import Grammar
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """All that we know of one dialect, and so of the engine that defines it."""
+
+    engine: str
+    module: str
+    """Its file in dialects/."""
+    retries_after_empty_match: bool
+    """How the engine goes from match to match.
+
+    True: after an empty match it looks for a non-empty one at the same place, and an empty match may
+    touch the match before it. False: an empty match that touches the match before it is ignored, and
+    the search resumes one character later.
+    """
+    may_be_inferred: bool = False
+    """Each further dialect that is tried would make ambiguous some regexes that need no dialect today."""
+
+    @cached_property
+    def grammar(self) -> "Grammar":
+        """Loaded at first use: warm loads need no parser, and its import must not count as compile time."""
+        grammar: Grammar = import_module(f"pretok_bench.syntax.dialects.{self.module}").GRAMMAR
+        return grammar
 
 
 class Dialect(StrEnum):
@@ -9,18 +40,26 @@ class Dialect(StrEnum):
     PYTHON_REGEX = "python-regex"
 
     @property
+    def rules(self) -> Rules:
+        return _RULES[self]
+
+    @property
     def engine(self) -> str:
         """The name of the engine that defines the dialect."""
-        from pretok_bench.syntax.reading import OWN_ENGINE
-
-        return OWN_ENGINE[self]
+        return self.rules.engine
 
     @property
     def retries_after_empty_match(self) -> bool:
-        """How the dialect's engine goes from match to match.
+        return self.rules.retries_after_empty_match
 
-        True: after an empty match it looks for a non-empty one at the same place, and an empty match may
-        touch the match before it. False: an empty match that touches the match before it is ignored, and
-        the search resumes one character later.
-        """
-        return self is Dialect.PYTHON_REGEX
+
+_RULES: dict[str, Rules] = {
+    Dialect.ONIGURUMA: Rules("onig", "oniguruma", retries_after_empty_match=False, may_be_inferred=True),
+    Dialect.FANCY_REGEX: Rules("fancy", "fancy", retries_after_empty_match=False, may_be_inferred=True),
+    Dialect.PYTHON_REGEX: Rules(
+        "regex", "python_regex", retries_after_empty_match=True, may_be_inferred=True
+    ),
+    # Only a target of rewrites. It has no loop of its own, but the one in its manual goes on as Python's.
+    "pcre2": Rules("pcre2", "pcre2", retries_after_empty_match=True),
+}
+RULES_BY_ENGINE = {rules.engine: rules for rules in _RULES.values()}

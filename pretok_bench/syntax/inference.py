@@ -7,6 +7,7 @@ from pretok_bench.syntax.dialect import Dialect
 from pretok_bench.syntax.parsed import Parsed, Shorthand, children, may_prefer_empty
 from pretok_bench.syntax.reading import read
 
+_CANDIDATES = [dialect for dialect in Dialect if dialect.rules.may_be_inferred]
 _ADVICE = f"name a dialect ({', '.join(Dialect)})"
 
 
@@ -15,7 +16,7 @@ def infer_dialect(regexes: Sequence[str]) -> Dialect:
     readings: dict[Dialect, list[Parsed]] = {}
     unknown: dict[Dialect, UnsupportedError] = {}
     malformed: list[PatternError] = []
-    for dialect in Dialect:
+    for dialect in _CANDIDATES:
         try:
             readings[dialect] = [read(regex, dialect) for regex in regexes]
         except UnsupportedError as error:

@@ -26,7 +26,7 @@ class OneOf(Part):
 
     members: CharSet
     exact: bool = True
-    """False if the members come from a later Unicode version, and serve only to compare readings."""
+    """False if it uses script extensions, whose members serve only to compare readings."""
     folded: bool = field(default=False, compare=False)
     fully_folded: str = field(default="", compare=False)
     """The literal, if the engine folds it together with its neighbours, as ss with ß."""

@@ -33,6 +33,10 @@ MAX_CLASSES = 256
 NOT_NEWLINE = ~CharSet.of("\n")
 CONTROL_ESCAPES = {"a": "\a", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 
+POSIX_BRACKET = (
+    r"\[:(\^?)(alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|xdigit|word):\]"
+)
+
 # Definitions of shorthands, in a syntax that every engine reads alike.
 TEXT_START = r"(?<![\s\S])"
 TEXT_END = r"(?![\s\S])"
@@ -353,6 +357,11 @@ class Parser(ABC):
 
 def as_set(item: ClassItem) -> CharSet:
     return CharSet.of(item) if isinstance(item, str) else item
+
+
+def posix_property(bracket: str) -> str:
+    r"""`[[:punct:]]` takes in symbols, which `\p{Punct}` does not."""
+    return "posixpunct" if bracket == "punct" else bracket
 
 
 def negated_if(negated: object, members: CharSet) -> CharSet:

@@ -1,5 +1,6 @@
 """Shapes of regex on which an engine departs from plain backtracking, or from the other engines."""
 
+from pretok_bench.syntax.grammar import Grammar
 from pretok_bench.syntax.parsed import (
     Backreference,
     Choice,
@@ -8,7 +9,6 @@ from pretok_bench.syntax.parsed import (
     OneOf,
     Parsed,
     Quantified,
-    SearchAnchor,
     Sequence,
     can_be_empty,
     may_prefer_empty,
@@ -19,19 +19,14 @@ from pretok_bench.syntax.parsed import (
 from pretok_bench.unicode import sets
 
 
-def refuse_quirks(root: Parsed, engine: str) -> None:
+def refuse_quirks(root: Parsed, grammar: Grammar) -> None:
     """Raises UnsupportedError unless the engine does with this regex just what its tree says."""
-    nodes = list(walk(root))
-    for node in nodes:
-        if isinstance(node, Quantified) and not _has_plain_empty_rounds(node, engine):
+    for node in walk(root):
+        if isinstance(node, Quantified) and not _has_plain_empty_rounds(node, grammar):
             raise refusal("repeat of something that can be empty", node)
         if _has_long_fold(node):
             raise refusal("case folding between one letter and several, as in ß and ss", node)
-        if engine == "fancy" and _fancy_rewrites_wrongly(node):
-            raise refusal("repeats that fancy-regex merges into something else", node)
-    anchor = next((node for node in nodes if isinstance(node, SearchAnchor)), None)
-    if engine == "fancy" and anchor and can_be_empty(root):
-        raise refusal("search anchor in a regex that can match the empty string", anchor)
+    grammar.refuse_own_quirks(root)
 
 
 def refuse_unportable(root: Parsed) -> None:
@@ -65,7 +60,7 @@ def _outside_shorthands(node: Parsed) -> list[Parsed]:
             return [node]
 
 
-def _has_plain_empty_rounds(repeat: Quantified, engine: str) -> bool:
+def _has_plain_empty_rounds(repeat: Quantified, grammar: Grammar) -> bool:
     """Engines stop an empty round in different ways, which shows only if a longer round could follow it."""
     if repeat.most in (0, 1) or not can_be_empty(repeat.body):
         return True
@@ -73,12 +68,13 @@ def _has_plain_empty_rounds(repeat: Quantified, engine: str) -> bool:
         return False
     if not may_prefer_empty(repeat.body):
         return True
-    return engine in ("onig", "pcre2") and repeat.most is None and not any(map(_captures, walk(repeat)))
+    return grammar.ends_loop_at_empty_round and repeat.most is None and not any(map(_captures, walk(repeat)))
 
 
 def _has_long_fold(node: Parsed) -> bool:
-    letters = "".join(map(_fully_folded, node.items if isinstance(node, Sequence) else (node,))).casefold()
-    return bool(letters.strip()) and any(fold in letters for fold in sets.long_folds().values())
+    letters = "".join(map(_fully_folded, node.items if isinstance(node, Sequence) else (node,))).strip()
+    folded = sets.fold_fully(letters)
+    return bool(folded) and any(fold in folded for fold in sets.long_folds().values())
 
 
 def _fully_folded(node: Parsed) -> str:
@@ -92,40 +88,3 @@ def _fully_folded(node: Parsed) -> str:
             return "".join(map(_fully_folded, items))
         case _:
             return " "
-
-
-def _fancy_rewrites_wrongly(node: Parsed) -> bool:
-    """It turns `x+y?x+` into `x+(?:yx+)?`, and `(?:x+(?:yx*)?)+` into `x+(?:yx*)*`."""
-    match node:
-        case Sequence(items):
-            return any(map(_is_merged_wrongly, items, items[1:], items[2:]))
-        case Quantified(body, least, None, False) if least <= 1:
-            inner = _innermost(body)
-            if isinstance(inner, Sequence) and len(inner.items) > 1:
-                last = inner.items[-1]
-                if isinstance(last, Quantified) and isinstance(last.body, Sequence) and last.most == 1:
-                    return any(_are_like_runs(inner.items[0], end) for end in (last, *last.body.items[-1:]))
-                return len(inner.items) > 2 and _are_like_runs(inner.items[0], last)
-    return False
-
-
-def _is_merged_wrongly(left: Parsed, middle: Parsed, right: Parsed) -> bool:
-    if not (_are_like_runs(left, right) and isinstance(middle, Quantified) and can_be_empty(middle)):
-        return False
-    match left, middle, right:
-        case Quantified(OneOf(run), first), Quantified(OneOf(gap), lazy=False), Quantified(OneOf(), second):
-            return bool(first and second) or bool(run & gap)
-    return True
-
-
-def _are_like_runs(left: Parsed, right: Parsed) -> bool:
-    runs = all(
-        isinstance(side, Quantified) and not side.lazy and width(side)[1] is None for side in (left, right)
-    )
-    return runs and _innermost(left) == _innermost(right)
-
-
-def _innermost(node: Parsed) -> Parsed:
-    while isinstance(node, Quantified):
-        node = node.body
-    return node

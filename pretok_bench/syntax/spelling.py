@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
+from pretok_bench.syntax.dialect import Rules
 from pretok_bench.syntax.parsed import OneOf
 from pretok_bench.syntax.reading import read_by
 from pretok_bench.unicode import sets
@@ -21,15 +22,15 @@ def escape(literal: str) -> str:
     return "".join("\\" + c if c in _METACHARACTERS else _CONTROL_NAMES.get(c, c) for c in literal)
 
 
-def spell(leaf: OneOf, engine: str) -> str:
+def spell(leaf: OneOf, target: Rules) -> str:
     """The leaf as one class or less, made of properties where it can be: engines test those fastest."""
-    return _spell(leaf.members, leaf.properties, engine)
+    return _spell(leaf.members, leaf.properties, target)
 
 
 @lru_cache(maxsize=1024)
-def _spell(members: CharSet, properties: tuple[str, ...], engine: str) -> str:
+def _spell(members: CharSet, properties: tuple[str, ...], target: Rules) -> str:
     if len(members) == 1:
-        return _character(members.ranges[0][0], engine, _METACHARACTERS)
+        return _character(members.ranges[0][0], target, _METACHARACTERS)
     if members in (ANY, CharSet()):
         return r"[\s\S]" if members else r"(?:(?=a)b)"
     # Small vocabularies first: they cost fewer look-ups, and PCRE2 tests general categories fastest.
@@ -39,21 +40,21 @@ def _spell(members: CharSet, properties: tuple[str, ...], engine: str) -> str:
         own + categories,
         own + _WHITE_SPACE_ITEMS + categories + _WORD_ITEMS,
     ):
-        vocabulary = {item: named for item in items if (named := _class_item(engine, item))}
+        vocabulary = {item: named for item in items if (named := _class_item(target, item))}
         covers = [(*_cover(members, vocabulary), False), (*_cover(~members, vocabulary), True)]
         names, rest, negated = min(covers, key=lambda cover: len(cover[0]) + len(cover[1].ranges))
         if len(rest.ranges) <= _FEW_RANGES:
             break
     if len(names) == 1 and not rest:
         alone = names[0][:2].swapcase() + names[0][2:] if negated else names[0]
-        if read_by(engine, alone) == OneOf(members):
+        if read_by(target, alone) == OneOf(members):
             return alone
-    return f"[{'^' * negated}{_ranges(rest, engine)}{''.join(names)}]"
+    return f"[{'^' * negated}{_ranges(rest, target)}{''.join(names)}]"
 
 
 @lru_cache(maxsize=1024)
-def _class_item(engine: str, item: str) -> CharSet | None:
-    found = read_by(engine, f"[{item}]")
+def _class_item(target: Rules, item: str) -> CharSet | None:
+    found = read_by(target, f"[{item}]")
     return found.members if isinstance(found, OneOf) and found.exact else None
 
 
@@ -80,20 +81,18 @@ def _cover(members: CharSet, vocabulary: dict[str, CharSet]) -> tuple[list[str],
     return [item for item in subsets if item in chosen], rest
 
 
-def _ranges(members: CharSet, engine: str) -> str:
+def _ranges(members: CharSet, target: Rules) -> str:
     written = []
     for start, stop in members.ranges:
-        ends = [_character(code, engine, _CLASS_METACHARACTERS) for code in sorted({start, stop - 1})]
+        ends = [_character(code, target, _CLASS_METACHARACTERS) for code in sorted({start, stop - 1})]
         written.append(("-" if stop - start > 2 else "").join(ends))
     return "".join(written)
 
 
-def _character(code: int, engine: str, special: frozenset[str]) -> str:
+def _character(code: int, target: Rules, special: frozenset[str]) -> str:
     character = chr(code)
     if character in _CONTROL_NAMES:
         return _CONTROL_NAMES[character]
     if " " <= character <= "~":
         return "\\" * (character in special) + character
-    if engine == "regex":
-        return rf"\u{code:04X}" if code <= 0xFFFF else rf"\U{code:08X}"
-    return rf"\x{{{code:X}}}"
+    return target.grammar.spell_code_point(code)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from pretok_bench.errors import UnsupportedError
-from pretok_bench.syntax.dialect import Dialect
+from pretok_bench.syntax.dialect import RULES_BY_ENGINE, Dialect, Rules
 from pretok_bench.syntax.parsed import (
     Backreference,
     Choice,
@@ -22,7 +22,7 @@ from pretok_bench.syntax.parsed import (
     width,
 )
 from pretok_bench.syntax.quirks import refuse_quirks, refuse_unportable
-from pretok_bench.syntax.reading import OWN_ENGINE, read, read_by
+from pretok_bench.syntax.reading import read, read_by
 from pretok_bench.syntax.spelling import spell
 
 MAX_REWRITTEN_LENGTH = 50_000
@@ -35,30 +35,31 @@ _SIMPLE_QUANTIFIERS = {(0, 1): "?", (0, None): "*", (1, None): "+"}
 
 @lru_cache(maxsize=256)
 def translate(regex: str, dialect: Dialect, target: str) -> str:
-    """The regex for the engine `target` ("onig", "pcre2", "regex" or "fancy").
+    """The regex for the engine `target`, a key of RULES_BY_ENGINE.
 
     The text is unchanged if the target reads it alike. Raises UnsupportedError if no rewrite is exact.
     """
-    own_engine = target == OWN_ENGINE[dialect]
+    rules = RULES_BY_ENGINE[target]
+    own_engine = rules is Dialect(dialect).rules
     try:
         root = read(regex, dialect)
     except UnsupportedError:
         if own_engine:
             return regex
         raise
-    reads_alike = read_by(target, regex) == root
+    reads_alike = read_by(rules, regex) == root
     if not (reads_alike and own_engine):
         refuse_unportable(root)
     if reads_alike:
         return regex
     # Some engines fold several letters at once, which spelling out each letter's cases prevents.
     for may_fold in (True, False):
-        rewritten = _Writer(target, may_fold).alternatives(root, folded=False)
+        rewritten = _Writer(rules, may_fold).alternatives(root, folded=False)
         if len(rewritten) > MAX_REWRITTEN_LENGTH:
             raise UnsupportedError(f"for {target} the regex grows past {MAX_REWRITTEN_LENGTH:,} characters")
-        if read_by(target, rewritten) is not None:
+        if read_by(rules, rewritten) is not None:
             return rewritten
-    refuse_quirks(root, target)
+    refuse_quirks(root, rules.grammar)
     raise UnsupportedError(f"no rewrite of the regex is known to mean the same to {target}")
 
 
@@ -66,7 +67,7 @@ def translate(regex: str, dialect: Dialect, target: str) -> str:
 class _Writer:
     """Keeps the original text of every leaf that the engine reads alike. `folded` is the flag `i`."""
 
-    engine: str
+    target: Rules
     may_fold: bool
 
     def alternatives(self, node: Parsed, folded: bool) -> str:
@@ -127,23 +128,25 @@ class _Writer:
         return wishes == {not folded}
 
     def _leaf(self, leaf: OneOf, folded: bool) -> str:
-        if not _JOINS_NEIGHBOURS.fullmatch(leaf.text) and read_by(self.engine, leaf.text, folded) == leaf:
+        if not _JOINS_NEIGHBOURS.fullmatch(leaf.text) and read_by(self.target, leaf.text, folded) == leaf:
             return leaf.text
         if not leaf.exact:
-            raise refusal(f"script extensions that {self.engine} cannot be given", leaf)
-        spelt = spell(leaf, self.engine)
-        return f"(?-i:{spelt})" if folded and read_by(self.engine, spelt, True) != leaf else spelt
+            raise refusal(f"script extensions that {self.target.engine} cannot be given", leaf)
+        spelt = spell(leaf, self.target)
+        return f"(?-i:{spelt})" if folded and read_by(self.target, spelt, True) != leaf else spelt
 
     def _shorthand(self, node: Shorthand, folded: bool) -> str:
         for candidate in (node.text, *_SHORTHANDS):
-            found = read_by(self.engine, candidate, folded)
+            found = read_by(self.target, candidate, folded)
             if found in (node, node.body):
                 return candidate
         return self._atom(node.body, folded)
 
     def _has_possessive(self, repeat: Quantified) -> bool:
         counts = (repeat.least, repeat.most)
-        return counts in _SIMPLE_QUANTIFIERS or (self.engine != "onig" and counts != (1, 1))
+        return counts in _SIMPLE_QUANTIFIERS or (
+            self.target.grammar.has_possessive_counts and counts != (1, 1)
+        )
 
     @staticmethod
     def _quantifier(repeat: Quantified) -> str:

@@ -133,14 +133,14 @@ def ages(surveys: dict[str, Survey]) -> dict[str, str]:
 
     if not unicodedataplus.unidata_version.startswith(VERSION):
         sys.exit(f"unicodedataplus must follow Unicode {VERSION}")
-    added = defaultdict(str)
+    added: dict[str, list[str]] = defaultdict(list)
     for character in map(chr, ANY):
         if (age := unicodedataplus.age(character)) != "Unassigned":
-            added[age] += character
+            added[age].append(character)
     for earlier, later in pairwise(surveys):
         if later not in added:
-            added[later] = "".join(set(surveys[later]["text"]).difference(surveys[earlier]["text"]))
-    return {age: data.pack(CharSet.of(added[age])) for age in sorted(added, key=float)}
+            added[later] = list(set(surveys[later]["text"]).difference(surveys[earlier]["text"]))
+    return {age: data.pack(CharSet.of("".join(added[age]))) for age in sorted(added, key=float)}
 
 
 def changes(earlier: Survey, later: Survey) -> CharSet:

@@ -3,12 +3,10 @@
 import re
 from dataclasses import dataclass
 from enum import Enum
-from functools import lru_cache
+from functools import cache
 
-from pretok_bench.unicode import sets
-from pretok_bench.unicode.charset import ANY, CharSet
-
-ASCII = CharSet.from_ranges([(0, 0x80)])
+from pretok_bench.unicode import data, sets
+from pretok_bench.unicode.charset import CharSet
 
 
 class Kind(Enum):
@@ -39,7 +37,7 @@ class Property:
 
     @property
     def exact(self) -> bool:
-        """Oniguruma has no script extensions, so theirs are the members of `regex`'s Unicode version."""
+        """Script extensions serve only to compare readings: Oniguruma, which checks our sets, has none."""
         return self.kind is not Kind.SCRIPT_EXTENSIONS
 
 
@@ -58,28 +56,33 @@ def is_known(name: str) -> bool:
     return bool(plain) and (sets.named(name) is not None or _regex_knows(name))
 
 
-@lru_cache(maxsize=1024)
 def _is_of_kind(name: str, kind: Kind) -> bool:
-    if not (name.isascii() and name.isalnum()):
-        return False
-    if kind is Kind.CATEGORY:
-        return sets.category(name) is not None
-    if kind is not Kind.BINARY:
-        return _regex_knows(f"{kind.value}={name}")
+    match kind:
+        case Kind.CATEGORY:
+            return name.isascii() and sets.category(name) is not None
+        case Kind.SCRIPT | Kind.SCRIPT_EXTENSIONS:
+            return name in _names("sc")
+        case Kind.BLOCK:
+            return name in _names("blk")
     if name in _POSIX_NAMES or name.startswith("posix"):
         return False
-    return name in ("any", "ascii", "assigned") or _regex_knows(f"{name}=True")
+    return name in ("any", "ascii", "assigned") or name in _names("binary")
 
 
-@lru_cache(maxsize=1024)
+@cache
+def _names(kind: str) -> frozenset[str]:
+    return frozenset(data.load()["kinds"][kind].split())
+
+
 def _members(name: str, kind: Kind) -> CharSet | None:
     if kind is Kind.SCRIPT_EXTENSIONS:
-        return _matched_by_regex(rf"\p{{scx={name}}}+")
+        packed = data.by_alias(data.load()["script_extensions"]).get(name)
+        return None if packed is None else data.unpack(packed)
     return sets.named(f"in{name}" if kind is Kind.BLOCK else name)
 
 
 def _regex_knows(name: str) -> bool:
-    """`regex` carries the standard's names and aliases, so it can say what kind of name this is."""
+    """It has more properties than we do, and the names of later versions. No set depends on the answer."""
     import regex
 
     try:
@@ -87,10 +90,3 @@ def _regex_knows(name: str) -> bool:
     except (regex.error, OverflowError):  # It reads "inf" as a number.
         return False
     return True
-
-
-def _matched_by_regex(run: str) -> CharSet:
-    import regex
-
-    text = "".join(map(chr, ANY))
-    return CharSet.from_ranges((ord(found[0]), ord(found[-1]) + 1) for found in regex.findall(run, text))

@@ -1,11 +1,9 @@
-"""Unicode 16.0, learnt by asking the bundled Oniguruma what it matches."""
+"""The named sets and the case folding of Unicode 16.0."""
 
-import sys
-from array import array
-from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from pretok_bench.unicode.charset import CODE_POINT_LIMIT, CharSet
+from pretok_bench.unicode import data
+from pretok_bench.unicode.charset import CharSet
 
 CATEGORY_NAMES = {
     "letter": "L", "casedletter": "LC", "uppercaseletter": "Lu", "lowercaseletter": "Ll",
@@ -20,9 +18,10 @@ CATEGORY_NAMES = {
 }  # fmt: skip
 _CATEGORIES = CATEGORY_NAMES | {short.lower(): short for short in CATEGORY_NAMES.values()}
 
-WHITE_SPACE = r"[\s]"
-WORD = r"[\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\p{Join_Control}]"
-"""A word character as UTS #18 defines it."""
+ASCII = CharSet.from_ranges([(0, 0x80)])
+
+WORD = ("Alphabetic", "M", "Nd", "Pc", "Join_Control")
+"""The properties that make a word character in UTS #18."""
 
 
 def loose(name: str) -> str:
@@ -35,104 +34,59 @@ def category(name: str) -> str | None:
     return _CATEGORIES.get(loose(name))
 
 
-@cache
-def matched_by(leaf: str) -> CharSet:
-    """The characters that a class of properties, or a class escape, matches in Oniguruma."""
-    edges = [*_edges(leaf, _telling_characters()), CODE_POINT_LIMIT]
-    return CharSet.from_ranges(zip(edges[::2], edges[1::2], strict=False))
-
-
 def named(name: str) -> CharSet | None:
-    """The set that Oniguruma knows by this name, if any."""
-    import onigurumacffi
+    """The set of this name, if any. The names are those of Oniguruma 6.9.10."""
+    packed = _packed_sets().get(loose(name)) if name.isascii() else None
+    return None if packed is None else data.unpack(packed)
 
-    if not (name.isascii() and loose(name).isalnum()):
-        return None
-    try:
-        return matched_by(rf"[\p{{{loose(name)}}}]")
-    except onigurumacffi.OnigError:
-        return None
+
+@cache
+def union(*names: str) -> CharSet:
+    """The characters that have any of these properties, which must exist."""
+    members = [data.unpack(_packed_sets()[loose(name)]) for name in names]
+    return members[0] if len(members) == 1 else CharSet.union(members)
+
+
+def category_of(code_point: int) -> str:
+    """The short name of its general category."""
+    names = (short for short in CATEGORY_NAMES.values() if len(short) == 2 and short != "LC")
+    return next((name for name in names if code_point in union(name)), "Cs")
 
 
 def unassigned() -> CharSet:
     """The code points that Unicode 16.0 leaves unassigned."""
-    return matched_by(r"[\p{cn}]")
+    return union("Cn")
 
 
 @lru_cache(maxsize=1024)
 def fold_case(members: CharSet) -> CharSet:
     """The set with every character that simple case folding makes equal to one of its members."""
-    cased = _cased_characters()
-    if len(members) < len(cased):
-        present = [code for code in members if code in cased]
+    cases = _cases()
+    if len(members) < len(cases):
+        present = [code for code in members if code in cases]
     else:
-        present = [code for code in cased if code in members]
-    added = set("".join(map(_other_cases, present))).difference(map(chr, present))
+        present = [code for code in cases if code in members]
+    added = set("".join(cases[code] for code in present)).difference(map(chr, present))
     return members | CharSet.of("".join(added)) if added else members
 
 
-@cache
 def long_folds() -> dict[str, str]:
     """Each character that folds to several, such as ß, with what it folds to."""
-    folds = ((chr(code), chr(code).casefold()) for code in _cased_characters())
-    return {character: folded for character, folded in folds if len(folded) > 1}
+    return data.load()["long_folds"]
 
 
-@cache
-def _cased_characters() -> frozenset[int]:
-    return frozenset(matched_by(r"[\p{Changes_When_Casemapped}]"))
-
-
-@cache
-def _cased_text() -> bytes:
-    return "".join(map(chr, sorted(_cased_characters()))).encode()
-
-
-@cache
-def _other_cases(code: int) -> str:
-    # Negated, a class takes no part in folds to several characters.
-    outside = rf"(?i:[^\x{{{code:x}}}])"
-    text = _cased_text()
-    offsets = [*_run_ends(f"{outside}*+", f"(?:(?!{outside}).)*+", text)]
+def fold_fully(text: str) -> str:
+    """As `str.casefold`, which follows the interpreter's version of Unicode."""
     return "".join(
-        text[start:stop].decode() for start, stop in zip(offsets[::2], offsets[1::2], strict=False)
+        long_folds().get(character) or _cases().get(ord(character), character)[0] for character in text
     )
 
 
 @cache
-def _telling_characters() -> bytes:
-    """Every character at which a property can change. The higher planes are uniform but for their ends."""
-    stretches = [(0, 0xD800), (0xE000, 0x40000), (0xE0000, 0xE1001)]
-    for plane in range(0x40000, CODE_POINT_LIMIT, 0x10000):
-        stretches += [(plane, plane + 1), (plane + 0xFFFE, plane + 0x10000)]
-    codes = array("I", CharSet.from_ranges(stretches))
-    return codes.tobytes().decode(f"utf-32-{sys.byteorder[0]}e").encode()
+def _packed_sets() -> dict[str, str]:
+    return data.by_alias(data.load()["sets"])
 
 
-def _edges(leaf: str, text: bytes) -> Iterator[int]:
-    """The code points at which membership flips."""
-    outside = f"[^{leaf}]" if leaf.startswith("[") else rf"(?:(?!{leaf})\O)"
-    for offset in _run_ends(f"{outside}*+", f"{leaf}*+", text):
-        yield (
-            ord(text[offset : offset + 4].decode(errors="ignore")[0])
-            if offset < len(text)
-            else CODE_POINT_LIMIT
-        )
-
-
-def _run_ends(first: str, second: str, text: bytes) -> Iterator[int]:
-    """Where each run ends, when two regexes take turns to consume the text."""
-    import onigurumacffi
-    from _onigurumacffi import ffi, lib
-
-    # The binding's own match() encodes the whole text at each call.
-    region = ffi.gc(lib.onig_region_new(), lib.onigcffi_region_free)
-    current, other = onigurumacffi.compile(first), onigurumacffi.compile(second)
-    offset = 0
-    while offset < len(text):
-        length = lib.onigcffi_match(current._regex_t, text, len(text), offset, region, 0)
-        if length < 0:
-            raise RuntimeError(f"Oniguruma failed with error {length} while it listed a character set")
-        offset += length
-        yield offset
-        current, other = other, current
+@cache
+def _cases() -> dict[int, str]:
+    return {ord(character): group for group in data.load()["cases"].split() for character in group}

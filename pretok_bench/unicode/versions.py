@@ -12,7 +12,7 @@ COMPARABLE = VERSIONS[-len(data.load()["changed"]) - 1 :]
 
 
 def added_in(version: str) -> CharSet:
-    """The code points of this age. As in the standard, noncharacters have one, though they are `Cn`."""
+    """The code points of this age. Noncharacters, which are `Cn` in every version, have none."""
     return data.unpack(data.load()["added"][version])
 
 

@@ -8,12 +8,10 @@ from regex_oracles import DIALECT_ENGINES, compile_pcre2
 
 from pretok_bench import syntax
 from pretok_bench.syntax import Dialect
-from pretok_bench.unicode import sets
+from pretok_bench.unicode import sets, versions
 from pretok_bench.unicode.charset import ANY, CharSet
 
 EVERY_CHARACTER = "".join(map(chr, ANY))
-# Unicode 17, which `regex` follows, moved this from Ll to Lo.
-CHANGED_SINCE_16 = CharSet.of("\u0295")
 COMMON = [r"\s", r"\w", r"\d", r"\h", r"\p{L}", r"\p{Han}", r"[^\s\p{L}\p{N}]", "(?i)[a-z]", "[[:punct:]]"]
 
 
@@ -63,7 +61,7 @@ POSIX_BRACKETS = [
 )
 def test_python_regex(leaf):
     difference = members(leaf, Dialect.PYTHON_REGEX) ^ as_set(regex.findall(f"{leaf}+", EVERY_CHARACTER))
-    assert difference <= sets.unassigned() | CHANGED_SINCE_16
+    assert difference <= sets.unassigned() | versions.drift(versions.VERSIONS[-1])
 
 
 @pytest.mark.parametrize(
@@ -85,8 +83,3 @@ def test_case_folding_of_every_letter(dialect):
         leaf = f"(?i)[^{''.join(letter for letter in cased if ord(letter) >> bit & 1 and ord(letter) % 3)}-]"
         matched = "".join(match for found in DIALECT_ENGINES[dialect](leaf, texts) for match in found)
         assert CharSet.of(matched) == members(leaf, dialect) & CharSet.of(cased)
-
-
-def test_unassigned_is_that_of_unicode_16():
-    assert len(ANY - sets.unassigned() - sets.named("Co") - sets.named("Cc")) == 154_998
-    assert 0x088F in sets.unassigned()

@@ -8,7 +8,7 @@ from pretok_bench import syntax
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.syntax import Dialect
 from pretok_bench.syntax.parser import MAX_COUNT, MAX_NESTING
-from pretok_bench.syntax.reading import MAX_LENGTH, OWN_ENGINE
+from pretok_bench.syntax.reading import MAX_LENGTH
 
 ONIG, FANCY, PYTHON = Dialect
 
@@ -50,7 +50,7 @@ def test_only_what_differs_is_rewritten(regex, dialect, target, expected):
 def test_what_no_tree_says_is_refused_but_left_to_its_own_engine(regex, dialect, message):
     with pytest.raises(UnsupportedError, match=re.escape(message)):
         syntax.meaning(regex, dialect)
-    assert syntax.translate(regex, dialect, OWN_ENGINE[dialect]) == regex
+    assert syntax.translate(regex, dialect, dialect.engine) == regex
 
 
 @pytest.mark.parametrize("dialect", Dialect)

@@ -1,1 +1,1 @@
-"""A parser per engine: what that engine makes of a regex."""
+"""A file for each dialect, with its GRAMMAR. The table in dialect.py lists them."""

@@ -5,18 +5,27 @@ import re
 from typing import ClassVar
 
 from pretok_bench.syntax import parser
-from pretok_bench.syntax.parsed import Group, Parsed, SearchAnchor, Sequence
+from pretok_bench.syntax.grammar import Grammar
+from pretok_bench.syntax.parsed import (
+    Group,
+    OneOf,
+    Parsed,
+    Quantified,
+    SearchAnchor,
+    Sequence,
+    can_be_empty,
+    refusal,
+    walk,
+    width,
+)
 from pretok_bench.syntax.parser import ClassItem, Parser, as_set, negated_if
 from pretok_bench.unicode import properties, sets
 from pretok_bench.unicode.charset import ANY, CharSet
 from pretok_bench.unicode.properties import Kind
 
 _CONTROL_ESCAPES = parser.CONTROL_ESCAPES | {"v": "\v", "e": "\x1b", "b": "\b"}
-_CLASS_ESCAPES = {"d": r"[\p{nd}]", "s": sets.WHITE_SPACE, "w": sets.WORD, "h": r"[\h]"}
+_CLASS_ESCAPES = {"d": ("Nd",), "s": ("White_Space",), "w": sets.WORD, "h": ("ASCII_Hex_Digit",)}
 _OPERATORS = {"&&": operator.and_, "--": operator.sub, "~~": operator.xor}
-_POSIX_BRACKET = (
-    r"\[:(\^?)(alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|xdigit|word):\]"
-)
 _MISSING_PROPERTIES = ("surrogate", "unknown", "zzzz")
 _BOUNDARIES = {
     "start": parser.WORD_START,
@@ -114,7 +123,7 @@ class FancyParser(Parser):
             return self.code_point(found[found.lastindex or 0], 16, start)
         letter = self.take_character("incomplete escape", start)
         if letter in "dDsSwWhH":
-            return negated_if(letter.isupper(), sets.matched_by(_CLASS_ESCAPES[letter.lower()]))
+            return negated_if(letter.isupper(), sets.union(*_CLASS_ESCAPES[letter.lower()]))
         if letter in "NO" and not in_class:
             return ANY if letter == "O" else parser.NOT_NEWLINE
         if letter in _CONTROL_ESCAPES:
@@ -125,7 +134,7 @@ class FancyParser(Parser):
 
     def _property(self, written: str, start: int) -> CharSet:
         if written.lower() == "word":
-            return sets.matched_by(sets.WORD)
+            return sets.union(*sets.WORD)
         key, _, name = written.replace(":", "=").rpartition("=")
         found = properties.look_up(key, name, (Kind.CATEGORY, Kind.SCRIPT, Kind.BINARY))
         if found and found.kind is not Kind.BLOCK and found.name not in _MISSING_PROPERTIES:
@@ -149,8 +158,10 @@ class FancyParser(Parser):
         items = [CharSet.of(leading)]
         while not self.sees(r"\]|&&|--|~~"):
             first = self.at
-            if found := self.take_match(_POSIX_BRACKET):
-                items.append(negated_if(found[1], self.fold(sets.matched_by(f"(?P:[[:{found[2]}:]])"))))
+            if found := self.take_match(parser.POSIX_BRACKET):
+                items.append(
+                    negated_if(found[1], self.fold(sets.union(parser.posix_property(found[2])) & sets.ASCII))
+                )
             elif self.take("["):
                 items.append(self.nested(self.bracket))
             else:
@@ -162,3 +173,52 @@ class FancyParser(Parser):
                     item = self.char_range(item, self.class_character(start), first)
                 items.append(as_set(item))
         return self.fold(CharSet.union(items))
+
+
+def _refuse_quirks(root: Parsed) -> None:
+    for node in walk(root):
+        if _is_optimised_wrongly(node):
+            raise refusal("repeats that fancy-regex merges into something else", node)
+    anchor = next((node for node in walk(root) if isinstance(node, SearchAnchor)), None)
+    if anchor and can_be_empty(root):
+        raise refusal("search anchor in a regex that can match the empty string", anchor)
+
+
+def _is_optimised_wrongly(node: Parsed) -> bool:
+    """It turns `x+y?x+` into `x+(?:yx+)?`, and `(?:x+(?:yx*)?)+` into `x+(?:yx*)*`."""
+    match node:
+        case Sequence(items):
+            return any(map(_is_merged_wrongly, items, items[1:], items[2:]))
+        case Quantified(body, least, None, False) if least <= 1:
+            inner = _innermost(body)
+            if isinstance(inner, Sequence) and len(inner.items) > 1:
+                last = inner.items[-1]
+                if isinstance(last, Quantified) and isinstance(last.body, Sequence) and last.most == 1:
+                    return any(_are_like_runs(inner.items[0], end) for end in (last, *last.body.items[-1:]))
+                return len(inner.items) > 2 and _are_like_runs(inner.items[0], last)
+    return False
+
+
+def _is_merged_wrongly(left: Parsed, middle: Parsed, right: Parsed) -> bool:
+    if not (_are_like_runs(left, right) and isinstance(middle, Quantified) and can_be_empty(middle)):
+        return False
+    match left, middle, right:
+        case Quantified(OneOf(run), first), Quantified(OneOf(gap), lazy=False), Quantified(OneOf(), second):
+            return bool(first and second) or bool(run & gap)
+    return True
+
+
+def _are_like_runs(left: Parsed, right: Parsed) -> bool:
+    runs = all(
+        isinstance(side, Quantified) and not side.lazy and width(side)[1] is None for side in (left, right)
+    )
+    return runs and _innermost(left) == _innermost(right)
+
+
+def _innermost(node: Parsed) -> Parsed:
+    while isinstance(node, Quantified):
+        node = node.body
+    return node
+
+
+GRAMMAR = Grammar(reader=FancyParser, refuse_own_quirks=_refuse_quirks)

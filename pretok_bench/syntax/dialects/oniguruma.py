@@ -4,17 +4,37 @@ from functools import cached_property
 from typing import ClassVar
 
 from pretok_bench.syntax import parser
+from pretok_bench.syntax.grammar import Grammar
 from pretok_bench.syntax.parsed import Choice, Group, Parsed, SearchAnchor, Shorthand, width
 from pretok_bench.syntax.parser import ClassItem, Parser, as_set, negated_if
 from pretok_bench.unicode import sets
 from pretok_bench.unicode.charset import ANY, CharSet
 
 _CONTROL_ESCAPES = parser.CONTROL_ESCAPES | {"v": "\v", "e": "\x1b", "b": "\b"}
-_POSIX_BRACKET = (
-    r"\[:(\^?)(alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|xdigit|word):\]"
-)
+_CLASS_ESCAPES = {"d": "digit", "s": "space", "w": "word", "h": "xdigit"}
 _BYTE = r"\\(?:x([0-9A-Fa-f]{1,2})|([0-7]{1,3}))"
-_ASCII_FLAGS = frozenset("WDSP")
+# The properties that each flag narrows to ASCII. Their aliases, such as Nd for digit, stay as they are.
+_ASCII_FLAGS = {
+    "W": {"word"},
+    "D": {"digit"},
+    "S": {"space"},
+    "P": {
+        "alnum",
+        "alpha",
+        "blank",
+        "cntrl",
+        "digit",
+        "graph",
+        "lower",
+        "posixpunct",
+        "print",
+        "space",
+        "upper",
+        "word",
+    },
+}
+# Outside a class, Oniguruma looks Latin-1 up in a table of its own, where these are word characters.
+_LATIN_1_NUMBERS = CharSet.of("²³¹¼½¾")
 
 
 class OnigurumaParser(Parser):
@@ -114,7 +134,7 @@ class OnigurumaParser(Parser):
             raise self.unsupported("escape", start)
         letter = self.take_character("incomplete escape", start)
         if letter in "dDsSwWhH":
-            return negated_if(letter.isupper(), self._ask("\\" + letter.lower(), in_class))
+            return negated_if(letter.isupper(), self._members(_CLASS_ESCAPES[letter.lower()], in_class))
         if letter in "NO" and not in_class:
             return ANY if letter == "O" else parser.NOT_NEWLINE
         return _CONTROL_ESCAPES.get(letter, letter)
@@ -137,15 +157,13 @@ class OnigurumaParser(Parser):
         if sets.named(name) is None:
             raise self.malformed("unknown property", start)
         self.properties.append(name)
-        # Of all properties, only Word depends on whether it stands in a class.
-        return self._ask(rf"\p{{{sets.loose(name)}}}", in_class or sets.loose(name) != "word")
+        return self._members(sets.loose(name), in_class)
 
-    def _ask(self, leaf: str, in_class: bool) -> CharSet:
-        if in_class or leaf in (r"\s", r"\d", r"\h"):
-            leaf = f"[{leaf}]"
-        if ascii_flags := "".join(sorted(self.flags & _ASCII_FLAGS)):
-            leaf = f"(?{ascii_flags}:{leaf})"
-        return sets.matched_by(leaf)
+    def _members(self, name: str, in_class: bool) -> CharSet:
+        members = sets.union(name)
+        if any(name in _ASCII_FLAGS.get(flag, ()) for flag in self.flags):
+            return members & sets.ASCII
+        return members | _LATIN_1_NUMBERS if name == "word" and not in_class else members
 
     def bracket(self, start: int) -> CharSet:
         negated = self.take("^")
@@ -184,9 +202,9 @@ class OnigurumaParser(Parser):
         return CharSet.union(items)
 
     def _item(self, class_start: int) -> ClassItem:
-        if found := self.take_match(_POSIX_BRACKET):
+        if found := self.take_match(parser.POSIX_BRACKET):
             self.properties.append(found[2])
-            return negated_if(found[1], self._ask(f"[:{found[2]}:]", in_class=True))
+            return negated_if(found[1], self._members(parser.posix_property(found[2]), in_class=True))
         if self.take("[:"):
             raise self.unsupported("`[:` that opens no POSIX bracket", self.at - 2)
         return self.class_character(class_start)
@@ -199,3 +217,11 @@ class BundledOnigurumaParser(OnigurumaParser):
         if self.take_match(r"[pP](?!\{)"):
             raise self.unsupported("property without braces", start)
         return super().escape(start, in_class)
+
+
+GRAMMAR = Grammar(
+    reader=OnigurumaParser,
+    target_reader=BundledOnigurumaParser,
+    ends_loop_at_empty_round=True,
+    has_possessive_counts=False,
+)

@@ -1,9 +1,11 @@
 """PCRE2 10.47 with UTF and UCP. It is only ever a target, so what this leaves out is simply rewritten."""
 
 import re
+from collections.abc import Callable
 from typing import ClassVar
 
 from pretok_bench.syntax import parser
+from pretok_bench.syntax.grammar import Grammar
 from pretok_bench.syntax.parsed import Parsed, SearchAnchor, Shorthand
 from pretok_bench.syntax.parser import ClassItem, Parser, as_set, negated_if
 from pretok_bench.unicode import properties, sets
@@ -11,7 +13,11 @@ from pretok_bench.unicode.charset import CharSet
 from pretok_bench.unicode.properties import Kind
 
 _CONTROL_ESCAPES = parser.CONTROL_ESCAPES | {"e": "\x1b", "b": "\b"}
-_CLASS_ESCAPES = {"d": r"[\p{nd}]", "s": r"[\s\x{180e}]", "w": r"[\p{L}\p{N}\p{Mn}\p{Pc}]"}
+_CLASS_ESCAPES: dict[str, Callable[[], CharSet]] = {
+    "d": lambda: sets.union("Nd"),
+    "s": lambda: sets.union("White_Space") | CharSet.of("\u180e"),
+    "w": lambda: sets.union("L", "N", "Mn", "Pc"),
+}
 # PCRE2 leaves out the properties that only serve to derive others, and a few more.
 _MISSING_PROPERTY = re.compile("o(?:ther|alpha|di|grext|id[cs]|lower|math|upper).*|hyphen|assigned")
 
@@ -57,7 +63,7 @@ class Pcre2Parser(Parser):
             return self.code_point(found[1] or found[2], 16, start)
         letter = self.take_character("incomplete escape", start)
         if letter in "dDsSwW":
-            return negated_if(letter.isupper(), sets.matched_by(_CLASS_ESCAPES[letter.lower()]))
+            return negated_if(letter.isupper(), _CLASS_ESCAPES[letter.lower()]())
         if letter.isascii() and letter.isalnum() and letter not in _CONTROL_ESCAPES:
             raise self.unsupported("escape", start)
         return _CONTROL_ESCAPES.get(letter, letter)
@@ -92,3 +98,6 @@ class Pcre2Parser(Parser):
         if self.take_match(r"\[[:.=]"):
             raise self.unsupported("POSIX bracket", self.at - 2)
         return self.class_character(class_start)
+
+
+GRAMMAR = Grammar(reader=Pcre2Parser, ends_loop_at_empty_round=True)

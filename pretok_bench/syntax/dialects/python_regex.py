@@ -3,10 +3,12 @@
 import operator
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import reduce
 from typing import ClassVar
 
 from pretok_bench.syntax import parser
+from pretok_bench.syntax.grammar import Grammar
 from pretok_bench.syntax.parsed import OneOf, Parsed
 from pretok_bench.syntax.parser import ClassItem, Parser, as_set, negated_if
 from pretok_bench.unicode import properties, sets
@@ -14,20 +16,22 @@ from pretok_bench.unicode.charset import CharSet
 from pretok_bench.unicode.properties import Kind
 
 _CONTROL_ESCAPES = parser.CONTROL_ESCAPES | {"v": "\v", "b": "\b"}
-_CLASS_ESCAPES = {"d": r"[\p{nd}]", "s": sets.WHITE_SPACE, "w": sets.WORD, "h": r"[\p{blank}]"}
-_POSIX_BRACKETS = {
-    "alnum": r"[\p{Alphabetic}0-9]",
-    "digit": "[0-9]",
-    "punct": r"[\p{P}\p{S}&&\P{Alphabetic}]",
-    "xdigit": r"[\h]",
+_CLASS_ESCAPES = {"d": ("Nd",), "s": ("White_Space",), "w": sets.WORD, "h": ("Blank",)}
+_DIGITS = CharSet.of("0123456789")
+_POSIX_BRACKETS: dict[str, Callable[[], CharSet]] = {
+    "alnum": lambda: sets.union("Alphabetic") | _DIGITS,
+    "digit": lambda: _DIGITS,
+    "punct": lambda: sets.union("P", "S") - sets.union("Alphabetic"),
+    "xdigit": lambda: sets.union("ASCII_Hex_Digit"),
 }
 _POSIX_PROPERTIES = {
-    "alnum": r"[\p{alnum}]",
-    "blank": r"[\p{blank}]",
-    "cntrl": r"[\p{cc}]",
-    "digit": r"[\p{nd}]",
-    "graph": r"[\p{graph}]",
-    "punct": r"[\p{p}]",
+    "alnum": ("Alnum",),
+    "ascii": ("ASCII",),
+    "blank": ("Blank",),
+    "cntrl": ("Cc",),
+    "digit": ("Nd",),
+    "graph": ("Graph",),
+    "punct": ("P",),
     "word": sets.WORD,
 }
 # From the loosest to the tightest.
@@ -117,7 +121,7 @@ class PythonRegexParser(Parser):
         if "i" not in self.flags:
             return members
         if "a" in self.flags:
-            return members | (sets.fold_case(members & properties.ASCII) & properties.ASCII)
+            return members | (sets.fold_case(members & sets.ASCII) & sets.ASCII)
         others = "".join(other for letter, other in _OTHER_I.items() if ord(letter) in members)
         return sets.fold_case(members) | CharSet.of(others)
 
@@ -142,9 +146,7 @@ class PythonRegexParser(Parser):
                 raise self.malformed("unknown character name", start) from None
         letter = self.take_character("incomplete escape", start)
         if letter in "dDsSwWh":
-            return negated_if(
-                letter.isupper(), self._encoded(sets.matched_by(_CLASS_ESCAPES[letter.lower()]))
-            )
+            return negated_if(letter.isupper(), self._encoded(sets.union(*_CLASS_ESCAPES[letter.lower()])))
         if letter in "pPN" or (letter == "g" and not in_class):
             raise self.unsupported("incomplete escape", start)
         if letter.isascii() and letter.isalnum() and letter not in _CONTROL_ESCAPES:
@@ -152,16 +154,14 @@ class PythonRegexParser(Parser):
         return _CONTROL_ESCAPES.get(letter, letter)
 
     def _encoded(self, members: CharSet) -> CharSet:
-        return members & properties.ASCII if "a" in self.flags else members
+        return members & sets.ASCII if "a" in self.flags else members
 
     def _property(self, key: str, name: str, start: int) -> CharSet:
         if "a" in self.flags:
             raise self.unsupported("property in ASCII mode", start)
         self.properties.append(name)
-        if not key and (leaf := _POSIX_PROPERTIES.get(sets.loose(name))):
-            return sets.matched_by(leaf)
-        if not key and sets.loose(name) == "ascii":
-            return properties.ASCII
+        if not key and (names := _POSIX_PROPERTIES.get(sets.loose(name))):
+            return sets.union(*names)
         kinds = (Kind.CATEGORY, Kind.SCRIPT, Kind.BLOCK, Kind.BINARY)
         found = properties.look_up(key, name, kinds)
         if not found and not key and (prefix := name[:2].lower()) in ("is", "in"):
@@ -234,9 +234,16 @@ class PythonRegexParser(Parser):
     def _item(self, class_start: int) -> ClassItem:
         start = self.at
         if found := self.take_match(rf"\[:{_PROPERTY_NAME}:\]"):
-            leaf = None if found[2] or "a" in self.flags else _POSIX_BRACKETS.get(sets.loose(found[3]))
-            members = sets.matched_by(leaf) if leaf else self._property(found[2] or "", found[3], start)
+            own = None if found[2] or "a" in self.flags else _POSIX_BRACKETS.get(sets.loose(found[3]))
+            members = own() if own else self._property(found[2] or "", found[3], start)
             return negated_if(found[1], self.fold(members))
         if "1" in self.flags and self.take("["):
             return self.nested(self._inner_bracket)
         return self.class_character(class_start)
+
+
+def _spell_code_point(code: int) -> str:
+    return rf"\u{code:04X}" if code <= 0xFFFF else rf"\U{code:08X}"
+
+
+GRAMMAR = Grammar(reader=PythonRegexParser, spell_code_point=_spell_code_point)
