@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["expected_skips"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -17,7 +19,9 @@ def private_cache(tmp_path_factory):
 @pytest.fixture(scope="session")
 def shared():
     """The folder of outside data beside the checkout."""
+    from expected_skips import skip_as_expected  # Once pytest has loaded it as a plug-in.
+
     folder = Path(__file__).resolve().parents[2] / "shared"
     if not folder.is_dir():
-        pytest.skip("no ../shared beside the checkout")
+        skip_as_expected("no ../shared beside the checkout")
     return folder

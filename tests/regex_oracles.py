@@ -4,7 +4,8 @@ Each function takes a regex and texts, and gives each text's matched strings. Al
 the Rust crates do, so that only the reading of the regex is compared.
 """
 
-import onigurumacffi
+from importlib.util import find_spec
+
 import pcre2
 import regex
 import tiktoken
@@ -60,11 +61,15 @@ def tokenizers_matches(pattern, texts):
 
 
 ENGINES = {
-    "onig": _searching(onigurumacffi.compile),
     "pcre2": _searching(compile_pcre2),
     "regex": _searching(regex.compile),
     "fancy": fancy_matches,
 }
+# It has no wheel for some platforms. There, tokenizers still checks how we read the dialect.
+if find_spec("onigurumacffi"):
+    import onigurumacffi
+
+    ENGINES["onig"] = _searching(onigurumacffi.compile)
 DIALECT_ENGINES = {
     Dialect.ONIGURUMA: tokenizers_matches,
     Dialect.FANCY_REGEX: fancy_matches,

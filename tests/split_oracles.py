@@ -8,6 +8,8 @@ import regex
 import tiktoken
 from tokenizers import Regex, pre_tokenizers
 
+from pretok_bench import corpus
+
 # The oracles are slow, so by default they see only a part of the largest inputs.
 IS_FULL_RUN = bool(os.environ.get("PRETOK_BENCH_FULL_TESTS"))
 
@@ -31,6 +33,11 @@ def random_texts(count, seed=0, most_fragments=24):
 def corpus_texts(shared, characters):
     paths = sorted((shared / "corpora").glob("*.txt"))
     return [path.read_bytes().decode()[: None if IS_FULL_RUN else characters] for path in paths]
+
+
+def fixture_texts(characters):
+    texts = [text.decode() for source in corpus.fixtures() for text in source.texts()]
+    return [text[: None if IS_FULL_RUN else characters] for text in texts]
 
 
 def byte_spans(text, character_spans):

@@ -1,26 +1,30 @@
 """The reported cases and the four main models, on each engine that this machine can run."""
 
 import json
+from array import array
 from functools import cache
 from pathlib import Path
 
-import numpy as np
 import pytest
+from expected_skips import skip_as_expected
 from split_oracles import IS_FULL_RUN, corpus_texts, random_texts
 
 from pretok_bench import corpus, models
 from pretok_bench.corpus import utf8
-from pretok_bench.engines.registry import known_engines
-from pretok_bench.errors import InputError
+from pretok_bench.engines import PythonSplitter
+from pretok_bench.engines.registry import known_engines, load_engine
+from pretok_bench.errors import InputError, UnsupportedError
 from pretok_bench.verify.compare import first_mismatch
 from pretok_bench.workers.batch import Batch, Splits
-from pretok_bench.workers.host import Host
+from pretok_bench.workers.runners import NativeRunner, PythonRunner
 from pretok_bench.workers.serve import CallError
 
 CASES = json.loads((Path(__file__).parent / "data" / "cases.json").read_bytes())["cases"]
 MAIN_MODELS = ["gpt2", "cl100k", "o200k", "deepseek"]
 # These have a grammar for a few patterns, and refuse the rest.
 FIXED_PATTERN_ENGINES = {"logos", "bitcannon"}
+# No machine has all of these.
+INSTRUCTION_SETS = {"fsm-avx512", "fsm-avx2", "fsm-neon"}
 # What other people's engines do in place of the right split: other pieces, or an error.
 KNOWN_FAULTS = {
     ("unicode-drift", "regex"): ["wow", " \U0001faea"],
@@ -33,21 +37,31 @@ KNOWN_FAULTS = {
 every_engine = pytest.mark.parametrize("engine", known_engines())
 
 
+def compiled(name, model):
+    """A failure to load the engine or to compile the model is never a skip."""
+    engine = load_engine(known_engines()[name])
+    if reason := engine.why_unavailable():
+        assert name == "onig" or name in INSTRUCTION_SETS, reason
+        (skip_as_expected if name in INSTRUCTION_SETS else pytest.skip)(reason)
+    if engine.approximate:
+        skip_as_expected("the engine is known to differ on some texts")
+    try:
+        return engine.compile(model)
+    except UnsupportedError as error:
+        if name in FIXED_PATTERN_ENGINES and model.name not in MAIN_MODELS:
+            skip_as_expected(str(error))
+        raise
+
+
 def split(engine, model, texts):
     """In this process, since starting a worker for each test would take far longer than the tests."""
-    host, batch = Host(), Batch.of(texts)
-    try:
-        if host.open(known_engines()[engine]).approximate:
-            pytest.skip("the engine is known to differ on some texts")
-        host.compile(model, as_written=False, known={})
-    except CallError as error:
-        may_be_absent = engine not in ("fsm", "fsm-scalar", "onig", "pcre2", "regex")
-        if (error.status == "unavailable" and may_be_absent) or engine in FIXED_PATTERN_ENGINES:
-            pytest.skip(error.reason)
-        raise
-    host.load(batch.data, batch.bounds.tobytes(), 1)
-    spans, rows, inferred = host.split()
-    return Splits(np.frombuffer(spans, np.uint32).reshape(-1, 2), np.frombuffer(rows, np.int64), inferred)
+    splitter, batch = compiled(engine, model), Batch.of(texts)
+    bounds = array("q", batch.bounds.tobytes())
+    if isinstance(splitter, PythonSplitter):
+        runner = PythonRunner(splitter, batch.data, bounds)
+    else:
+        runner = NativeRunner(splitter, splitter.new_context(), batch.data, bounds)
+    return Splits.from_bytes(*runner.split(False))
 
 
 def pieces(engine, regexes, dialect, text):
@@ -102,18 +116,21 @@ def test_invalid_text_is_refused_unless_replaced(case, tmp_path):
         case_text(case, tmp_path, "strict")
 
 
+REFERENCE = "pcre2" if load_engine(known_engines()["onig"]).why_unavailable() else "onig"
+
+
 @cache
-def oniguruma_split(model, texts):
-    return split("onig", model, texts)
+def right_split(model, texts):
+    return split(REFERENCE, model, texts)
 
 
-def assert_splits_as_oniguruma(engine, name, texts):
+def assert_splits_as_the_reference(engine, name, texts):
     model = models.load_model(name)
     actual = split(engine, model, texts)
-    assert first_mismatch(Batch.of(texts), oniguruma_split(model, tuple(texts)), actual) is None
+    assert first_mismatch(Batch.of(texts), right_split(model, tuple(texts)), actual) is None
 
 
-other_engines = pytest.mark.parametrize("engine", [name for name in known_engines() if name != "onig"])
+other_engines = pytest.mark.parametrize("engine", [name for name in known_engines() if name != REFERENCE])
 
 
 @other_engines
@@ -122,10 +139,10 @@ def test_main_models_on_fixtures_and_random_text(name, engine):
     texts = [text for source in corpus.fixtures() for text in source.texts()]
     # bitcannon's fault on ſ has its case above.
     texts += [text.encode() for text in random_texts(2000) if engine != "bitcannon" or "ſ" not in text]
-    assert_splits_as_oniguruma(engine, name, texts)
+    assert_splits_as_the_reference(engine, name, texts)
 
 
 @other_engines
 @pytest.mark.parametrize("name", MAIN_MODELS)
 def test_main_models_on_real_text(name, engine, shared):
-    assert_splits_as_oniguruma(engine, name, [text.encode() for text in corpus_texts(shared, 30_000)])
+    assert_splits_as_the_reference(engine, name, [text.encode() for text in corpus_texts(shared, 30_000)])

@@ -1,4 +1,4 @@
-"""The published patterns as their sources give them, on the automaton and on their dialect's own engine."""
+"""The catalogue, on the automaton and on each dialect's own engine, and against its sources."""
 
 import json
 
@@ -6,6 +6,7 @@ import pytest
 from split_oracles import (
     corpus_texts,
     fancy_regex_pieces,
+    fixture_texts,
     oniguruma_chain,
     python_regex_spans,
     random_texts,
@@ -13,11 +14,12 @@ from split_oracles import (
 )
 
 from pretok_bench import automata, models
-from pretok_bench.errors import ModelError, UnsupportedError
-from pretok_bench.models import Behavior, Model, Stage, builtins
-from pretok_bench.models.formats import rewriting
+from pretok_bench.errors import UnsupportedError
+from pretok_bench.models import Behavior, Stage, builtins
 from pretok_bench.splitter import Splitter
 from pretok_bench.syntax.dialect import Dialect
+
+every_automaton = pytest.mark.parametrize("name", [name for name in models.catalogue() if name != "nougat"])
 
 
 @pytest.fixture(scope="module")
@@ -32,53 +34,38 @@ def published_stage(stage, dialect):
     return Stage(regex, Dialect(dialect), Behavior(stage["behavior"]), stage["invert"])
 
 
-def model_of(entry):
-    """The catalogue's, or else that of the published stages if they apply to the text as given."""
-    try:
-        return models.load_model(entry["name"])
-    except ModelError:
-        stages = tuple(published_stage(stage, entry["dialect"]) for stage in entry["stages"])
-        mapped = [
-            stage for stage, given in zip(stages, entry["stages"], strict=True) if "after_byte_level" in given
-        ]
-        if all(map(rewriting.ignores_byte_map, mapped)):
-            return Model(entry["name"], stages)
-        raise
-
-
-def assert_splits_as_its_engine(splitter, entry, texts):
-    regex = published_stage(entry["stages"][0], entry["dialect"]).regex
-    if entry["dialect"] == "fancy-regex":
+def assert_splits_as_its_engine(name, texts):
+    model = models.load_model(name)
+    splitter, dialects = Splitter(model), [stage.dialect for stage in model.stages]
+    if dialects == [Dialect.FANCY_REGEX]:
         ours = [splitter.split(text.encode()) for text in texts]
-        expected = fancy_regex_pieces(regex, texts, ours)
+        expected = fancy_regex_pieces(model.stages[0].regex, texts, ours)
     else:
         ours = [splitter.spans(text).tolist() for text in texts]
-        if entry["dialect"] == "python-regex":
-            expected = [python_regex_spans(regex, text) for text in texts]
+        if dialects == [Dialect.PYTHON_REGEX]:
+            expected = [python_regex_spans(model.stages[0].regex, text) for text in texts]
         else:
-            chain = oniguruma_chain(entry["stages"])
+            chain = oniguruma_chain(
+                [{**vars(stage), "behavior": stage.behavior.value} for stage in model.stages]
+            )
             expected = [tokenizers_spans(chain, text) for text in texts]
     for text, found, right in zip(texts, ours, expected, strict=True):
-        assert found == right, (entry["name"], text[:200])
+        assert found == right, text[:200]
 
 
-def test_at_least_35_run_and_the_rest_are_refused_with_a_reason(entries, shared):
-    texts = corpus_texts(shared, 1500) + random_texts(300)
-    refused = {}
-    for entry in entries:
-        try:
-            splitter = Splitter(model_of(entry))
-        except (ModelError, UnsupportedError) as error:
-            refused[entry["name"]] = str(error)
-        else:
-            assert_splits_as_its_engine(splitter, entry, texts)
-    reasons = {
-        "falcon": "after ByteLevel",
-        "falcon3": "after ByteLevel",
-        "nougat": "backreference",
-    }
-    assert {name: why for name, why in refused.items() if reasons.get(name, "\0") not in why} == {}
-    assert len(entries) - len(refused) >= 35
+@every_automaton
+def test_on_the_fixtures_and_random_text(name):
+    assert_splits_as_its_engine(name, fixture_texts(600) + random_texts(300))
+
+
+@every_automaton
+def test_on_real_text(name, shared):
+    assert_splits_as_its_engine(name, corpus_texts(shared, 900))
+
+
+def test_the_one_model_without_an_automaton_says_why():
+    with pytest.raises(UnsupportedError, match="backreference"):
+        Splitter(models.load_model("nougat"))
 
 
 def test_the_catalogue_has_every_confirmed_pattern_as_published(entries):

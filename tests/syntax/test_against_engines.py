@@ -1,13 +1,12 @@
 """Meanings and translations against the real engines."""
 
-import json
 import random
 
 import pytest
 from random_patterns import random_regex, random_text
 from regex_oracles import DIALECT_ENGINES, ENGINES, tree_matches, visible
 
-from pretok_bench import syntax
+from pretok_bench import models, syntax
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.syntax import Dialect
 
@@ -96,14 +95,12 @@ def test_random_regexes(dialect):
     assert checked >= 45
 
 
-def test_published_patterns_run_on_every_engine(shared):
+def test_the_catalogue_runs_on_every_engine():
     rng = random.Random(0)
     texts = [random_text(rng, 16) + tail for tail in ["'S", " 1234567", "!!?", "中文 \n"] * 4]
-    entries = json.loads((shared / "patterns.json").read_text(encoding="utf-8"))
-    for regex, dialect in {
-        (stage["regex"], entry["dialect"]) for entry in entries for stage in entry["stages"]
-    }:
-        assert check_translations(regex, Dialect(dialect), texts) == list(ENGINES)
+    stages = [stage for model in models.catalogue().values() for stage in model.stages]
+    for regex, dialect in {(stage.regex, stage.dialect) for stage in stages}:
+        assert check_translations(regex, dialect, texts) == list(ENGINES)
 
 
 @pytest.mark.parametrize(
