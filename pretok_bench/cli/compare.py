@@ -8,9 +8,7 @@ import click
 from pretok_bench.errors import InputError
 
 
-def _percentage(_context: click.Context, _option: click.Parameter, value: str | None) -> float | None:
-    if value is None:
-        return None
+def percentage(value: str) -> float:
     try:
         percent = float(value.removesuffix("%"))
     except ValueError:
@@ -23,8 +21,9 @@ def _percentage(_context: click.Context, _option: click.Parameter, value: str | 
 fail_over_option = click.option(
     "--fail-over",
     metavar="PERCENT",
-    callback=_percentage,
-    help="Exit 1 for a mismatch, a new crash, or a slowdown that clears both the noise and PERCENT.",
+    callback=lambda _context, _option, value: None if value is None else percentage(value),
+    help="Exit 1 for a mismatch, a new crash, timings that are missing, or a slowdown that clears both "
+    "the noise and PERCENT.",
 )
 
 
@@ -33,14 +32,24 @@ fail_over_option = click.option(
 @click.argument("head", metavar="[HEAD.json]", required=False)
 @fail_over_option
 @click.option("--full", is_flag=True, help="Keep every table, even past the 65,536 bytes of a comment.")
-def command(base: str, head: str | None, fail_over: float | None, full: bool) -> None:
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["markdown", "json"]),
+    default="markdown",
+    show_default=True,
+    help="What to print.",
+)
+def command(base: str, head: str | None, fail_over: float | None, full: bool, output_format: str) -> None:
     """Compare two saved runs, and print a pull-request comment.
 
     Given one run that was made with --baseline, compare its engines with that baseline.
     """
     from pretok_bench import results
     from pretok_bench.compare.comparison import against_baseline, between_runs
+    from pretok_bench.compare.gate import judge
     from pretok_bench.report.comment import BUDGET_BYTES, comment
+    from pretok_bench.report.exports import comparison_as_json
 
     run = results.load(base)
     if head is not None:
@@ -49,6 +58,9 @@ def command(base: str, head: str | None, fail_over: float | None, full: bool) ->
         comparison = against_baseline(run)
     else:
         raise InputError(f"{base} was made without --baseline, so give a second run to compare it with")
-    click.echo(comment(comparison, fail_over, None if full else BUDGET_BYTES), nl=False)
-    if fail_over is not None and comparison.fails(fail_over):
+    if output_format == "json":
+        click.echo(comparison_as_json(comparison, fail_over))
+    else:
+        click.echo(comment(comparison, fail_over, None if full else BUDGET_BYTES), nl=False)
+    if judge(comparison, fail_over).fails:
         sys.exit(1)

@@ -1,10 +1,14 @@
 """`pretok-bench report`: render a saved run."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import click
 
 from pretok_bench.errors import InputError
+
+wide_option = click.option("--wide", is_flag=True, help="Print all figures of a model in one wide table.")
 
 
 @click.command("report")
@@ -24,7 +28,8 @@ from pretok_bench.errors import InputError
     help="Also draw charts into DIR, as PNG and SVG. Needs the charts extra.",
 )
 @click.option("--baseline", metavar="ENGINE", help="The engine to compare the others with.")
-def command(path: str, output_format: str, charts: Path | None, baseline: str | None) -> None:
+@wide_option
+def command(path: str, output_format: str, charts: Path | None, baseline: str | None, wide: bool) -> None:
     """Render a saved run without measuring again."""
     from pretok_bench import results
     from pretok_bench.report import exports, markdown
@@ -43,8 +48,8 @@ def command(path: str, output_format: str, charts: Path | None, baseline: str | 
             raise InputError(f"--charts needs {error.name}: run `pip install matplotlib`") from error
         draw(run, charts)
 
-    renderers = {
-        "markdown": markdown.render,
+    renderers: dict[str, Callable[[results.Run], str]] = {
+        "markdown": partial(markdown.render, wide=wide),
         "csv": exports.as_csv,
         "pytest-benchmark": exports.as_pytest_benchmark,
         "github-action-benchmark": exports.as_github_action_benchmark,

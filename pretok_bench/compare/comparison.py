@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from itertools import chain
 from statistics import fmean, median
 
 from pretok_bench.compare import drift, noise
@@ -25,18 +26,9 @@ class Row:
 
     setting: Setting
     engine: str
-    cells: list[FixtureChange]
+    fixtures: list[FixtureChange]
     change: Change
     yardstick: bool
-
-
-@dataclass(frozen=True)
-class Finding:
-    """A change in a row's mean or, if `fixture` is set, in one of its cells."""
-
-    row: Row
-    change: Change
-    fixture: str | None = None
 
 
 @dataclass
@@ -49,6 +41,9 @@ class Comparison:
     rows: list[Row] = field(default_factory=list)
     drifts: dict[str, float] = field(default_factory=dict)
     """By yardstick, how its own times changed."""
+
+    def on_trial(self) -> list[Row]:
+        return [row for row in self.rows if not row.yardstick] or self.rows
 
     def mismatches(self) -> list[Result]:
         """The head's. One that only the base has is a fault that the head mends."""
@@ -69,26 +64,9 @@ class Comparison:
             h for b, h in self.pairs if h and h.crashed and not (b and b.crashed) and not self.head.excuses(h)
         ]
 
-    def slowdowns(self, percent: float = 0.0) -> list[Finding]:
-        """Those that clear both the noise and `percent`: means before single fixtures, the worst first."""
-        threshold = math.log1p(percent / 100)
-        means, singles = [], []
-        for row in self.rows:
-            if row.change.slower and row.change.value > threshold:
-                means.append(Finding(row, row.change))
-            else:
-                # The worst of many cells overstates its change, so here the whole interval must be past.
-                singles += [
-                    Finding(row, c.change, c.head.fixture) for c in row.cells if c.change.low > threshold
-                ]
-        return sorted(means + singles, key=lambda found: (found.fixture is not None, -found.change.value))
-
-    def speedups(self) -> list[Finding]:
-        found = [Finding(row, row.change) for row in self.rows if row.change.faster]
-        return sorted(found, key=lambda each: each.change.value)
-
-    def fails(self, percent: float) -> bool:
-        return bool(self.mismatches() or self.broken() or self.slowdowns(percent))
+    def mended(self) -> list[Result]:
+        """What the head runs rightly and the base did not."""
+        return [h for b, h in self.pairs if b and h and b.status != "ok" and h.status == "ok"]
 
 
 @dataclass
@@ -97,7 +75,7 @@ class _Draft:
 
     setting: Setting
     engine: str
-    cells: list[tuple[Result, Result, Evidence]] = field(default_factory=list)
+    fixtures: list[tuple[Result, Result, Evidence]] = field(default_factory=list)
     doubt: float = 0.0
     yardstick: bool = False
 
@@ -128,7 +106,7 @@ def between_runs(base: Run, head: Run) -> Comparison:
         if drift.shared_fixtures(old, new, engine)
     ]
     # One fixture is timed at a few moments only, and each run meets other moments.
-    comparison.rows = _finish(drafts, cell_doubt=noise.RUN_TO_RUN)
+    comparison.rows = _finish(head, drafts, fixture_doubt=noise.RUN_TO_RUN)
     return comparison
 
 
@@ -151,14 +129,17 @@ def _across(old: Panel, new: Panel, engine: str, yardsticks: list[str], drifts: 
         else:
             evidence = Evidence(noise.levels(base), noise.levels(head), -elsewhere)
             draft.doubt = max(draft.doubt, noise.RUN_TO_RUN)
-        draft.cells.append((base, head, evidence))
+        draft.fixtures.append((base, head, evidence))
 
     if draft.yardstick:
         # Code that looks unchanged needs stronger evidence: it must have moved by the clock as well.
         raw = drift.raw_change(old, new, engine, fixtures)
-        corrected = fmean(evidence.estimate().value for _, _, evidence in draft.cells)
+        corrected = fmean(evidence.estimate().value for _, _, evidence in draft.fixtures)
         unseen = abs(corrected) - raw * math.copysign(1, corrected)
         draft.doubt = max(draft.doubt, noise.RUN_TO_RUN) + max(unseen, 0.0)
+        if not corrections and len(new.timings) > 1:
+            # The only yardstick's change is what the others were given as drift.
+            draft.doubt += abs(corrected)
     return draft
 
 
@@ -183,28 +164,29 @@ def against_baseline(run: Run) -> Comparison:
                 if base or head:
                     comparison.pairs.append((base, head))
                 if base and head and fixture in timed:
-                    draft.cells.append((base, head, Evidence(None, noise.ratios(head, base))))
-            if draft.cells:
+                    draft.fixtures.append((base, head, Evidence(None, noise.ratios(head, base))))
+            if draft.fixtures:
                 drafts.append(draft)
-    comparison.rows = _finish(drafts)
+    comparison.rows = _finish(run, drafts)
     return comparison
 
 
-def _finish(drafts: list[_Draft], cell_doubt: float = 0.0) -> list[Row]:
+def _finish(head: Run, drafts: list[_Draft], fixture_doubt: float = 0.0) -> list[Row]:
     on_trial = [draft for draft in drafts if not draft.yardstick] or drafts
-    cell_count = sum(len(draft.cells) for draft in on_trial)
+    fixture_count = sum(len(draft.fixtures) for draft in on_trial)
     rows = {}
     for engine in dict.fromkeys(draft.engine for draft in drafts):
         alike = [draft for draft in drafts if draft.engine == engine]
-        means = noise.pooled([drift.combined([e for _, _, e in draft.cells]).estimate() for draft in alike])
-        for draft, mean in zip(alike, means, strict=True):
-            estimates = noise.pooled([evidence.estimate() for _, _, evidence in draft.cells])
-            change = noise.change(mean, len(on_trial), draft.doubt)
-            cells = []
-            for (base, head, _), found in zip(draft.cells, estimates, strict=True):
-                # A row's cells share their workers' luck, so none is surer than their mean.
-                own = noise.change(found, cell_count, max(draft.doubt, cell_doubt))
-                margin = max(own.margin, change.margin)
-                cells.append(FixtureChange(base, head, Change(found.value, margin)))
-            rows[draft.setting, engine] = Row(draft.setting, engine, cells, change, draft.yardstick)
+        means = [drift.combined([e for _, _, e in draft.fixtures]).estimate() for draft in alike]
+        singles = [[evidence.estimate() for _, _, evidence in draft.fixtures] for draft in alike]
+        pool_of_means, pool_of_singles = noise.pooled(means), noise.pooled([*chain(*singles)])
+        for draft, mean, estimates in zip(alike, means, singles, strict=True):
+            looks = head.model(draft.setting.model).looks
+            change = noise.change(mean, pool_of_means, noise.share_of_risk(len(on_trial), looks), draft.doubt)
+            share, doubt = noise.share_of_risk(fixture_count, looks), max(draft.doubt, fixture_doubt)
+            fixtures = [
+                FixtureChange(before, after, noise.change(found, pool_of_singles, share, doubt))
+                for (before, after, _), found in zip(draft.fixtures, estimates, strict=True)
+            ]
+            rows[draft.setting, engine] = Row(draft.setting, engine, fixtures, change, draft.yardstick)
     return [rows[draft.setting, draft.engine] for draft in drafts]

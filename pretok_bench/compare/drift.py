@@ -13,6 +13,8 @@ from pretok_bench.compare import noise
 from pretok_bench.results import Run
 from pretok_bench.results.panels import Panel
 
+# A rule of thumb. Beside a busy neighbour one engine slowed by 70% and another by 45%, so a yardstick can
+# be off by two fifths of its drift. The fitted slope is trusted to remove half of that.
 _DOUBTED_SHARE_OF_DRIFT = 0.2
 
 
@@ -115,7 +117,7 @@ def relative_to(base: Panel, head: Panel, engine: str, yardstick: str, fixtures:
 
 
 def consensus(evidence: list[Evidence]) -> Evidence:
-    """One cell against several yardsticks. The median outvotes one that did change after all."""
+    """One fixture against several yardsticks. The median outvotes one that did change after all."""
     changes = [each.estimate().value for each in evidence]
     return replace(combined(evidence), shift=median(changes) - fmean(changes))
 

@@ -14,13 +14,20 @@ from pretok_bench.compare.student import critical_value
 from pretok_bench.results import Result
 
 CONFIDENCE = 0.95
+FALSE_ALARMS = 0.01
+"""How often noise alone may fail the gate. Means and single fixtures get half each."""
 RESOLUTION = math.log(1.01)
 """No interval is narrower: two builds of one source differ this much by the placement of their code."""
 RUN_TO_RUN = math.log(1.07)
 """How far two runs of one build drift on a quiet machine. It stands in for noise that was not measured."""
-_TRIMMED_SHARE = 0.2
+# Trimming a fifth hides the smaller hump of two-humped noise: with ten workers, one interval in nine misses.
+_WORKERS_PER_TRIMMED = 10
+_WORKERS_PER_DISTURBED = 5
+_DISTURBED = math.log(2)
+"""Past the 1.75 times that a busy neighbour on the same core has been seen to cost."""
 _LEAST_STEP = math.log(1.05)
 _LEAST_STEPS = 5
+_LEAST_SHARE_TOGETHER = 0.9
 _MOST_WORKERS_FOR_SLOPE = 30
 
 Series = dict[int, float]
@@ -56,19 +63,21 @@ def ratios(result: Result, against: Result) -> Series:
 
 
 def average(all_series: Sequence[Series]) -> Series:
-    """The mean of the series, and how far each worker typically lies from it."""
-    centres = [estimate(series).value for series in all_series]
+    """Each worker's mean over the series. Going by offsets keeps a worker that lacks some of them in line."""
+    centres = [fmean(series.values()) for series in all_series]
     offsets: dict[int, list[float]] = {}
     for series, centre in zip(all_series, centres, strict=True):
         for worker, value in series.items():
             offsets.setdefault(worker, []).append(value - centre)
-    typical = {worker: median(values) for worker, values in offsets.items()}
-    shift = fmean(centres) - estimate(typical).value
-    return {worker: shift + offset for worker, offset in typical.items()}
+    middle = fmean(centres)
+    return {worker: middle + fmean(values) for worker, values in offsets.items()}
 
 
 def slope(causes: Sequence[Series], effects: Sequence[Series]) -> float:
-    """The median slope between two workers of one series (Theil and Sen), or 0 if there are too few."""
+    """How a ratio moves with its denominator: the median slope between two workers (Theil and Sen).
+
+    It is 0 unless the numerator plainly moves the same way. The denominator's own noise gives a slope of -1.
+    """
     steps = sorted(
         (abs(cause[a] - cause[b]), (effect[a] - effect[b]) / (cause[a] - cause[b]))
         for cause, effect in zip(causes, effects, strict=True)
@@ -77,7 +86,8 @@ def slope(causes: Sequence[Series], effects: Sequence[Series]) -> float:
     )
     # The shorter steps are mostly noise.
     longer = [gradient for _, gradient in steps[len(steps) // 2 :]]
-    return median(longer) if len(longer) >= _LEAST_STEPS else 0.0
+    together = sum(gradient > -1 for gradient in longer)
+    return median(longer) if together >= max(_LEAST_STEPS, _LEAST_SHARE_TOGETHER * len(longer)) else 0.0
 
 
 @dataclass(frozen=True)
@@ -98,13 +108,19 @@ class Estimate:
         freedom = total**2 / (self.variance**2 / self.freedom + other.variance**2 / other.freedom)
         return Estimate(self.value - other.value, total, freedom)
 
+    def margin(self, tail: float) -> float:
+        """How far the value lies above the truth with probability `tail`."""
+        return critical_value(tail, self.freedom) * math.sqrt(self.variance)
+
 
 def estimate(series: Series) -> Estimate:
     """A trimmed mean with Yuen's (1974) variance, so that one disturbed worker decides nothing."""
     values = sorted(series.values())
     if len(values) < 2:
         return Estimate(values[0])
-    cut = int(len(values) * _TRIMMED_SHARE)
+    middle = median(values)
+    disturbed = sum(abs(value - middle) > _DISTURBED for value in values)
+    cut = max(len(values) // _WORKERS_PER_TRIMMED, min(disturbed, len(values) // _WORKERS_PER_DISTURBED))
     kept = values[cut : len(values) - cut]
     clipped = [kept[0]] * cut + kept + [kept[-1]] * cut
     centre = fmean(clipped)
@@ -112,15 +128,14 @@ def estimate(series: Series) -> Estimate:
     return Estimate(fmean(kept), squares / len(kept) / (len(kept) - 1), len(kept) - 1)
 
 
-def pooled(estimates: Sequence[Estimate]) -> list[Estimate]:
-    """Estimates of one kind, each taken to be at least as noisy as their average.
+def pooled(estimates: Sequence[Estimate]) -> Estimate:
+    """The average noise of estimates of one kind, which each of them is taken to have at least.
 
     A handful of workers can agree by luck. Among many estimates some will, and those must not stand out.
     """
     measured = [each for each in estimates if each.freedom]
-    typical = fmean(each.variance for each in measured) if measured else 0.0
-    freedom = sum(each.freedom for each in measured)
-    return [Estimate(e.value, max(e.variance, typical), freedom) if e.freedom else e for e in estimates]
+    variance = fmean(each.variance for each in measured) if measured else 0.0
+    return Estimate(0.0, variance, sum(each.freedom for each in measured))
 
 
 @dataclass(frozen=True)
@@ -129,6 +144,10 @@ class Change:
 
     value: float
     margin: float
+    gate_margin: float
+    """The wider margin that keeps the gate's false alarms rare."""
+    allowance: float
+    """The part of both margins that no number of workers would narrow."""
 
     @property
     def low(self) -> float:
@@ -146,10 +165,29 @@ class Change:
     def faster(self) -> bool:
         return self.high < 0
 
+    @property
+    def surely_slower(self) -> bool:
+        return self.value > self.gate_margin
 
-def change(found: Estimate, among: int, doubt: float = 0.0) -> Change:
-    """An interval that holds together with `among` others (Bonferroni), widened by `doubt`."""
+
+def share_of_risk(among: int, looks: int) -> float:
+    """What one of `among` intervals may take of the risk of a miss, so that all hold together (Bonferroni).
+
+    A run that may stop at any look has a chance to miss at each. They take 1/2, 1/4, 1/8... of the risk,
+    which sum to less than the whole wherever and for whatever reason it stops.
+    """
+    return 0.5**looks / among
+
+
+def change(found: Estimate, pool: Estimate, share: float, doubt: float = 0.0) -> Change:
+    """`doubt` is an allowance for an error that the workers cannot show."""
     if not found.freedom:
-        return Change(found.value, max(doubt, RUN_TO_RUN))
-    quantile = critical_value((1 - CONFIDENCE) / 2 / among, found.freedom)
-    return Change(found.value, math.hypot(quantile * math.sqrt(found.variance), doubt, RESOLUTION))
+        allowance = max(doubt, RUN_TO_RUN)
+        return Change(found.value, allowance, allowance, allowance)
+    allowance = math.hypot(doubt, RESOLUTION)
+
+    def margin(risk: float) -> float:
+        tail = risk * share / 2
+        return math.hypot(max(found.margin(tail), pool.margin(tail)), allowance)
+
+    return Change(found.value, margin(1 - CONFIDENCE), margin(FALSE_ALARMS), allowance)

@@ -1,15 +1,19 @@
 """Checking and timing engines on one model after another."""
 
 import hashlib
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 
+from pretok_bench.compare.looks import settle
 from pretok_bench.corpus import Shape
 from pretok_bench.engines.registry import EngineError, EngineSpec
 from pretok_bench.measure.cells import SplitCell, Workload
 from pretok_bench.measure.footprint import footprint
-from pretok_bench.measure.record import Recorder, usable_cores
+from pretok_bench.measure.machine import usable_cores
+from pretok_bench.measure.record import Recorder
 from pretok_bench.measure.sampling import Pace, Timer, take_samples
 from pretok_bench.models.chain import Model
 from pretok_bench.results import EngineInfo, ModelInfo
@@ -42,24 +46,47 @@ class BenchPlan:
     workloads: Sequence[Workload]
     effort: Effort
     timeout: float
+    fail_over: float | None = None
+    budget_s: float = 0.0
+    """How long the run may last for the sake of judging `fail_over`."""
 
     @property
     def steps_per_model(self) -> int:
         return len(self.workloads) * self.effort.workers + len(self.engines)
 
 
-def bench(model: Model, plan: BenchPlan, recorder: Recorder, step: Callable[[], object]) -> None:
-    """Adds the model's results to the recorder's run, calling `step` as it goes."""
-    with Reference(model, timeout=plan.timeout) as reference:
-        _ModelBench(model, plan, recorder, reference).run(step)
+def bench(
+    models: Sequence[Model], plan: BenchPlan, recorder: Recorder, step: Callable[[str], object]
+) -> None:
+    """Adds the results to the recorder's run, calling `step` with a model's name as it goes."""
+    started = time.monotonic()
+    kept = {}
+    for model in models:
+        each = _ModelBench(model, plan, recorder, partial(step, model.name))
+        each.run()
+        # Each holds its model's right splits, so it is kept only if it may be needed.
+        if plan.fail_over is not None:
+            kept[model.name] = each
+    if plan.fail_over is not None:
+        spent_s, workers = time.monotonic() - started, plan.effort.workers
+        settle(
+            recorder.run,
+            plan.fail_over,
+            lambda name: kept[name].add_worker(),
+            workers,
+            spent_s,
+            plan.budget_s,
+        )
 
 
 class _ModelBench:
-    def __init__(self, model: Model, plan: BenchPlan, recorder: Recorder, reference: Reference) -> None:
+    def __init__(self, model: Model, plan: BenchPlan, recorder: Recorder, step: Callable[[], object]) -> None:
         self._model = model
         self._plan = plan
         self._recorder = recorder
-        self._reference = reference
+        self._step = step
+        self._reference = Reference(model, timeout=plan.timeout)
+        self._workers_taken = 0
         self._expected: dict[Batch, Splits | CallError] = {}
         self._cells = {
             workload: {spec.name: SplitCell(model.name, spec.name, workload) for spec in plan.engines}
@@ -67,26 +94,30 @@ class _ModelBench:
         }
         self._info = recorder.run.models[model.name] = ModelInfo(hash=_hash(model), notes=list(model.notes))
 
-    def run(self, step: Callable[[], object]) -> None:
-        specs = list(self._plan.engines)
-        for number in range(self._plan.effort.workers):
-            with ExitStack() as stack:
-                workers = [
-                    stack.enter_context(Worker(s, self._model, timeout=self._plan.timeout)) for s in specs
-                ]
-                for worker in workers:
-                    self._start(worker)
-                if number == 0:
-                    self._find_right_splits()
-                for workload in self._plan.workloads:
-                    self._measure(workload, workers, number)
-                    step()
-            specs = [spec for spec in specs if self._timed_workloads(spec)]
+    def run(self) -> None:
+        for _ in range(self._plan.effort.workers):
+            self.add_worker()
         for spec in self._plan.engines:
             if timed := self._timed_workloads(spec):
                 largest = max((workload.batch for workload in timed), key=lambda batch: len(batch.data))
                 self._recorder.run.memory.append(footprint(spec, self._model, largest, self._plan.timeout))
-            step()
+            self._step()
+
+    def add_worker(self) -> None:
+        """Checks and times each engine in one more fresh process."""
+        number = self._workers_taken
+        self._workers_taken += 1
+        specs = [spec for spec in self._plan.engines if number == 0 or self._timed_workloads(spec)]
+        with ExitStack() as stack:
+            stack.enter_context(self._reference)
+            workers = [stack.enter_context(Worker(s, self._model, timeout=self._plan.timeout)) for s in specs]
+            for worker in workers:
+                self._start(worker)
+            if number == 0:
+                self._find_right_splits()
+            for workload in self._plan.workloads:
+                self._measure(workload, workers, number)
+                self._step()
 
     def _start(self, worker: Worker) -> None:
         name = worker.spec.name

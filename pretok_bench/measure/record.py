@@ -10,7 +10,6 @@ from typing import Literal, Self
 from pretok_bench import results
 from pretok_bench.errors import InputError
 from pretok_bench.measure.machine import output_of, this_machine
-from pretok_bench.measure.machine import usable_cores as usable_cores
 from pretok_bench.results import Key, Result, Run
 
 # Keeps saving to a small share of the time, however large the run grows.

@@ -1,5 +1,6 @@
 """A run as pictures: time by fixture, speed-up, the splitter's two passes, and thread scaling."""
 
+import colorsys
 import math
 import re
 import warnings
@@ -11,10 +12,12 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from pretok_bench.compare.comparison import against_baseline
 from pretok_bench.errors import InputError
+from pretok_bench.report.columns import mean_of
 from pretok_bench.report.figures import figure, times
 from pretok_bench.report.markup import printable
 from pretok_bench.results import Run
@@ -34,8 +37,15 @@ _STYLE = {
     "legend.frameon": False,
 }
 # Okabe and Ito's palette, which colour-blind readers can tell apart. The markers differ as well.
-_COLOURS = ("#0072b2", "#56b4e9", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#555555", "#8c510a")
+_COLOURS = ("#0072b2", "#56b4e9", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#000000", "#8c510a")
+_GOLDEN_TURN = 0.381966
 _MARKERS = "osD^vP<X>*"
+_CLASSIFY_LOOK: dict[str, Any] = {
+    "facecolor": "#ffffffa0",
+    "edgecolor": "#444444",
+    "hatch": "////",
+    "linewidth": 0,
+}
 _MEAN = "geometric mean"
 _LABEL_LIMIT = 40
 _MOST_FIXTURES = 100
@@ -80,7 +90,7 @@ class _Painter:
         self._paired: dict[Setting, dict[str, dict[str, float]]] = {}
         if run.kind == "split" and run.baseline is not None:
             for row in against_baseline(run).rows:
-                speedups = {cell.head.fixture: math.exp(-cell.change.value) for cell in row.cells}
+                speedups = {each.head.fixture: math.exp(-each.change.value) for each in row.fixtures}
                 self._paired.setdefault(row.setting, {})[row.engine] = speedups
 
     def charts(self) -> Iterator[tuple[Setting, str, Figure]]:
@@ -126,13 +136,11 @@ class _Painter:
         chart = self._canvas(panel.setting, title, rows=len(fixtures) + 2)
         axes = chart.subplots()
         handles, labels = [], []
-        for engine, by_fixture in values.items():
+        for engine in sorted(values, key=list(panel.ranking()).index):
+            by_fixture = values[engine]
             points = [(by_fixture[f], float(row)) for row, f in enumerate(fixtures) if f in by_fixture]
-            label = _label(engine)
-            if len(by_fixture) == len(panel.timed_fixtures):
-                mean = geometric_mean(by_fixture.values())
-                points.append((mean, len(fixtures) + 0.5))
-                label += f": {figure(mean)}{unit}"
+            points.append((geometric_mean(by_fixture.values()), len(fixtures) + 0.5))
+            label = f"{_label(engine)}: {mean_of(panel, by_fixture, times if unit else figure)}"
             handles += axes.plot([x for x, _ in points], [y for _, y in points], "", **self._look(engine))
             handles[-1].set_linestyle("none")
             labels.append(label)
@@ -146,32 +154,28 @@ class _Painter:
         return chart, axes
 
     def _passes(self, panel: Panel) -> Figure | None:
-        classify = {
-            engine: found
-            for engine, timings in panel.timings.items()
-            if (found := {f: ns for f in timings if (ns := panel.results[f, engine].classify_ns_per_byte)})
-        }
+        classify = {e: found for e in panel.ranking() if (found := panel.classify_times(e))}
         if not classify:
             return None
         fixtures = panel.timed_fixtures[:_MOST_FIXTURES]
-        chart = self._canvas(panel.setting, "classify and FSM", rows=len(fixtures))
-        all_axes = chart.subplots(1, len(classify), sharey=True, squeeze=False)[0]
+        chart = self._canvas(panel.setting, "classify against the whole split", rows=len(fixtures))
+        all_axes = chart.subplots(1, len(classify), sharex=True, sharey=True, squeeze=False)[0]
+        longest = max(panel.timings[engine][f] for engine, found in classify.items() for f in found)
         for axes, (engine, first_pass) in zip(all_axes, classify.items(), strict=True):
             rows = [row for row, fixture in enumerate(fixtures) if fixture in first_pass]
             totals = [panel.timings[engine][fixtures[row]] for row in rows]
             # The two are timed apart, so noise can put the part above the whole.
             firsts = [min(first_pass[fixtures[row]], total) for row, total in zip(rows, totals, strict=True)]
-            rests = [total - first for total, first in zip(totals, firsts, strict=True)]
-            bars = [
-                axes.barh(rows, firsts, color=_COLOURS[4]),
-                axes.barh(rows, rests, left=firsts, color=_COLOURS[0]),
-            ]
-            axes.bar_label(bars[1], [*map(figure, totals)], padding=3, fontsize=8)
-            axes.set(xlabel=f"{_label(engine)}, ns/byte", xlim=(0, 1.15 * max(totals, default=1)))
+            wholes = axes.barh(rows, totals, color=self._look(engine)["color"])
+            axes.barh(rows, firsts, **_CLASSIFY_LOOK)
+            axes.bar_label(wholes, [*map(figure, totals)], padding=3, fontsize=8)
+            axes.set(
+                title=_label(engine), xlabel="ns/byte", xlim=(0, (1.05 + 0.06 * len(classify)) * longest)
+            )
             axes.grid(axis="x")
         all_axes[0].set_yticks(range(len(fixtures)), [*map(_label, fixtures)])
         all_axes[0].set_ylim(len(fixtures) - 0.3, -0.7)
-        chart.legend(bars, ["classify", "FSM (the rest of the split)"], loc="outside lower center", ncols=2)
+        chart.legend([Patch(**_CLASSIFY_LOOK)], ["the classify pass"], loc="outside lower center")
         return chart
 
     def _threads(self, sweep: list[Panel]) -> Figure:
@@ -200,7 +204,10 @@ class _Painter:
     def _look(self, engine: str) -> dict[str, Any]:
         """The same in every chart of the run."""
         number = self._engines.index(engine)
-        return {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
+        # Steps of the golden angle never come back to a hue.
+        further = colorsys.hsv_to_rgb((0.75 + (number - len(_COLOURS)) * _GOLDEN_TURN) % 1, 0.8, 0.7)
+        colour = _COLOURS[number] if number < len(_COLOURS) else further
+        return {"color": colour, "marker": _MARKERS[number % len(_MARKERS)]}
 
 
 def _legend(axes: Axes, handles: list[Any], labels: list[str], title: str = "") -> None:

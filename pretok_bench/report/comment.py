@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from statistics import geometric_mean
 
 from pretok_bench.compare.comparison import Comparison, Row
-from pretok_bench.compare.noise import CONFIDENCE, Change
-from pretok_bench.report import markup, notices, verdict
-from pretok_bench.report.figures import BLANK, count, figure, percent
+from pretok_bench.compare.noise import Change
+from pretok_bench.report import grids, markup, notices, verdict
+from pretok_bench.report.columns import judged
+from pretok_bench.report.figures import BLANK, count, figure
+from pretok_bench.report.grids import Column
 from pretok_bench.report.markup import Markdown
 from pretok_bench.report.notices import name, names
-from pretok_bench.results import Result
+from pretok_bench.results import Result, Run
 from pretok_bench.results.panels import Setting
 
 GITHUB_LIMIT_BYTES = 65_536
@@ -33,13 +35,17 @@ def comment(comparison: Comparison, fail_over: float | None = None, budget: int 
     """The verdict, then as much of the rest as fits into `budget` bytes."""
     head = comparison.head
     headline = verdict.verdict(comparison, fail_over)
-    warnings = list(verdict.warnings(comparison))
+    warnings = list(verdict.warnings(comparison, fail_over))
     failed = [*comparison.mismatches(), *comparison.broken(), *comparison.unsupported()]
     problems = notices.problems(failed, head)
     rows = sorted(comparison.rows, key=_weight)
     one_sided = _one_sided(comparison)
     details = _details(comparison, failed)
     footer = _footer(comparison)
+    # The verdict has already said so if the head is wrong.
+    agreement = (
+        "" if comparison.mismatches() or comparison.broken() else notices.agreement(_of_head(comparison))
+    )
 
     def assemble(shown: _Shown) -> str:
         dropped = [
@@ -57,8 +63,9 @@ def comment(comparison: Comparison, fail_over: float | None = None, budget: int 
             dropped[0] += f" ({names(label for label, _ in details[shown.details :])})"
         blocks = [
             headline,
+            agreement,
             notices.bullets(problems[: shown.problems]),
-            summary(rows[: shown.rows]),
+            _compact(summary(comparison, rows[: shown.rows])),
             notices.bullets(f"⚠️ {warning}" for warning in warnings[: shown.warnings]),
             notices.bullets(one_sided[: shown.one_sided]),
             *(block for _, block in details[: shown.details]),
@@ -89,38 +96,42 @@ def comment(comparison: Comparison, fail_over: float | None = None, budget: int 
     return headline + "\n\nEverything else was dropped to fit a comment. `compare --full` prints it all.\n"
 
 
+def _of_head(comparison: Comparison) -> Run:
+    """Without the baseline's failures, which are the base's."""
+    kept = [r for r in comparison.head.results if r.engine != comparison.baseline or r.status == "ok"]
+    return comparison.head.model_copy(update={"results": kept})
+
+
 def _weight(row: Row) -> tuple[bool, ...]:
-    slower_cell = any(cell.change.slower for cell in row.cells)
-    return not row.change.slower, not slower_cell, not row.change.faster, row.yardstick
+    slower_somewhere = any(each.change.slower for each in row.fixtures)
+    return not row.change.slower, not slower_somewhere, not row.change.faster, row.yardstick
 
 
-def judged(change: Change) -> Markdown:
-    """A cell of a `Δ base` column."""
-    text = f"{percent(change.value)} {verdict.word(change)}"
-    return Markdown(f"**{text}**" if change.slower or change.faster else text)
-
-
-def summary(rows: list[Row]) -> str:
+def summary(comparison: Comparison, rows: list[Row]) -> str:
     if not rows:
         return ""
-    header = ["model", "engine", "fixtures", "base ns/byte", "head ns/byte", "Δ base"]
     body = []
     for row in rows:
-        sides = ([cell.base for cell in row.cells], [cell.head for cell in row.cells])
+        sides = ([each.base for each in row.fixtures], [each.head for each in row.fixtures])
         means = [figure(geometric_mean(r.ns_per_byte for r in side if r.ns_per_byte)) for side in sides]
-        outcome = verdict.word(row.change)
-        if row.change.slower or row.change.faster:
-            outcome = f"**{outcome}**"
-        elif slower := sum(cell.change.slower for cell in row.cells):
-            outcome += f", **slower on {count(slower, 'fixture')}**"
-        figures = [*means, percent(row.change.value), verdict.interval(row.change), outcome]
+        figures = [" → ".join(means), judged(row.change), verdict.interval(row.change), _outcome(row)]
         engine = Markdown(name(row.engine) + " (unchanged)" * row.yardstick)
-        body.append([name(row.setting.label()), engine, str(len(row.cells)), *map(Markdown, figures)])
-    return _compact(markup.table([*header, f"{CONFIDENCE:.0%} interval", "result"], body, "llrrrrrl"))
+        body.append([name(row.setting.label()), engine, str(len(row.fixtures)), *map(Markdown, figures)])
+    header = ["model", "engine", "fixtures", "ns/byte", "Δ base", verdict.interval_name(comparison), "result"]
+    return markup.table(header, body, "llrrrrl")
+
+
+def _outcome(row: Row) -> str:
+    if row.change.slower or row.change.faster:
+        return "**slower**" if row.change.slower else "**faster**"
+    slower = sum(each.change.slower for each in row.fixtures)
+    return f"**slower on {count(slower, 'fixture')}**" if slower else "within noise"
 
 
 def _compact(table: str) -> str:
     """Without the padding, which would take a third of the budget. Bars inside cells are escaped."""
+    if not table:
+        return ""
     head, rule, *body = (
         re.sub(r"(?<!\\)\| +", "| ", re.sub(r" +\|", " |", line)) for line in table.split("\n")
     )
@@ -133,28 +144,32 @@ def _one_sided(comparison: Comparison) -> list[str]:
         if not (base and head) and (result := base or head):
             key = "base" if base else "head", Setting.of(result), result.engine
             groups.setdefault(key, []).append(result.fixture)
+    engines: dict[tuple[str, Setting, tuple[str, ...]], list[str]] = {}
+    for (side, setting, engine), fixtures in groups.items():
+        engines.setdefault((side, setting, tuple(fixtures)), []).append(engine)
     return [
-        f"Only in the {side}: {name(engine)} on {name(setting.label())}: {names(fixtures, shown=24)}."
-        for (side, setting, engine), fixtures in groups.items()
+        f"Only in the {side}: {names(alike, 12)} on {name(setting.label())}: {names(fixtures, 24)}."
+        for (side, setting, fixtures), alike in engines.items()
     ]
 
 
 def _details(comparison: Comparison, failed: list[Result]) -> list[tuple[str, str]]:
     """For each setting, its label and its per-fixture table."""
-    changes = {cell.head.key: cell.change for row in comparison.rows for cell in row.cells}
-    grids: dict[Setting, dict[tuple[str, str], Markdown]] = {Setting.of(result): {} for result in failed}
-    grids |= {row.setting: {} for row in sorted(comparison.rows, key=_weight)}
+    changes = {each.head.key: each.change for row in comparison.rows for each in row.fixtures}
+    cells: dict[Setting, dict[tuple[str, str], Markdown]] = {Setting.of(result): {} for result in failed}
+    cells |= {row.setting: {} for row in sorted(comparison.rows, key=_weight)}
     for base, head in comparison.pairs:
-        if base and head and (grid := grids.get(Setting.of(head))) is not None:
+        if base and head and (grid := cells.get(Setting.of(head))) is not None:
             grid[head.fixture, head.engine] = _cell(base, head, changes.get(head.key))
 
     blocks = []
-    for setting, grid in grids.items():
+    for setting, grid in cells.items():
         if not grid:
             continue
         fixtures, engines = (list(dict.fromkeys(part)) for part in zip(*grid, strict=True))
-        body = [[name(f), *(grid.get((f, engine), BLANK) for engine in engines)] for f in fixtures]
-        table = _compact(markup.table(["fixture", *map(name, engines)], body))
+        columns = [Column(name(e), [grid.get((f, e), BLANK) for f in fixtures]) for e in engines]
+        parts = grids.tables([Column("fixture", [*map(name, fixtures)], "l")], columns)
+        table = "\n\n".join(map(_compact, parts))
         title = f"{markup.html(setting.label(), notices.NAME_LIMIT)}: ns/byte and Δ base by fixture"
         blocks.append((setting.label(), f"<details><summary>{title}</summary>\n\n{table}\n\n</details>"))
     return blocks
@@ -164,7 +179,7 @@ def _cell(base: Result, head: Result, change: Change | None) -> Markdown:
     before, after = (figure(r.ns_per_byte) if r.ns_per_byte else r.status for r in (base, head))
     if base.status == "ok" and head.status != "ok":
         after = f"**{after}**"
-    return Markdown(f"{before} → {after}" + (f", {judged(change)}" if change else ""))
+    return Markdown(f"{before} → {after}" + (f" ({judged(change)})" if change else ""))
 
 
 def _footer(comparison: Comparison) -> str:

@@ -7,7 +7,10 @@ import statistics
 from collections.abc import Iterator
 from typing import Any
 
-from pretok_bench.report.figures import figure, quartiles, spread
+from pretok_bench.compare.comparison import Comparison
+from pretok_bench.compare.gate import judge
+from pretok_bench.compare.noise import Change
+from pretok_bench.report.figures import figure, fraction_of, quartiles, spread
 from pretok_bench.report.markup import csv_field, printable
 from pretok_bench.results import Result, Run
 from pretok_bench.results.panels import Setting
@@ -33,6 +36,37 @@ def as_csv(run: Run) -> str:
         values = (fields[column] for column in _CSV_COLUMNS)
         writer.writerow(csv_field(value) if isinstance(value, str) else value for value in values)
     return output.getvalue().removesuffix("\n")
+
+
+def comparison_as_json(comparison: Comparison, fail_over: float | None) -> str:
+    """Changes are fractions of the base's time: 0.05 is 5% slower."""
+
+    def fractions(change: Change) -> dict[str, float]:
+        logarithms = {"change": change.value, "low": change.low, "high": change.high}
+        return {key: fraction_of(value) for key, value in logarithms.items()}
+
+    judgement = judge(comparison, fail_over)
+    document = {
+        "format": 1,
+        "verdict": judgement.fault or judgement.speed,
+        "gate": judgement.gate,
+        "fail_over": fail_over,
+        "splits_match": not comparison.mismatches(),
+        "interval": "allowance" if comparison.baseline is None else "confidence",
+        "rows": [
+            {
+                **row.setting._asdict(),
+                "engine": row.engine,
+                **fractions(row.change),
+                "yardstick": row.yardstick,
+                "fixtures": [
+                    {"fixture": each.head.fixture, **fractions(each.change)} for each in row.fixtures
+                ],
+            }
+            for row in comparison.rows
+        ],
+    }
+    return json.dumps(document, indent=2)
 
 
 def _timed(run: Run) -> Iterator[tuple[str, Result, float]]:

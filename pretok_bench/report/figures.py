@@ -21,10 +21,20 @@ def times(ratio: float | None) -> str:
     return BLANK if ratio is None else f"{figure(ratio)}×"
 
 
+def fraction_of(log_ratio: float) -> float:
+    """With two workers an interval can be too wide for a float, so it ends at a million times."""
+    return math.expm1(min(log_ratio, math.log(1e6)))
+
+
 def percent(log_ratio: float) -> str:
     """A change with its sign. The minus is U+2212, which starts no list and no formula."""
-    change = round(100 * math.expm1(log_ratio), 1)
+    change = round(100 * fraction_of(log_ratio), 1)
     return f"{change:+,.1f}%".replace("-", "−") if change else "0.0%"
+
+
+def more_or_less(log_ratio: float) -> str:
+    """A change for use in a sentence, where a sign would be read twice: "12.1% less"."""
+    return f"{abs(fraction_of(log_ratio)):,.1%} {'less' if log_ratio < 0 else 'more'}"
 
 
 def mebibytes(size_bytes: int | None) -> str:
@@ -60,7 +70,11 @@ def spread(result: Result) -> float | None:
     return (upper - lower) / 2 / median
 
 
-def with_spread(value: float | None, result: Result) -> str:
-    """`value`, a figure derived from the median of `result`, and how far the samples stray from it."""
+def plus_minus(result: Result) -> str:
     fraction = spread(result)
-    return figure(value) if value is None or fraction is None else f"{figure(value)} ±{fraction:.0%}"
+    return "" if fraction is None else f"±{fraction:.0%}"
+
+
+def with_spread(value: float, result: Result) -> str:
+    """`value`, a figure derived from the median of `result`, and how far the samples stray from it."""
+    return f"{figure(value)} {plus_minus(result)}".rstrip()

@@ -2,42 +2,43 @@
 
 from collections.abc import Iterator
 
-from pretok_bench.compare.comparison import Row, against_baseline
+from pretok_bench.compare.comparison import against_baseline
 from pretok_bench.report import comment, encode, notices, tables, verdict
 from pretok_bench.results import Run
 
 
-def render(run: Run, fail_over: float | None = None) -> str:
-    return "\n\n".join(block for block in _blocks(run, fail_over) if block)
+def render(run: Run, fail_over: float | None = None, wide: bool = False) -> str:
+    return "\n\n".join(block for block in _blocks(run, fail_over, wide) if block)
 
 
-def _blocks(run: Run, fail_over: float | None) -> Iterator[str]:
-    compared: list[Row] = []
-    if _has_verdict(run, fail_over):
-        comparison = against_baseline(run)
-        compared = comparison.rows
+def _blocks(run: Run, fail_over: float | None, wide: bool) -> Iterator[str]:
+    comparison = against_baseline(run) if _has_verdict(run, fail_over) else None
+    failures = [result for result in run.results if result.status != "ok"]
+    grave = [result for result in failures if result.status != "unsupported" and not run.excuses(result)]
+    minor = [result for result in failures if result.status == "unsupported" or run.excuses(result)]
+
+    if comparison:
         yield verdict.verdict(comparison, fail_over)
-        yield comment.summary(compared)
-        yield notices.bullets(f"⚠️ {warning}" for warning in verdict.warnings(comparison))
-        yield verdict.method(comparison)
-
-    yield f"**pretok-bench** · {notices.environment(run)}"
+    yield notices.agreement(run) if run.results else "The run holds no results."
+    yield notices.bullets(notices.problems(grave, run))
     if not run.complete:
         yield "⚠️ This run is incomplete: it holds only what was measured before it stopped."
-    if not run.results:
-        yield "The run holds no results."
-        return
+    if comparison:
+        yield comment.summary(comparison, comparison.rows)
+        yield notices.bullets(f"⚠️ {warning}" for warning in verdict.warnings(comparison, fail_over))
+        yield verdict.method(comparison)
 
-    if run.kind == "encode":
+    if run.results and run.kind == "encode":
         yield from encode.sections(run)
-    else:
-        yield from tables.sections(run, compared)
-    if problems := notices.problems([result for result in run.results if result.status != "ok"], run):
+    elif run.results:
+        yield from tables.sections(run, comparison.rows if comparison else [], wide)
+    if minor:
         yield "### Not timed"
-        yield notices.bullets(problems)
-    yield notices.bullets(tables.samples(run))
-    if run.kind == "split":
-        yield tables.legend(run)
+        yield notices.bullets(notices.problems(minor, run))
+    yield notices.samples(run)
+    if run.results and run.kind == "split":
+        yield tables.legend(run, wide)
+    yield f"**pretok-bench** · {notices.environment(run)}"
 
 
 def _has_verdict(run: Run, fail_over: float | None) -> bool:

@@ -57,19 +57,20 @@ def pieces(values: Iterable[str], limit: int | None = None) -> Markdown:
     return Markdown(" ".join(code(display.visible(value), limit) for value in values))
 
 
+def cell(value: str) -> str:
+    # A table is cut at its bars before code spans are read, so they need escaping even there.
+    return text(value).replace("|", r"\|")
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str = "") -> Markdown:
     """A table whose cells go through `text`. `align` has an "l" or "r" per column; the rest are "l"."""
-    import pandas
+    from tabulate import tabulate
 
-    def cells(row: Sequence[str]) -> list[str]:
-        # A table is cut at its bars before code spans are read, so they need escaping even there.
-        return [text(cell).replace("|", r"\|") for cell in row]
-
-    frame = pandas.DataFrame([cells(row) for row in rows], columns=cells(header), dtype=object)
     sides = ["right" if side == "r" else "left" for side in align.ljust(len(header))]
-    return Markdown(
-        frame.to_markdown(index=False, disable_numparse=True, colalign=sides if len(frame) else None)
-    )
+    # As a header, the first row would get two more spaces in each column. As data, it comes after the rule.
+    grid = [[*map(cell, row)] for row in (header, *rows)]
+    rule, first, *rest = tabulate(grid, tablefmt="pipe", disable_numparse=True, colalign=sides).split("\n")
+    return Markdown("\n".join([first, rule, *rest]))
 
 
 def csv_field(value: str) -> str:

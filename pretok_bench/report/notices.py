@@ -1,9 +1,10 @@
 """The prose around the tables: where a run was made, and why a result has no number."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from pretok_bench.report import markup
-from pretok_bench.report.figures import count
+from pretok_bench.report.figures import count, size
 from pretok_bench.results import Result, Run
 from pretok_bench.results.panels import Setting
 
@@ -26,6 +27,51 @@ def bullets(lines: Iterable[str]) -> str:
     return "\n".join(f"- {line}" for line in lines)
 
 
+def where(results: Sequence[Result]) -> str:
+    first = results[0]
+    rest = f" and in {count(len(results) - 1, 'more case')}" if len(results) > 1 else ""
+    return f"{name(first.engine)} on {name(first.model)}, {name(first.fixture)}{rest}"
+
+
+def agreement(run: Run) -> str:
+    """One line on whether the engines gave the right output."""
+    output = "ids" if run.kind == "encode" else "splits"
+    checked = [result for result in run.results if result.status in ("ok", "mismatch")]
+    crashed = [result for result in run.results if result.crashed and not run.excuses(result)]
+    if wrong := run.mismatches():
+        texts = f"{len({r.fixture for r in wrong})} of {count(len({r.fixture for r in checked}), 'fixture')}"
+        return f"❌ **Mismatch:** wrong {output} from {names(r.engine for r in wrong)} on {texts}."
+    if crashed:
+        rest = f" All other {output} match." * any(result.status == "ok" for result in checked)
+        return f"❌ **Failed:** {crashed[0].status} in {where(crashed)}.{rest}"
+    if not checked:
+        return "⚠️ **Nothing was checked:** no engine could run."
+    references = [e for r in checked if (e := run.model(r.model).reference)]
+    extent = [
+        count(len({r.engine for r in checked}), "engine"),
+        count(len({r.fixture for r in checked if not run.fixture(r.fixture).pooled}), "fixture"),
+    ]
+    if len(models := {r.model for r in checked}) > 1:
+        extent.append(count(len(models), "model"))
+    against = f", checked against {names(e for each in references for e in each.split(', '))}" * bool(
+        references
+    )
+    scope = f"{', '.join(extent)}{against}."
+    if tolerated := [result.engine for result in checked if result.status == "mismatch"]:
+        return f"✅ **The {output} match**, but for tolerated differences in {names(tolerated)}: {scope}"
+    return f"✅ **All {output} match{'' if run.complete else ' so far'}:** {scope}"
+
+
+def samples(run: Run) -> str:
+    """One line on the inputs that were too large to time whole."""
+    sizes = {fixture: info.bytes for fixture, info in run.fixtures.items() if info.sampled and info.bytes}
+    if not sizes:
+        return ""
+    least, most = size(min(sizes.values())), size(max(sizes.values()))
+    timed = "was timed on a sample" if len(sizes) == 1 else "were timed on samples"
+    return f"{names(sizes)} {timed} of {'up to ' * (least != most)}{most}; `--sample` sets the size."
+
+
 def environment(run: Run) -> str:
     """One line: CPU, instruction set, engine versions, date and commit."""
     engines = dict.fromkeys(result.engine for result in run.results)
@@ -36,24 +82,32 @@ def environment(run: Run) -> str:
 
 
 def problems(results: Sequence[Result], run: Run) -> list[str]:
-    """A list item for each engine, model and cause, the mismatches first."""
-    groups: dict[tuple[str, str, str, object], list[Result]] = {}
-    for result in sorted(results, key=lambda result: result.status != "mismatch"):
-        # Each mismatch has a reason of its own, and one example is enough.
-        cause = result.unicode_drift if result.status == "mismatch" else result.reason
-        groups.setdefault((result.engine, result.model, result.status, cause), []).append(result)
+    """A list item for each engine and cause, the mismatches first."""
+    groups: dict[tuple[object, ...], list[Result]] = {}
+    for result in sorted(results, key=lambda result: (result.status != "mismatch", run.excuses(result))):
+        # Each mismatch has a reason of its own, and one example for a model is enough.
+        cause = (result.model, result.unicode_drift) if result.status == "mismatch" else _cause(result)
+        groups.setdefault((result.engine, result.status, cause), []).append(result)
     return [_problem(group, run) for group in groups.values()]
+
+
+def _cause(result: Result) -> str:
+    """Without its numbers, such as offsets and sizes, which differ from one fixture to the next."""
+    return re.sub(r"\d[\d,.]*", "0", result.reason or "")
 
 
 def _problem(group: list[Result], run: Run) -> str:
     first = group[0]
     status: str = first.status
-    where = name(first.fixture) if len(group) == 1 else count(len(group), "case")
+    cases = name(first.fixture) if len(group) == 1 else count(len(group), "case")
     if first.status == "mismatch":
         status = "tolerated mismatch" if run.excuses(first) else "**mismatch**"
-        if len(group) > 1:
-            where += f", first {name(first.fixture)}"
-    line = f"{name(first.engine)} on {name(Setting.of(first).label())}, {where}: {status}"
+    if len(group) > 1 and (first.difference or len({result.reason for result in group}) > 1):
+        cases += f", first {name(first.fixture)}"
+    models = names(result.model for result in group)
+    if len({result.model for result in group}) == 1 and (len(group) == 1 or first.difference):
+        models = name(Setting.of(first).label())
+    line = f"{name(first.engine)} on {models}, {cases}: {status}"
     if first.reason:
         line += f": {markup.text(first.reason, REASON_LIMIT)}"
     if first.difference:

@@ -1,174 +1,134 @@
-"""The tables of a run that timed splitters."""
+"""The tables of a run that timed splitters: the ranking first, then one narrow table for each question."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from statistics import geometric_mean
 
 from pretok_bench.compare.comparison import Row
-from pretok_bench.report import markup
-from pretok_bench.report.comment import judged
-from pretok_bench.report.figures import BLANK, count, duration, figure, mebibytes, size, times, with_spread
+from pretok_bench.report import columns, grids, markup
+from pretok_bench.report import wide as wide_table
+from pretok_bench.report.figures import BLANK, count, duration, figure, mebibytes, times
+from pretok_bench.report.grids import NARROW, Column
 from pretok_bench.report.markup import Markdown
 from pretok_bench.report.notices import REASON_LIMIT, bullets, name, names
 from pretok_bench.results import Run
-from pretok_bench.results.panels import (
-    Panel,
-    thread_sweeps,
-    throughputs,
-)
+from pretok_bench.results.panels import Panel, thread_sweeps, throughputs
 
 
-@dataclass(frozen=True)
-class _Column:
-    title: str
-    cell: Callable[[str], str]
-    """Given a fixture."""
-    mean: str
-
-
-def sections(run: Run, compared: list[Row]) -> Iterator[str]:
+def sections(run: Run, compared: list[Row], wide: bool) -> Iterator[str]:
     sweeps = thread_sweeps(run)
     firsts = [sweep[0] for sweep in sweeps]
+    overview = [*_overview(run, firsts)] if len(firsts) > 1 else []
+    yield from () if wide else overview
     noted = set()
     for panel in firsts:
+        rows = [row for row in compared if row.setting == panel.setting]
         yield f"### {name(panel.setting.label())}"
-        yield _fixture_table(run, panel, [row for row in compared if row.setting == panel.setting])
+        yield wide_table.table(run, panel, rows) if wide else _ranking(run, panel)
         if (model := panel.setting.model) not in noted:
             noted.add(model)
             yield bullets(_model_notes(run, model))
-    if len(firsts) > 1:
-        yield "### Geometric means by model and shape, ns/byte"
-        yield _overview(run, firsts)
-    if scaled := [sweep for sweep in sweeps if len(sweep) > 1]:
+        if panel.timings and not wide:
+            yield from _changes(panel, rows)
+            yield from _by_fixture(run, panel)
+    yield from overview if wide else ()
+    if scaled := [sweep for sweep in sweeps if len(sweep) > 1 and sweep[0].timings]:
         yield "### Thread scaling, MB/s"
-        yield _thread_table(scaled)
+        yield from _threads(scaled)
     if run.memory:
         yield "### Compile time and memory, each in a fresh process"
-        yield _memory_table(run)
+        yield _memory(run)
 
 
-def legend(run: Run) -> str:
-    """Two lines."""
+def legend(run: Run, wide: bool) -> str:
+    firsts = [sweep[0] for sweep in thread_sweeps(run)]
     engines = list(dict.fromkeys(result.engine for result in run.results))
-    ours = _fsm_pair(run, engines)
-    first = "Times are median ns/byte ± half the interquartile range; lower is better."
-    if ours:
-        first += " *classify* is our splitter's first pass, *pipe* the whole split (classify + FSM)."
-    second = "*match*: the piece boundaries equal the reference's."
-    if _rivals(run, engines):
-        subject = " / ".join(ours) or name(_subjects(run, engines)[0])
-        second = f"*×vs*: how many times as fast as that engine, for {subject}. {second}"
+    parts = ["Times are medians, ± half the interquartile range. Means over fixtures are geometric."]
+    if any(result.classify_ns_per_byte for result in run.results):
+        parts.append("*classify* is the first of the splitter's two passes.")
+    if wide:
+        parts.append(wide_table.legend(run, engines, columns.timed_engines(firsts)))
+    if any(len(timed) < len(panel.timed_fixtures) for panel in firsts for timed in panel.timings.values()):
+        parts.append("*(of N)*: a mean over only N fixtures. A ratio covers those that both engines passed.")
     if interpreted := [engine for engine in engines if run.engine(engine).interpreted]:
-        second += f" Times of {names(interpreted)} include the Python interpreter's cost."
-    return f"{first}  \n{second}"
+        parts.append(f"Times of {names(interpreted)} include the Python interpreter's cost.")
+    return " ".join(parts)
 
 
-def _fsm_pair(run: Run, engines: list[str]) -> dict[str, str]:
-    """Which engines fill the SIMD and scalar columns."""
-    choices = {path: [e for e in engines if run.kernel(e) == path.lower()] for path in ("SIMD", "scalar")}
-    return {path: found[0] for path, found in choices.items() if found}
+def _ranking(run: Run, panel: Panel) -> str:
+    ranking = panel.ranking()
+    rows = []
+    for engine in [*ranking, *(engine for engine in panel.engines if engine not in ranking)]:
+        figures = [BLANK] * 3
+        if timed := panel.timings.get(engine):
+            rate = figure(1000 / geometric_mean(timed.values()))
+            figures = [columns.mean_of(panel, timed), rate, times(ranking[engine])]
+        rows.append([name(engine), *figures, _splits(run, panel, engine)])
+    return markup.table(["engine", "ns/byte", "MB/s", "time vs fastest", "match"], rows, "lrrrl")
 
 
-def _subjects(run: Run, engines: list[str]) -> list[str]:
-    """Whose speed-ups the ×vs columns give: our splitter's, else the user's, else the first engine's."""
-    if ours := _fsm_pair(run, engines):
-        return list(ours.values())
-    ranked = [engine for engine in _ranked(run, engines) if engine != run.baseline] or engines
-    return [next((engine for engine in ranked if run.engine(engine).own), ranked[0])]
+def _splits(run: Run, panel: Panel, engine: str) -> Markdown:
+    results = [result for (_, each), result in panel.results.items() if each == engine]
+    right = sum(result.status == "ok" for result in results)
+    differing = [result for result in results if result.status == "mismatch"]
+    parts = []
+    if any(not run.excuses(result) for result in differing):
+        parts.append(f"**✗** differs on {len(differing)} of {len(results)}")
+    elif differing:
+        parts.append(f"differs on {len(differing)} of {len(results)}, tolerated")
+    elif right:
+        parts.append("✓" + f" {right} of {len(panel.fixtures)}" * (right < len(panel.fixtures)))
+    parts += sorted({result.status for result in results} - {"ok", "mismatch"})
+    if right and engine not in panel.timings:
+        parts.append("not ranked")
+    return Markdown(", ".join(parts))
 
 
-def _rivals(run: Run, engines: list[str]) -> list[str]:
-    skipped = {*_subjects(run, engines), *filter(run.kernel, engines)}
-    if run.baseline is not None and not _fsm_pair(run, engines):
-        # Δ base already relates the user's builds, and more exactly, as it pairs their rounds.
-        skipped |= {run.baseline, *(engine for engine in engines if run.engine(engine).own)}
-    return [engine for engine in _ranked(run, engines) if engine not in skipped]
+def _changes(panel: Panel, compared: list[Row]) -> Iterator[str]:
+    if compared:
+        yield "#### Δ base by fixture"
+        yield from grids.tables([columns.fixture_names(panel)], [columns.changes(panel, r) for r in compared])
 
 
-def _ranked(run: Run, engines: list[str]) -> list[str]:
-    timed = {result.engine for result in run.results if result.ns_per_byte}
-    return [engine for engine in engines if engine in timed and run.engine(engine).ranked]
+def _by_fixture(run: Run, panel: Panel) -> Iterator[str]:
+    fixtures = columns.fixture_names(panel)
+    ranked = list(panel.ranking())
+    with_spreads = [columns.timings(panel, engine, spread=True) for engine in ranked]
+    spreads_fit = grids.width([fixtures, *with_spreads]) <= NARROW
+    yield "#### ns/byte by fixture"
+    if spreads_fit:
+        yield grids.table([fixtures, *with_spreads])
+    else:
+        yield from grids.tables([fixtures], [columns.timings(panel, e, spread=False) for e in ranked])
+
+    subjects, rivals = columns.contest(run, columns.timed_engines([panel]))
+    rivals.sort(key=ranked.index)
+    together = [columns.speedups(panel, subjects, rival) for rival in rivals]
+    groups = [subjects] if grids.width([fixtures, *together]) <= NARROW else [[each] for each in subjects]
+    for group in groups if rivals else ():
+        yield f"#### Speed-up of {' / '.join(map(name, group))}: times as fast as each rival"
+        yield from grids.tables([fixtures], [columns.speedups(panel, group, rival) for rival in rivals])
+
+    if passes := [column for engine in panel.timings for column in _passes(panel, engine)]:
+        yield "#### Classify against the whole split, ns/byte"
+        for start in range(0, len(passes), 4):
+            yield grids.table([fixtures, *passes[start : start + 4]])
+    if not spreads_fit:
+        yield "#### Spread of the samples"
+        labels = Column("fixture", [*map(name, panel.fixtures)], "l")
+        yield from grids.tables([labels], [columns.spreads(panel, engine) for engine in ranked])
 
 
-def _fixture_table(run: Run, panel: Panel, compared: list[Row]) -> str:
-    ours = _fsm_pair(run, panel.engines)
-    subjects = _subjects(run, panel.engines)
-    passes = [_classify_column(panel, engine, f"classify {path}") for path, engine in ours.items()]
-    columns = [
-        *(column for column in passes if column),
-        *(_time_column(panel, engine, f"pipe {path}") for path, engine in ours.items()),
-        *(
-            _time_column(panel, engine, name(engine))
-            for engine in panel.engines
-            if engine not in ours.values()
-        ),
-        *(_ratio_column(panel, subjects, rival) for rival in _rivals(run, panel.engines)),
-        *(_change_column(row, alone=len(compared) == 1) for row in compared),
+def _passes(panel: Panel, engine: str) -> list[Column]:
+    parts, wholes = panel.classify_times(engine), panel.timings[engine]
+    if not parts:
+        return []
+    shares = {fixture: part / wholes[fixture] for fixture, part in parts.items()}
+    cells = {fixture: f"{figure(part)} ({shares[fixture]:.0%})" for fixture, part in parts.items()}
+    mean = f"{figure(geometric_mean(parts.values()))} ({geometric_mean(shares.values()):.0%})"
+    return [
+        columns.column(panel, Markdown(f"{name(engine)} classify"), lambda f: cells.get(f, BLANK), mean),
+        columns.timings(panel, engine, spread=False).titled(Markdown(f"{name(engine)} whole")),
     ]
-    rows = [
-        [name(f), name(run.fixture(f).group), *(column.cell(f) for column in columns), _match(run, panel, f)]
-        for f in panel.fixtures
-    ]
-    if timed := len(panel.timed_fixtures):
-        label = [Markdown("**geometric mean**"), count(timed, "fixture")]
-        rows.append([*label, *(column.mean for column in columns), ""])
-    header = ["fixture", "group", *(Markdown(column.title) for column in columns), "match"]
-    return markup.table(header, rows, "ll" + "r" * len(columns))
-
-
-def _classify_column(panel: Panel, engine: str, title: str) -> _Column | None:
-    found = {f: panel.results[f, engine].classify_ns_per_byte for f in panel.timings.get(engine, {})}
-    timings = {fixture: value for fixture, value in found.items() if value}
-    if not timings:
-        return None
-    mean = geometric_mean(timings.values()) if len(timings) == len(panel.timed_fixtures) else None
-    return _Column(title, lambda fixture: figure(timings.get(fixture)), figure(mean))
-
-
-def _time_column(panel: Panel, engine: str, title: str) -> _Column:
-    def cell(fixture: str) -> str:
-        result = panel.results.get((fixture, engine))
-        if result is None:
-            return BLANK
-        if result.status != "ok":
-            return result.status
-        timing = panel.timings.get(engine, {}).get(fixture)
-        return with_spread(timing, result) if timing else "not ranked"
-
-    return _Column(title, cell, figure(panel.mean(engine)))
-
-
-def _ratio_column(panel: Panel, subjects: list[str], rival: str) -> _Column:
-    speedups = [panel.speedups(subject, rival) for subject in subjects]
-
-    def joined(parts: list[str]) -> str:
-        return " / ".join(parts) if set(parts) != {BLANK} else BLANK
-
-    def mean(ratios: dict[str, float]) -> str:
-        partial = f" (of {len(ratios)})" if len(ratios) < len(panel.timed_fixtures) else ""
-        return times(geometric_mean(ratios.values())) + partial if ratios else BLANK
-
-    return _Column(
-        f"×vs {name(rival)}",
-        lambda fixture: joined([times(ratios.get(fixture)) for ratios in speedups]),
-        joined([mean(ratios) for ratios in speedups]),
-    )
-
-
-def _change_column(row: Row, alone: bool) -> _Column:
-    cells: dict[str, str] = {cell.head.fixture: judged(cell.change) for cell in row.cells}
-    title = "Δ base" if alone else f"Δ base, {name(row.engine)}"
-    return _Column(title, lambda fixture: cells.get(fixture, BLANK), judged(row.change))
-
-
-def _match(run: Run, panel: Panel, fixture: str) -> Markdown:
-    results = [result for engine in panel.engines if (result := panel.results.get((fixture, engine)))]
-    differing = {result.engine: result for result in results if result.status == "mismatch"}
-    if wrong := [engine for engine, result in differing.items() if not run.excuses(result)]:
-        return Markdown(f"**✗** {names(wrong)}")
-    if not any(result.status == "ok" for result in results):
-        return Markdown(BLANK)
-    return Markdown(f"✓ except {names(differing)}" if differing else "✓")
 
 
 def _model_notes(run: Run, model: str) -> Iterator[str]:
@@ -178,47 +138,60 @@ def _model_notes(run: Run, model: str) -> Iterator[str]:
         yield f"The pattern was respelled for {names(rewritten, shown=8)}, to keep its meaning."
 
 
-def samples(run: Run) -> list[str]:
-    """Which inputs were too large to time whole."""
+def _labels(panels: list[Panel]) -> list[Column]:
     return [
-        f"{name(fixture)} was timed on a sample of {size(info.bytes)}; `--sample` sets the size."
-        for fixture, info in run.fixtures.items()
-        if info.sampled and info.bytes
+        Column("model", [name(p.setting._replace(shape="whole").label()) for p in panels], "l"),
+        Column("shape", [name(panel.setting.shape) for panel in panels], "l"),
     ]
 
 
-def _overview(run: Run, firsts: list[Panel]) -> str:
-    engines = list(dict.fromkeys(engine for panel in firsts for engine in panel.timings)) or firsts[0].engines
-    subjects, rivals = _subjects(run, engines), _rivals(run, engines)
-    rows = [
-        [
-            name(panel.setting._replace(shape="whole").label()),
-            name(panel.setting.shape),
-            *(figure(panel.mean(engine)) for engine in engines),
-            *(_ratio_column(panel, subjects, rival).mean for rival in rivals),
+def _overview(run: Run, firsts: list[Panel]) -> Iterator[str]:
+    engines = columns.timed_engines(firsts)
+    if not engines:
+        return
+    subjects, rivals = columns.contest(run, engines)
+    lags: dict[str, list[float]] = {engine: [] for engine in engines}
+    for panel in firsts:
+        for engine, lag in panel.ranking().items():
+            lags[engine].append(lag or 1.0)
+    engines.sort(key=lambda engine: geometric_mean(lags[engine]))
+    labels = _labels(firsts)
+    yield "### Mean ns/byte by model and shape"
+    means = [Column(name(e), [columns.mean_of(p, p.timings.get(e, {})) for p in firsts]) for e in engines]
+    yield from grids.tables(labels, means)
+    for subject in subjects if rivals else ():
+        yield f"#### Speed-up of {name(subject)}: times as fast as each rival"
+        ratios = [
+            Column(
+                Markdown(f"×vs {name(rival)}"),
+                [columns.mean_of(panel, panel.speedups(subject, rival), times) for panel in firsts],
+            )
+            for rival in sorted(rivals, key=engines.index)
         ]
-        for panel in firsts
+        yield from grids.tables(labels, ratios)
+
+
+def _threads(sweeps: list[list[Panel]]) -> Iterator[str]:
+    rows = [
+        (sweep[0], engine, throughputs(sweep, engine)) for sweep in sweeps for engine in sweep[0].ranking()
     ]
-    header = ["model", "shape", *map(name, engines), *(Markdown(f"×vs {name(rival)}") for rival in rivals)]
-    return markup.table(header, rows, "ll" + "r" * (len(header) - 2))
 
+    def cell(rates: dict[int, float], threads: int) -> str:
+        if threads not in rates:
+            return BLANK
+        return f"{figure(rates[threads])} ({times(rates[threads] / rates[min(rates)])})"
 
-def _thread_table(sweeps: list[list[Panel]]) -> str:
+    labels = [
+        Column("model", [name(panel.setting.model) for panel, _, _ in rows], "l"),
+        Column("shape", [name(panel.setting.shape) for panel, _, _ in rows], "l"),
+        Column("engine", [name(engine) for _, engine, _ in rows], "l"),
+    ]
     counts = sorted({panel.setting.threads for sweep in sweeps for panel in sweep})
-    rows = []
-    for sweep in sweeps:
-        for engine in sweep[0].timings:
-            rates = throughputs(sweep, engine)
-            start = next(iter(rates.values()), 1.0)
-            cells = [
-                f"{figure(rates[n])} ({times(rates[n] / start)})" if n in rates else BLANK for n in counts
-            ]
-            rows.append([name(sweep[0].setting.model), name(sweep[0].setting.shape), name(engine), *cells])
-    header = ["model", "shape", "engine", *(count(number, "thread") for number in counts)]
-    return markup.table(header, rows, "lll" + "r" * len(counts))
+    figures = [Column(count(n, "thread"), [cell(rates, n) for _, _, rates in rows]) for n in counts]
+    return grids.tables(labels, figures)
 
 
-def _memory_table(run: Run) -> str:
+def _memory(run: Run) -> str:
     rows = []
     for each in run.memory:
         peak, idle = each.peak_rss_bytes, each.idle_rss_bytes

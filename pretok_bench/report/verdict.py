@@ -1,101 +1,135 @@
-"""What a comparison comes to: the one-line verdict, and the warnings that qualify it."""
+"""A judgement in words: the one-line verdict, and the warnings that qualify it."""
 
 from collections.abc import Iterator
 from statistics import median
 
-from pretok_bench.compare.comparison import Comparison, Finding
+from pretok_bench.compare.comparison import Comparison
 from pretok_bench.compare.drift import differ
-from pretok_bench.compare.noise import RUN_TO_RUN, Change
-from pretok_bench.report.figures import count, percent
-from pretok_bench.report.notices import name, names
-from pretok_bench.results import Result
+from pretok_bench.compare.gate import Finding, Judgement, judge
+from pretok_bench.compare.noise import CONFIDENCE, RUN_TO_RUN, Change
+from pretok_bench.report.figures import count, more_or_less, percent
+from pretok_bench.report.notices import name, names, where
 
 
 def interval(change: Change) -> str:
     return f"{percent(change.low)} to {percent(change.high)}"
 
 
-def word(change: Change) -> str:
-    return "slower" if change.slower else "faster" if change.faster else "within noise"
+def interval_name(comparison: Comparison) -> str:
+    """Drift between two runs is not measured but allowed for, so no confidence can be stated."""
+    return "allowance" if comparison.baseline is None else f"{CONFIDENCE:.0%} interval"
 
 
 def verdict(comparison: Comparison, fail_over: float | None = None) -> str:
-    line = _outcome(comparison, fail_over)
-    if not (comparison.base.complete and comparison.head.complete):
-        line += " The measuring was cut short."
-    if fail_over is not None:
-        line += f" The {fail_over:g}% gate {'fails' if comparison.fails(fail_over) else 'passes'}."
-    return line
+    judgement = judge(comparison, fail_over)
+    parts = [_fault(comparison, judgement)]
+    if not judgement.fault and (dropped := comparison.unsupported()):
+        parts.append(f"⚠️ **No longer supported:** {where(dropped)}.")
+    # Beside a graver fault, "no change" would reassure about whatever little was compared.
+    if judgement.fault in (None, "mismatch"):
+        parts.append(_speed(comparison, judgement))
+    if judgement.fault != "cut short" and not (comparison.base.complete and comparison.head.complete):
+        parts.append("The measuring was cut short.")
+    if judgement.gate == "cannot tell":
+        parts.append(f"The {fail_over:g}% gate is undecided.")
+    elif judgement.gate:
+        parts.append(f"The {fail_over:g}% gate {judgement.gate}.")
+    return " ".join(part for part in parts if part)
 
 
-def _outcome(comparison: Comparison, fail_over: float | None) -> str:
-    mismatches = comparison.mismatches()
-    old = {result.key for result in comparison.old_mismatches()}
-    if new := [result for result in mismatches if result.key not in old]:
-        return f"❌ **New mismatch:** wrong output from {_where(new)}."
-    if broken := comparison.broken():
-        return f"❌ **Broken:** a new {broken[0].status} in {_where(broken)}."
-    speed = _speed(comparison, fail_over)
-    if mismatches:
-        return f"❌ **Mismatch, in the base too:** wrong output from {_where(mismatches)}. {speed}"
-    if dropped := comparison.unsupported():
-        return f"⚠️ **No longer supported:** {_where(dropped)}. {speed}"
-    return speed
+def _fault(comparison: Comparison, judgement: Judgement) -> str:
+    culprits = judgement.culprits
+    match judgement.fault:
+        case "new mismatch":
+            return f"❌ **New mismatch:** wrong output from {where(culprits)}."
+        case "broken":
+            return f"❌ **Broken:** a new {culprits[0].status} in {where(culprits)}."
+        case "mismatch":
+            return f"❌ **Mismatch, in the base too:** wrong output from {where(culprits)}."
+        case "cut short":
+            side = "base's " if comparison.head.complete else "head's " if comparison.base.complete else ""
+            return f"❌ **Cut short:** the {side}measuring stopped before it was done."
+        case "not compared":
+            engines, models = names(r.engine for r in culprits), names(r.model for r in culprits)
+            hint = " If it was renamed, use one name in both runs." * (not comparison.unsupported())
+            return f"❌ **Not compared:** the head has no timing of {engines} on {models} to judge.{hint}"
+    return ""
 
 
-def _speed(comparison: Comparison, fail_over: float | None) -> str:
-    if slowdowns := comparison.slowdowns(fail_over or 0.0) or comparison.slowdowns():
-        return f"🔴 **Slower:** {_findings(slowdowns)}."
-    if speedups := comparison.speedups():
-        return f"🟢 **Faster:** {_findings(speedups)}."
-    if not comparison.rows:
-        return "⚠️ **Nothing to compare:** no timing is on both sides."
-    rows = [row for row in comparison.rows if not row.yardstick] or comparison.rows
-    hidden = percent(max(row.change.high for row in rows))
-    return f"⚪ **No change:** every mean is within noise, which leaves room for up to {hidden}."
+def _speed(comparison: Comparison, judgement: Judgement) -> str:
+    findings = judgement.findings
+    match judgement.speed:
+        case "slower":
+            return f"🔴 **Slower:** {_findings(comparison, findings)}."
+        case "faster":
+            return f"🟢 **Faster:** {_findings(comparison, findings)}."
+        case "cannot tell":
+            change = findings[0].change
+            return (
+                f"🟡 **Cannot tell:** the change in time of {_place(findings[0])} may be anywhere from "
+                f"{interval(change)}{_others(findings)}."
+            )
+        case "no change":
+            hidden = percent(findings[0].change.high)
+            return f"⚪ **No change:** every mean is within noise, which leaves room for up to {hidden}."
+    return "⚠️ **Nothing to compare:** no timing is on both sides."
 
 
-def _where(results: list[Result]) -> str:
-    first = results[0]
-    rest = f" and in {count(len(results) - 1, 'more case')}" if len(results) > 1 else ""
-    return f"{name(first.engine)} on {name(first.model)}, {name(first.fixture)}{rest}"
+def _findings(comparison: Comparison, findings: list[Finding]) -> str:
+    change = findings[0].change
+    bounds = f"{interval_name(comparison)}: {interval(change)}"
+    return f"{_place(findings[0])} takes {more_or_less(change.value)} time ({bounds}){_others(findings)}"
 
 
-def _findings(findings: list[Finding]) -> str:
-    first = findings[0]
-    place = name(first.row.setting.label()) + (f", {name(first.fixture)}" if first.fixture else "")
-    rest = f", and {len(findings) - 1:,} more" if len(findings) > 1 else ""
-    change = f"{percent(first.change.value)} time ({interval(first.change)})"
-    return f"{name(first.row.engine)} on {place} takes {change}{rest}"
+def _place(finding: Finding) -> str:
+    fixture = f", {name(finding.fixture)}" if finding.fixture else ""
+    return f"{name(finding.row.engine)} on {name(finding.row.setting.label())}{fixture}"
+
+
+def _others(findings: list[Finding]) -> str:
+    return f", with {count(len(findings) - 1, 'more such case')}" if len(findings) > 1 else ""
 
 
 def method(comparison: Comparison) -> str:
     if comparison.baseline is not None:
-        how = f"The baseline, {name(comparison.baseline)}, took turns with the others in one run."
-    elif comparison.drifts:
-        moved = percent(median(comparison.drifts.values()))
-        how = f"The unchanged engines ({names(comparison.drifts)}) drifted by {moved}; Δ base cancels that."
+        workers = [len(set(each.head.sample_workers)) for row in comparison.rows for each in row.fixtures]
+        fewest, most = min(workers, default=0), max(workers, default=0)
+        processes = f", in {'up to ' * (fewest < most)}{most} fresh processes each" * (most > 1)
+        how = f"The baseline, {name(comparison.baseline)}, took turns with the others in one run{processes}."
     else:
         how = "Drift between the runs is not cancelled."
-    return f"Δ base is the change in time, by geometric mean over fixtures: lower is better. {how}"
+        if comparison.drifts:
+            moved = percent(median(comparison.drifts.values()))
+            how = (
+                f"The unchanged engines ({names(comparison.drifts)}) drifted by {moved}; Δ base cancels that."
+            )
+        how += (
+            " The allowance is the measured noise plus a rule of thumb for drift, not a confidence interval."
+        )
+    return f"Δ base is the change in time: lower is better, and bold is beyond noise. {how}"
 
 
-def warnings(comparison: Comparison) -> Iterator[str]:
-    allowance = f"allow {percent(RUN_TO_RUN).lstrip('+')}"
+def warnings(comparison: Comparison, fail_over: float | None = None) -> Iterator[str]:
+    allowance = percent(RUN_TO_RUN).lstrip("+")
     if comparison.baseline is None:
         yield from _differences(comparison)
         if comparison.rows and not comparison.drifts:
             yield (
-                f"The runs share no unchanged engine to cancel drift, so the intervals {allowance} for it. "
+                f"The runs share no unchanged engine to cancel drift, so {allowance} is allowed for it. "
                 "Add one to both, or alternate the two builds in one run with `--baseline`."
             )
-    timed = (side for row in comparison.rows for cell in row.cells for side in (cell.base, cell.head))
+    timed = (side for row in comparison.rows for each in row.fixtures for side in (each.base, each.head))
     if any(len(set(result.sample_workers)) < 2 for result in timed):
-        yield f"Some timings come from one process. Their noise is unknown, so their intervals {allowance}."
+        yield f"Some timings come from one process. Their noise is unknown, so {allowance} is allowed for it."
     if stuck := [h for b, h in comparison.pairs if b and h and b.crashed and h.crashed]:
-        yield f"Both sides end in an error or a timeout: {_where(stuck)}."
-    if fixed := [h for b, h in comparison.pairs if b and h and b.status != "ok" and h.status == "ok"]:
-        yield f"Right in the head, with no timing in the base: {_where(fixed)}."
+        yield f"Both sides end in an error or a timeout: {where(stuck)}."
+    if mended := comparison.mended():
+        yield f"Right in the head, with no timing in the base: {where(mended)}."
+    if comparison.rows and judge(comparison, fail_over).gate == "cannot tell":
+        if any(info.looks for info in comparison.head.models.values()):
+            yield "The change is too near the threshold to judge, or needs a longer `--budget`."
+        else:
+            yield "`bench --baseline ENGINE --fail-over PERCENT` takes more workers until it can tell."
 
 
 def _differences(comparison: Comparison) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A run's results arranged as grids of fixtures by engines, which tables, charts and comparisons share."""
 
+import math
 import statistics
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -65,6 +66,24 @@ class Panel:
         if not timings or len(timings) < len(self.timed_fixtures):
             return None
         return statistics.geometric_mean(timings.values())
+
+    def ranking(self) -> dict[str, float | None]:
+        """The timed engines, fastest first, each with its time over the fastest's on the fixtures of both."""
+        if not self.timings:
+            return {}
+        # Plain means would favour an engine that failed on the slowest texts.
+        fullest = max(self.timings, key=lambda engine: len(self.timings[engine]))
+        lags = {engine: self._lag(engine, fullest) for engine in self.timings}
+        order = sorted(lags, key=lambda engine: lags[engine] or math.inf)
+        return {engine: self._lag(engine, order[0]) for engine in order}
+
+    def _lag(self, engine: str, behind: str) -> float | None:
+        ratios = self.speedups(behind, engine)
+        return statistics.geometric_mean(ratios.values()) if ratios else None
+
+    def classify_times(self, engine: str) -> dict[str, float]:
+        timed = self.timings.get(engine, {})
+        return {f: ns for f in timed if (ns := self.results[f, engine].classify_ns_per_byte)}
 
     def speedups(self, engine: str, over: str) -> dict[str, float]:
         """How many times as fast `engine` is, on each fixture that both passed."""

@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from pretok_bench.results.record import Count, Record, Saved, Status, Time
 
+MOST_LOOKS = 30
 # The first release did not record what kind of engine each is. These are its names, and they never change.
 _FIRST_KERNELS = dict.fromkeys(("fsm", "fsm-avx512", "fsm-avx2", "fsm-neon"), "simd") | {
     "fsm-scalar": "scalar"
@@ -52,6 +53,8 @@ class ModelInfo(Record):
     """The engine whose output the others were checked against."""
     rewrites: dict[str, list[str]] = {}
     """By engine, the regexes that it was given, if they differ from the model's."""
+    looks: Annotated[int, Field(ge=0, le=MOST_LOOKS)] = 0
+    """How often `bench --fail-over` judged the timings to see whether it could stop taking workers."""
 
 
 class FixtureInfo(Record):

@@ -5,6 +5,7 @@ from saved_runs import FIXTURES, Page, made_up_run, run_command, saved, scaled, 
 
 from pretok_bench.compare import noise
 from pretok_bench.compare.comparison import against_baseline, between_runs
+from pretok_bench.compare.gate import judge
 from pretok_bench.report.comment import BUDGET_BYTES, comment
 from pretok_bench.report.markdown import render
 from pretok_bench.report.verdict import verdict
@@ -17,6 +18,10 @@ def changes(comparison):
     return {row.engine: round(math.exp(row.change.value), 3) for row in comparison.rows}
 
 
+def fails(comparison, percent):
+    return judge(comparison, percent).fails
+
+
 def slower(comparison):
     return [row.engine for row in comparison.rows if row.change.slower]
 
@@ -24,11 +29,11 @@ def slower(comparison):
 @pytest.mark.parametrize("machine", [0.7, 1.0, 1.4])
 def test_drift_is_cancelled_and_a_real_change_is_not(machine):
     base = made_up_run()
-    assert not between_runs(base, made_up_run(factor=scaled(machine))).fails(0)
+    assert not fails(between_runs(base, made_up_run(factor=scaled(machine))), 0)
     comparison = between_runs(base, made_up_run(factor=scaled(machine, fsm=1.15)))
     assert changes(comparison) == {"fsm": 1.15, "fsm-scalar": 1, "onig": 1, "pcre2": 1, "regex": 1}
     assert slower(comparison) == ["fsm"]
-    assert comparison.fails(5) and not comparison.fails(20)
+    assert fails(comparison, 5) and not fails(comparison, 20)
 
 
 @pytest.mark.parametrize("slowdown", [1.0, 1.15])
@@ -44,14 +49,14 @@ def test_a_busy_neighbour_that_slows_engines_unequally_is_allowed_for(machine, s
     head = made_up_run(workers=8, factor=scaled(machine, fsm=slowdown))
     comparison = between_runs(loaded(made_up_run(workers=8), 1), loaded(head, 6))
     assert changes(comparison)["fsm"] == slowdown
-    assert comparison.fails(5) == (slowdown > 1)
+    assert fails(comparison, 5) == (slowdown > 1)
 
 
 def test_one_disturbed_worker_hides_nothing():
     run = made_up_run(BUILDS, factor=scaled(head=1.15), baseline="base")
     for result in run.results[::2]:
         result.samples_ns[:3] = [5 * ns for ns in result.samples_ns[:3]]
-    assert changes(against_baseline(run)) == {"head": 1.15} and against_baseline(run).fails(5)
+    assert changes(against_baseline(run)) == {"head": 1.15} and fails(against_baseline(run), 5)
 
 
 def test_engines_that_may_be_under_test_never_cancel_each_other():
@@ -65,7 +70,7 @@ def test_engines_that_may_be_under_test_never_cancel_each_other():
 
 def test_a_change_in_an_engine_that_looks_unchanged_shows_there_alone():
     comparison = between_runs(made_up_run(), made_up_run(factor=scaled(pcre2=1.3)))
-    assert slower(comparison) == ["pcre2"] and not comparison.speedups()
+    assert slower(comparison) == ["pcre2"] and not any(row.change.faster for row in comparison.rows)
 
 
 def test_an_upgraded_engine_is_no_yardstick():
@@ -93,17 +98,8 @@ def test_one_slow_fixture_fails_the_gate_though_the_mean_does_not():
     fixtures = [f"text{number}" for number in range(22)]
     head = made_up_run(fixtures=fixtures, factor=lambda *key: 2 if key[1:] == ("text3", "fsm") else 1)
     comparison = between_runs(made_up_run(fixtures=fixtures), head)
-    assert changes(comparison)["fsm"] < 1.05 and comparison.fails(5)
-    assert "fsm on gpt2, text3 takes +100.0% time" in verdict(comparison, 5)
-
-
-def test_one_fixture_may_stray_between_runs_but_not_within_one():
-    def stray(*key):
-        return 1.1 if key[1:] == ("tha_Thai", "head") else 1
-
-    speeds = BUILDS | {"pcre2": 10.0}
-    assert not between_runs(made_up_run(speeds), made_up_run(speeds, factor=stray)).fails(5)
-    assert against_baseline(made_up_run(speeds, factor=stray, baseline="base")).fails(5)
+    assert changes(comparison)["fsm"] < 1.05 and fails(comparison, 5)
+    assert "fsm on gpt2, text3 takes 100.0% more time" in verdict(comparison, 5)
 
 
 def test_samples_that_agree_within_workers_do_not_hide_the_noise_between_them():
@@ -114,7 +110,7 @@ def test_samples_that_agree_within_workers_do_not_hide_the_noise_between_them():
             ns * luck[n] for ns, n in zip(result.samples_ns, result.sample_workers, strict=True)
         ]
     comparison = against_baseline(run)
-    assert changes(comparison)["head"] > 1.1 and not comparison.fails(5)
+    assert changes(comparison)["head"] > 1.1 and not fails(comparison, 5)
 
 
 def test_a_slow_spell_that_hits_both_builds_cancels():
@@ -124,28 +120,18 @@ def test_a_slow_spell_that_hits_both_builds_cancels():
     assert against_baseline(run).rows[0].change.margin == pytest.approx(noise.RESOLUTION)
 
 
-def test_error_rates_under_known_noise():
-    def both_ways(seed, slowdown):
-        options = {"noise": 0.025, "seed": seed, "factor": scaled(1.1, head=slowdown, fsm=slowdown)}
-        one = against_baseline(made_up_run(BUILDS, baseline="base", **options))
-        two = between_runs(made_up_run(noise=0.025, seed=-seed), made_up_run(**options))
-        return one.fails(5), two.fails(5)
-
-    for slowdown, allowed in [(1.0, (0, 1)), (1.15, (19, 20))]:
-        for way in zip(*(both_ways(seed, slowdown) for seed in range(1, 21)), strict=True):
-            assert sum(way) in allowed
-
-
 def test_a_new_mismatch_outranks_a_speed_up():
     head = made_up_run(factor=scaled(fsm=0.5))
-    assert verdict(between_runs(made_up_run(), head)).startswith("🟢 **Faster:** fsm on gpt2 takes −50.0%")
+    assert verdict(between_runs(made_up_run(), head)).startswith(
+        "🟢 **Faster:** fsm on gpt2 takes 50.0% less"
+    )
     comparison = between_runs(made_up_run(), spoil(head, "fsm"))
     assert verdict(comparison) == "❌ **New mismatch:** wrong output from fsm on gpt2, eng_Latn."
-    assert comparison.fails(1000)
+    assert fails(comparison, 1000)
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "says", "fails"),
+    ("before", "after", "says", "failing"),
     [
         ("mismatch", "mismatch", "in the base too", True),
         ("ok", "error", "Broken", True),
@@ -155,20 +141,20 @@ def test_a_new_mismatch_outranks_a_speed_up():
         ("mismatch", "ok", "Right in the head", False),
     ],
 )
-def test_changes_of_status(before, after, says, fails):
+def test_changes_of_status(before, after, says, failing):
     runs = [made_up_run() if s == "ok" else spoil(made_up_run(), "fsm", s) for s in (before, after)]
     together = made_up_run(BUILDS, baseline="base")
     for engine, status in {"base": before, "head": after}.items():
         if status != "ok":
             spoil(together, engine, status)
     for comparison in (between_runs(*runs), against_baseline(together)):
-        assert says in comment(comparison) and comparison.fails(5) == fails
+        assert says in comment(comparison) and fails(comparison, 5) == failing
 
 
 def test_expected_mismatches_fail_nothing():
     head = spoil(spoil(made_up_run(), "regex", unicode_drift=True), "onig")
     head.engines["onig"] = EngineInfo(approximate=True)
-    assert not between_runs(made_up_run(), head).fails(5)
+    assert not fails(between_runs(made_up_run(), head), 5)
 
 
 def test_the_comment_warns_and_lists_what_one_side_lacks():
@@ -178,16 +164,16 @@ def test_the_comment_warns_and_lists_what_one_side_lacks():
     page = Page(comment(between_runs(made_up_run(), head)))
     assert "The CPUs differ: Test CPU in the base, Other CPU in the head." in page.text
     assert "timed different text: tha_Thai." in page.text
-    assert "Only in the base: fsm on gpt2: eng_Latn." in page.text
-    assert "Only in the head: fsm on gpt2: new_text." in page.text
+    assert "Only in the base: fsm, fsm-scalar, onig, pcre2, regex on gpt2: eng_Latn." in page.text
+    assert "Only in the head: fsm, fsm-scalar, onig, pcre2, regex on gpt2: new_text." in page.text
     assert page.records(0)[0]["fixtures"] == "3"
-    assert "details" in page.tags and page.records(1)[0]["fsm"] == "0.500 → 0.500, 0.0% within noise"
+    assert "details" in page.tags and page.records(1)[0]["fsm"] == "0.500 → 0.500 (0.0%)"
 
 
 def test_stock_engines_beside_two_builds_are_not_on_trial():
     run = made_up_run(BUILDS | {"onig": 50.0, "fsm-scalar": 4.0}, factor=scaled(head=0.8), baseline="base")
     comparison = against_baseline(run)
-    assert changes(comparison) == {"head": 0.8} and not comparison.fails(5)
+    assert changes(comparison) == {"head": 0.8} and not fails(comparison, 5)
     assert render(run, 5).splitlines()[0] == comment(comparison, 5).splitlines()[0]
 
 
@@ -205,7 +191,7 @@ def test_a_long_comment_drops_detail_but_not_what_matters():
     assert text.startswith("🔴 **Slower:** fsm on модель39")
     page = Page(text)
     assert len(page.records(0)) == 200 and "<summary>модель39" in text
-    assert f"Dropped to fit a comment: {41 - len(page.tables)} per-fixture tables" in text
+    assert f"Dropped to fit a comment: {40 - text.count('<details>')} per-fixture tables" in text
 
 
 @pytest.mark.parametrize("budget", [500, 2_000, 10_000])

@@ -36,7 +36,6 @@ class Tokenizer:
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(encode, "_WORKERS", 1)
-    monkeypatch.setattr("cpuinfo.get_cpu_info", lambda: {"brand_raw": "Test CPU"})
     Path("texts").mkdir()
     for name, text in TEXTS.items():
         Path(f"texts/{name}.txt").write_text(text, encoding="utf-8")
@@ -198,6 +197,7 @@ def test_bad_input_gets_one_line(args, message, capsys):
 
 
 @pytest.mark.parametrize("model", ["google-bert/bert-base-uncased", "FacebookAI/roberta-base", "gpt2"])
+@pytest.mark.may_skip
 def test_published_vocabularies(model):
     repository = "openai-community/gpt2" if model == "gpt2" else model
     fetch = f"import huggingface_hub as hub; hub.hf_hub_download({repository!r}, 'tokenizer.json')"

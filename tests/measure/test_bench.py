@@ -19,7 +19,7 @@ COMMAND = [sys.executable, "-m", "pretok_bench"]
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(Effort, "choose", lambda quick, has_baseline: Effort(2, 2, 0))
-    monkeypatch.setattr("cpuinfo.get_cpu_info", lambda: {"brand_raw": "Test CPU"})
+    monkeypatch.setattr("pretok_bench.measure.machine.cpu_name", lambda: "Test CPU")
     Path("texts").mkdir()
     for name, text in {"a": "One 1234\ntwo é\n", "b": "Oh no! 12\n", "c": "Fine again\n"}.items():
         Path(f"texts/{name}.txt").write_text(text, encoding="utf-8")
@@ -112,6 +112,20 @@ def test_the_gate_fails_a_much_slower_build_and_passes_a_much_faster_one(monkeyp
     assert bench(*args, "--baseline=slow", source="line.txt")[0] == 0
 
 
+def test_a_gate_in_doubt_takes_more_workers_and_compare_reads_the_same_verdict(monkeypatch, capsys):
+    def in_doubt_at_first(comparison, percent):
+        return ["words"] * (comparison.head.models["words"].looks == 1)
+
+    monkeypatch.setattr("pretok_bench.compare.looks.unsettled_models", in_doubt_at_first)
+    args = "--engine=pcre2", "--engine=onig", "--baseline=onig", "--fail-over=5", "--budget=1000"
+    _, saved, rows = bench(*args, source="texts/a.txt")
+    assert rows["pcre2", "a"]["sample_workers"] == [0, 0, 1, 1, 2, 2, 3, 3]
+    assert (saved["models"]["words"]["looks"], saved["complete"], len(saved["memory"])) == (2, True, 2)
+    verdict = capsys.readouterr().out.splitlines()[0]
+    run("compare", "run.json", "--fail-over=5")
+    assert capsys.readouterr().out.splitlines()[0] == verdict
+
+
 def test_plug_ins_run_and_broken_ones_break_nothing(tmp_path, monkeypatch):
     Path("plug-1.0.dist-info").mkdir()
     Path("plug-1.0.dist-info/METADATA").write_text("Name: plug\nVersion: 1.0\n")
@@ -144,6 +158,8 @@ def test_plug_ins_run_and_broken_ones_break_nothing(tmp_path, monkeypatch):
         (["--model=gpt2", "--timeout=nan"], "--timeout"),
         (["--model=gpt2", "--baseline=nobody"], "not among the engines"),
         (["--model=gpt2", "--fail-over=5"], "needs --baseline"),
+        (["--model=gpt2", "--budget=5"], "needs --fail-over"),
+        (["--model=gpt2", "--baseline=onig", "--fail-over=5", "--budget=nan"], "--budget nan"),
         (["--model=gpt2", "--json=nowhere/run.json"], "there is no folder"),
         (["--model=gpt2", "--engine=fsm-neon", "--engine=fsm-avx2"], "cannot run here"),
         (["--model=gpt2", "--engine=\x1b[2J"], "unknown engine"),

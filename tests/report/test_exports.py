@@ -4,7 +4,10 @@ import subprocess
 import sys
 
 import pytest
+from matplotlib.colors import to_hex
 from saved_runs import made_up_run, run_command, saved, spoil
+
+from pretok_bench.report.charts import _Painter
 
 
 @pytest.fixture
@@ -57,6 +60,13 @@ def test_charts(run_file, tmp_path, capsys):
     assert b"speed-up against pcre2" in files["gpt2-speedup.svg"]
 
 
+def test_the_passes_share_one_scale_and_no_two_engines_a_colour():
+    run = made_up_run({"fsm": 0.5, "fsm-scalar": 2.0, **{f"engine{n}": 3.0 + n for n in range(18)}})
+    charts = {kind: chart for _, kind, chart in _Painter(run).charts()}
+    assert len({axes.get_xlim() for axes in charts["passes"].axes}) == 1 < len(charts["passes"].axes)
+    assert len({to_hex(line.get_color()) for line in charts["time"].axes[0].lines}) == 20
+
+
 def test_first_and_warm_passes_of_an_encode_run_stay_apart(tmp_path, capsys):
     def encode_run(name, first_pass_ns_per_byte):
         run = made_up_run({"tiktoken": 100.0, "tokenizers": 50.0}, kind="encode", baseline="tiktoken")
@@ -67,7 +77,7 @@ def test_first_and_warm_passes_of_an_encode_run_stay_apart(tmp_path, capsys):
 
     base, head = encode_run("base.json", 80.0), encode_run("head.json", 120.0)
     status, out, _ = run_command(capsys, "compare", base, head, "--fail-over", "5")
-    assert status == 1 and out.startswith("🔴 **Slower:** tokenizers on gpt2 (first pass) takes +50.0%")
+    assert status == 1 and out.startswith("🔴 **Slower:** tokenizers on gpt2 (first pass) takes 50.0% more")
     assert run_command(capsys, "report", head, "--charts", tmp_path)[0] == 0
     assert b"tokenizers: 120" in (tmp_path / "gpt2-first-pass-time.svg").read_bytes()
     assert b"tokenizers: 2.00" in (tmp_path / "gpt2-speedup.svg").read_bytes()

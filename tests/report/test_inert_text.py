@@ -25,7 +25,7 @@ NASTY = [
     "$\\alpha$ **b** ~~c~~ _d_ &amp;",
     "\x1b[31m\u202e\udcff",
 ]
-OUR_TAGS = {"p", "h3", "ul", "li", "br", "strong", "em", "code", "details", "summary"}
+OUR_TAGS = {"p", "h3", "h4", "ul", "li", "br", "strong", "em", "code", "details", "summary"}
 TABLE_TAGS = {"table", "thead", "tbody", "tr", "th", "td"}
 FRAGMENTS = [*"\\`|*_[]()<>!#@&;:~$-+=. \n\tax1", "www.", "http://", "---", "a.com", "amp"]
 
@@ -56,6 +56,7 @@ def test_markdown(text):
     run = named(text)
     for markdown in (
         render(run),
+        render(run, wide=True),
         comment(against_baseline(run)),
         comment(between_runs(run, run)),
         comment(between_runs(made_up_run(), run)),

@@ -46,12 +46,12 @@ def test_saving_writes_through_a_link(tmp_path):
 
 
 def test_the_least_that_format_1_needs_renders_and_compares(capsys):
-    status, out, _ = run_command(capsys, "report", MINIMAL)
+    status, out, _ = run_command(capsys, "report", MINIMAL, "--wide")
     assert status == 0
     assert Page(out).records(0)[0] == {"fixture": "eng_Latn", "group": "", "pcre2": "10.4", "match": "✓"}
     status, out, _ = run_command(capsys, "compare", MINIMAL, MINIMAL, "--fail-over", "0")
     assert status == 0
-    assert "No change" in out and "noise is unknown" in out
+    assert "Cannot tell" in out and "noise is unknown" in out
 
 
 def test_every_field_of_the_kept_format_1_file_is_still_read():
@@ -62,7 +62,7 @@ def test_every_field_of_the_kept_format_1_file_is_still_read():
 
 
 def test_the_kept_format_1_file_renders(capsys):
-    page = Page(run_command(capsys, "report", DATA / "format-1.json")[1])
+    page = Page(run_command(capsys, "report", DATA / "format-1.json", "--wide")[1])
     first, second, _ = page.records(1)
     assert (first["classify SIMD"], first["pipe SIMD"], first["×vs pcre2"]) == ("0.250", "0.500 ±1%", "16.0×")
     assert second["match"] == "✗ fsm"
@@ -88,6 +88,8 @@ BAD_FILES = {
     "foreign": (b'{"benchmarks": []}', "not a pretok-bench result file"),
     "a list": (b"[1]", "not a pretok-bench result file"),
     "true for 1": (b'{"format": true}', "not a pretok-bench result file"),
+    "unknown kind": (b'{"format": 1, "kind": "later"}', "unknown kind 'later'"),
+    "a list for a kind": (b'{"format": 1, "kind": []}', "unknown kind"),
     "newer": (b'{"format": 2}', "newer format 2"),
     "no machine": (b'{"format": 1, "results": []}', "machine"),
     "text for a number": (with_row(ns_per_byte="10"), "results.0.ns_per_byte"),

@@ -12,7 +12,8 @@ from pretok_bench.measure.encode.split_engines import split_engine
 from pretok_bench.measure.encode.split_share import SplitTimer
 from pretok_bench.measure.encode.vocabulary import Vocabulary
 from pretok_bench.measure.encode.workloads import Workload
-from pretok_bench.measure.record import Recorder, usable_cores
+from pretok_bench.measure.machine import usable_cores
+from pretok_bench.measure.record import Recorder
 from pretok_bench.measure.sampling import Pace, take_samples, turn_order
 from pretok_bench.results import EngineInfo, Footprint, ModelInfo
 from pretok_bench.workers.process import CallError
