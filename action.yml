@@ -17,7 +17,9 @@ inputs:
     description: Fail on a slowdown that clears both the noise and this percentage. Give both modes the same.
     default: '5'
   artifact:
-    description: The name of the artifact that carries the results from one workflow to the other.
+    description: >-
+      The name of the artifact that carries the results from one workflow to the other.
+      Two benchmarks in one workflow need a name each.
     default: pretok-bench
   token:
     description: For `comment`, a token that can read actions and write pull requests.
@@ -47,7 +49,7 @@ runs:
     # Into the job's own Python, where a py: engine finds its packages.
     - name: Install pretok-bench
       shell: bash
-      run: python -m pip install --quiet "$GITHUB_ACTION_PATH"
+      run: python -P -m pip install --quiet "$GITHUB_ACTION_PATH"
 
     - name: Make a folder for the results
       id: folder
@@ -63,26 +65,7 @@ runs:
         BASE_ARGS: ${{ inputs.base-args }}
         FAIL_OVER: ${{ inputs.fail-over }}
         RESULTS: ${{ steps.folder.outputs.path }}
-      run: |
-        # Status 1 is a finding. It must reach the comment before it fails the job.
-        measure() {
-          python -c 'import shlex, sys; from pretok_bench.cli import main; main(["bench", *shlex.split(sys.argv[1]), "--json", sys.argv[2]])' \
-            "$1" "$RESULTS/$2" || [ $? -eq 1 ]
-        }
-        if [ -n "$BASE_ARGS" ]; then measure "$BASE_ARGS" base.json; fi
-        measure "$ARGS" head.json
-
-        cd "$RESULTS"
-        status=0
-        pretok-bench compare ./*.json --fail-over "$FAIL_OVER" --full > report.md || status=$?
-        if [ "$status" -gt 1 ]; then exit "$status"; fi
-        echo "status=$status" >> "$GITHUB_OUTPUT"
-        # GitHub drops a step summary of more than 1 MiB.
-        if [ "$(wc -c < report.md)" -lt 1000000 ]; then
-          cat report.md >> "$GITHUB_STEP_SUMMARY"
-        else
-          pretok-bench compare ./*.json --fail-over "$FAIL_OVER" >> "$GITHUB_STEP_SUMMARY" || [ $? -eq 1 ]
-        fi
+      run: python -P "$GITHUB_ACTION_PATH/action" measure
 
     - name: Upload the results
       if: inputs.mode == 'measure'
@@ -102,8 +85,10 @@ runs:
         head -n 1 "$RESULTS/report.md"
         exit "$STATUS"
 
+    # A run that failed to build has no artifact, and the comment must say so.
     - name: Download the results
       if: inputs.mode == 'comment'
+      continue-on-error: true
       uses: actions/download-artifact@37930b1c2abaa49bbe596cd826c3c89aef350131 # v7.0.0
       with:
         name: ${{ inputs.artifact }}
@@ -111,24 +96,13 @@ runs:
         run-id: ${{ github.event.workflow_run.id }}
         github-token: ${{ inputs.token }}
 
-    # The artifact is a stranger's. Two files of it are read, as data, and its Markdown is never used.
-    - name: Render the comment
-      if: inputs.mode == 'comment'
-      shell: bash
-      env:
-        FAIL_OVER: ${{ inputs.fail-over }}
-        RESULTS: ${{ steps.folder.outputs.path }}
-      run: |
-        runs=("$RESULTS/artifact/head.json")
-        if [ -e "$RESULTS/artifact/base.json" ]; then runs=("$RESULTS/artifact/base.json" "${runs[@]}"); fi
-        pretok-bench compare "${runs[@]}" --fail-over "$FAIL_OVER" > "$RESULTS/comment.md" || [ $? -eq 1 ]
-        test -s "$RESULTS/comment.md"
-
     - name: Post the comment
       if: inputs.mode == 'comment'
       shell: bash
       env:
+        ARTIFACT: ${{ inputs.artifact }}
         COMMENT_AUTHOR: ${{ inputs.comment-author }}
+        FAIL_OVER: ${{ inputs.fail-over }}
         GITHUB_TOKEN: ${{ inputs.token }}
         RESULTS: ${{ steps.folder.outputs.path }}
-      run: python -P "$GITHUB_ACTION_PATH/action/github.py" "$RESULTS/comment.md"
+      run: python -P "$GITHUB_ACTION_PATH/action" comment

@@ -1,35 +1,62 @@
-"""The posting step of action.yml: keep one comment up to date on the pull request that a run measured.
-
-It runs under `workflow_run` with a token that can write, so it believes only GitHub's event and API about
-which pull request that is. Usage: python github.py COMMENT.md
-"""
+"""As much of GitHub's REST API as commenting needs, with the retries that GitHub asks for."""
 
 import itertools
 import json
-import os
-import sys
+import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from http.client import HTTPException
+from typing import Any, TypeVar
+from urllib.error import HTTPError
 from urllib.parse import urlencode
 
-from pretok_bench.errors import InputError, PretokError
-from pretok_bench.report.comment import GITHUB_LIMIT_BYTES
-from pretok_bench.report.markup import printable
+from pretok_bench.errors import PretokError
 
-MARKER = "<!-- pretok-bench -->"
+T = TypeVar("T")
+
 _PAGE_SIZE = 100
 _TIMEOUT_S = 30
+_ATTEMPTS = 5
+_MOST_WAITING_S = 300
+_UNSTATED_LIMIT_S = 60
+"""What GitHub asks for after a secondary rate limit that names no time."""
+_MESSAGE_LIMIT = 300
+
+
+class GitHubError(PretokError):
+    def __init__(self, message: str, wait_s: float | None) -> None:
+        super().__init__(message)
+        self.wait_s = wait_s
+        """The least pause before another try, or None if none would help."""
+
+
+def retrying(attempt: Callable[[], T]) -> T:
+    waited_s, number = 0.0, 1
+    while True:
+        try:
+            return attempt()
+        except GitHubError as error:
+            if error.wait_s is None:
+                raise
+            pause_s = max(error.wait_s, 2 ** (number - 1))
+            # Not a GitHubError, or an enclosing `retrying` would start all over.
+            if number == _ATTEMPTS:
+                raise PretokError(f"{error} (tried {number} times)") from error
+            if waited_s + pause_s > _MOST_WAITING_S:
+                raise PretokError(
+                    f"{error} (GitHub asks to wait {pause_s:.0f} s, which is too long)"
+                ) from error
+        time.sleep(pause_s)
+        waited_s, number = waited_s + pause_s, number + 1
 
 
 @dataclass(frozen=True)
-class _Repository:
+class Repository:
     url: str
     token: str = field(repr=False)
 
-    def call(self, method: str, path: str, body: object = None) -> Any:
+    def call_once(self, method: str, path: str, body: object = None) -> Any:
         request = urllib.request.Request(
             f"{self.url}/{path}",
             data=None if body is None else json.dumps(body).encode(),
@@ -37,12 +64,22 @@ class _Repository:
             headers={"Accept": "application/vnd.github+json", "Content-Type": "application/json"},
         )
         request.add_unredirected_header("Authorization", f"Bearer {self.token}")
+        failed = f"{method} {path.partition('?')[0]} failed"
         try:
             with urllib.request.urlopen(request, timeout=_TIMEOUT_S) as response:
                 return json.load(response)
-        except (OSError, ValueError) as error:
-            hint = "; the job needs `pull-requests: write`" if getattr(error, "code", 0) == 403 else ""
-            raise PretokError(f"{method} {path.partition('?')[0]} failed: {error}{hint}") from error
+        except HTTPError as error:
+            message = _message(error)
+            wait_s = _wait_s(error, message)
+            if error.code == 403 and "not accessible by" in message:
+                message += "; the job needs `pull-requests: write`"
+            raise GitHubError(f"{failed}: HTTP {error.code}: {message}", wait_s) from error
+        except (OSError, HTTPException, json.JSONDecodeError) as error:
+            raise GitHubError(f"{failed}: {error}", wait_s=0) from error
+
+    def call(self, method: str, path: str, body: object = None) -> Any:
+        """For a request that does no harm if it takes effect twice."""
+        return retrying(lambda: self.call_once(method, path, body))
 
     def every(self, path: str, **query: str) -> Iterator[Any]:
         for page in itertools.count(1):
@@ -52,59 +89,26 @@ class _Repository:
                 return
 
 
-def _pull_requests(repository: _Repository, run: dict[str, Any]) -> list[int]:
-    """The open ones whose head is still the measured commit. The event lists none for a fork."""
-    source = (run["head_repository"] or {}).get("full_name")
-    if not source:
-        return []
-    measured = (source, run["head_branch"], run["head_sha"])
-    found = repository.every("pulls", state="open", head=f"{source.partition('/')[0]}:{run['head_branch']}")
-    return [
-        pull["number"]
-        for pull in found
-        if ((pull["head"]["repo"] or {}).get("full_name"), pull["head"]["ref"], pull["head"]["sha"])
-        == measured
-    ]
-
-
-def _put_comment(repository: _Repository, number: int, body: str, author: str) -> str:
-    for comment in repository.every(f"issues/{number}/comments"):
-        # Anyone can paste the marker, so the author must be ours too.
-        if (comment["user"] or {}).get("login") == author and (comment["body"] or "").startswith(MARKER):
-            repository.call("PATCH", f"issues/comments/{comment['id']}", {"body": body})
-            return f"Updated the comment on pull request {number}."
-    repository.call("POST", f"issues/{number}/comments", {"body": body})
-    return f"Commented on pull request {number}."
-
-
-def _setting(name: str) -> str:
-    if not (value := os.environ.get(name)):
-        raise InputError(f"{name} is not set: this step runs inside action.yml")
-    return value
-
-
-def post(markdown: str) -> str:
-    run = json.loads(Path(_setting("GITHUB_EVENT_PATH")).read_bytes()).get("workflow_run")
-    if not run or run["event"] != "pull_request":
-        raise InputError("commenting needs a workflow_run event that follows a pull_request run")
-    body = (
-        f"{MARKER}\n{markdown.strip()}\n\n"
-        f"[Full report]({run['html_url']}) for {run['head_sha']}. "
-        "The pull request's own job took these figures.\n"
-    )
-    if len(body.encode()) > GITHUB_LIMIT_BYTES:
-        raise InputError(f"the comment is longer than GitHub's {GITHUB_LIMIT_BYTES:,} bytes")
-    url = f"{_setting('GITHUB_API_URL')}/repos/{_setting('GITHUB_REPOSITORY')}"
-    repository, author = _Repository(url, _setting("GITHUB_TOKEN")), _setting("COMMENT_AUTHOR")
-    done = [_put_comment(repository, number, body, author) for number in _pull_requests(repository, run)]
-    return (
-        "\n".join(done) or "No open pull request has the measured commit as its head, so nothing was posted."
-    )
-
-
-if __name__ == "__main__":
+def _message(error: HTTPError) -> str:
+    """GitHub's own words. A proxy in front of it answers in HTML, which says no more than the status."""
     try:
-        print(post(Path(sys.argv[1]).read_text(encoding="utf-8")))
-    except (PretokError, OSError) as error:
-        print(f"pretok-bench: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
+        answer = json.load(error)
+        details = [
+            each.get("message") if isinstance(each, dict) else each for each in answer.get("errors", ())
+        ]
+        return ": ".join(str(part) for part in [answer["message"], *details] if part)[:_MESSAGE_LIMIT]
+    except (OSError, HTTPException, ValueError, KeyError, TypeError, AttributeError):
+        return str(error.reason)
+
+
+def _wait_s(error: HTTPError, message: str) -> float | None:
+    if error.code < 500 and error.code not in (403, 429):
+        return None
+    if (stated := error.headers.get("Retry-After", "")).isdecimal():
+        return float(stated)
+    reset = error.headers.get("X-RateLimit-Reset", "")
+    if error.headers.get("X-RateLimit-Remaining") == "0" and reset.isdecimal():
+        return max(float(reset) - time.time(), 0)
+    if error.code == 429 or "rate limit" in message.lower():
+        return _UNSTATED_LIMIT_S
+    return 0 if error.code >= 500 else None
