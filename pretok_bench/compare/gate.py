@@ -60,6 +60,18 @@ def judge(comparison: Comparison, percent: float | None = None) -> Judgement:
     return Judgement(fault, culprits, *_speed(comparison), gate)
 
 
+def rows_in_doubt(comparison: Comparison, percent: float | None) -> set[tuple[Setting, str]]:
+    """By setting and engine, the rows that the gate can neither pass nor fail."""
+    if percent is None:
+        return set()
+    threshold = math.log1p(percent / 100)
+    unsure, past = (
+        {(each.row.setting, each.row.engine) for each in find(comparison, threshold)}
+        for find in (_unsure, _past)
+    )
+    return unsure - past
+
+
 def unsettled_models(comparison: Comparison, percent: float) -> list[str]:
     """Those on which more workers could show on which side of the threshold the truth lies."""
     threshold = math.log1p(percent / 100)

@@ -1,10 +1,12 @@
 """A comparison as a pull-request comment."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import geometric_mean
 
 from pretok_bench.compare.comparison import Comparison, Row
+from pretok_bench.compare.gate import rows_in_doubt
 from pretok_bench.compare.noise import Change
 from pretok_bench.report import grids, markup, notices, verdict
 from pretok_bench.report.columns import judged
@@ -39,6 +41,7 @@ def comment(comparison: Comparison, fail_over: float | None = None, budget: int 
     failed = [*comparison.mismatches(), *comparison.broken(), *comparison.unsupported()]
     problems = notices.problems(failed, head)
     rows = sorted(comparison.rows, key=_weight)
+    in_doubt = rows_in_doubt(comparison, fail_over)
     one_sided = _one_sided(comparison)
     details = _details(comparison, failed)
     footer = _footer(comparison)
@@ -65,7 +68,7 @@ def comment(comparison: Comparison, fail_over: float | None = None, budget: int 
             headline,
             agreement,
             notices.bullets(problems[: shown.problems]),
-            _compact(summary(comparison, rows[: shown.rows])),
+            _compact(summary(comparison, rows[: shown.rows], in_doubt)),
             notices.bullets(f"⚠️ {warning}" for warning in warnings[: shown.warnings]),
             notices.bullets(one_sided[: shown.one_sided]),
             *(block for _, block in details[: shown.details]),
@@ -107,14 +110,15 @@ def _weight(row: Row) -> tuple[bool, ...]:
     return not row.change.slower, not slower_somewhere, not row.change.faster, row.yardstick
 
 
-def summary(comparison: Comparison, rows: list[Row]) -> str:
+def summary(comparison: Comparison, rows: list[Row], in_doubt: Collection[tuple[Setting, str]]) -> str:
     if not rows:
         return ""
     body = []
     for row in rows:
         sides = ([each.base for each in row.fixtures], [each.head for each in row.fixtures])
         means = [figure(geometric_mean(r.ns_per_byte for r in side if r.ns_per_byte)) for side in sides]
-        figures = [" → ".join(means), judged(row.change), verdict.interval(row.change), _outcome(row)]
+        figures = [" → ".join(means), judged(row.change), verdict.interval(row.change)]
+        figures.append("cannot tell" if (row.setting, row.engine) in in_doubt else _outcome(row))
         engine = Markdown(name(row.engine) + " (unchanged)" * row.yardstick)
         body.append([name(row.setting.label()), engine, str(len(row.fixtures)), *map(Markdown, figures)])
     header = ["model", "engine", "fixtures", "ns/byte", "Δ base", verdict.interval_name(comparison), "result"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from pretok_bench.compare.comparison import against_baseline
+from pretok_bench.compare.gate import rows_in_doubt
 from pretok_bench.report import comment, encode, notices, tables, verdict
 from pretok_bench.results import Run
 
@@ -24,7 +25,7 @@ def _blocks(run: Run, fail_over: float | None, wide: bool) -> Iterator[str]:
     if not run.complete:
         yield "⚠️ This run is incomplete: it holds only what was measured before it stopped."
     if comparison:
-        yield comment.summary(comparison, comparison.rows)
+        yield comment.summary(comparison, comparison.rows, rows_in_doubt(comparison, fail_over))
         yield notices.bullets(f"⚠️ {warning}" for warning in verdict.warnings(comparison, fail_over))
         yield verdict.method(comparison)
 

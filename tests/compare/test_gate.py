@@ -91,6 +91,7 @@ def test_verdicts(compare, slowdown, noise, status, start, end):
     found, out = compare(run)
     verdict, _, agreement, *_ = out.splitlines()
     assert found == status and verdict.startswith(start) and verdict.endswith(f"The 5% gate {end}")
+    assert ("| cannot tell |" in out) == ("Cannot tell" in start)
     assert agreement == "✅ **All splits match:** 2 engines, 4 fixtures, checked against onig."
 
 
