@@ -30,6 +30,11 @@ class _Passes:
     def __iter__(self) -> Iterator[Panel]:
         return iter((self.first, self.warm))
 
+    def covered(self, engine: str) -> list[str]:
+        return [
+            fixture for fixture in self.warm.timed_fixtures if fixture in self.warm.timings.get(engine, {})
+        ]
+
     def results(self, engine: str, fixtures: Sequence[str]) -> list[list[Result]]:
         """For each pass, a timed result for every one of the fixtures, or none at all."""
         return [
@@ -50,15 +55,18 @@ def sections(run: Run) -> Iterator[str]:
 
 def _model_sections(run: Run, model: str, own: list[Panel]) -> Iterator[str]:
     warm, first = (_fixtures_only(run, own, first_pass) for first_pass in (False, True))
-    means = {e: first.mean(e) or warm.mean(e) for e in warm.engines if not _differs(run, model, e)}
-    costs = {engine: mean for engine, mean in means.items() if mean}
-    passes = _Passes(first, warm, run.baseline or next(iter(costs or warm.timings), ""))
-    ranked = sorted(costs, key=costs.__getitem__)
-    engines = [*ranked, *(engine for engine in warm.engines if engine not in costs)]
+    order = (first if first.timings.keys() >= warm.timings.keys() else warm).ranking()
+    ranked = [engine for engine in order if engine in warm.timings and not _differs(run, model, engine)]
+    in_given_order = [engine for engine in warm.engines if engine in ranked] or list(warm.timings)
+    passes = _Passes(first, warm, run.baseline or next(iter(in_given_order), ""))
+    engines = [*ranked, *(engine for engine in warm.engines if engine not in ranked)]
 
     yield f"### {name(warm.setting.label())}"
     yield _summary(run, passes, engines)
     yield bullets(markup.text(note, REASON_LIMIT) for note in run.model(model).notes)
+    if calls := [engine for engine in engines if run.engine(engine).settings and engine in warm.timings]:
+        yield "#### The calls that were timed"
+        yield bullets(f"{name(e)}: {markup.text(run.engine(e).settings, REASON_LIMIT)}" for e in calls)
     if ranked:
         yield "#### The split's share (estimates)"
         yield _share_table(passes, ranked)
@@ -110,14 +118,17 @@ def _pair(cells: Sequence[str]) -> str:
 
 def _speed_cells(passes: _Passes, engine: str, fixtures: Sequence[str]) -> list[str]:
     """MB/s on each pass, then tokens/s, latency and speed-up for both."""
-    both = map(_speeds, passes.results(engine, fixtures), passes.results(passes.baseline, fixtures))
-    rates, *others = zip(*both, strict=True)
-    return [*rates, *map(_pair, others)]
+    rates, *others = zip(*map(_speeds, passes.results(engine, fixtures)), strict=True)
+    gains = []
+    for panel in passes:
+        ratios = [ratio for f, ratio in panel.speedups(engine, passes.baseline).items() if f in fixtures]
+        gains.append(times(geometric_mean(ratios)) if ratios else BLANK)
+    return [*rates, *map(_pair, others), _pair(gains)]
 
 
-def _speeds(results: list[Result], baseline: list[Result]) -> list[str]:
+def _speeds(results: list[Result]) -> list[str]:
     if not results:
-        return [BLANK] * 4
+        return [BLANK] * 3
     cost = _ns_per_byte(results)
     # A text may give no tokens at all.
     densities = [result.pieces / result.bytes for result in results if result.pieces and result.bytes]
@@ -126,7 +137,6 @@ def _speeds(results: list[Result], baseline: list[Result]) -> list[str]:
         with_spread(1000 / cost, results[0]) if len(results) == 1 else figure(1000 / cost),
         figure(1000 * geometric_mean(densities) / cost) if densities else BLANK,
         duration(cost * text_bytes),
-        times(_ns_per_byte(baseline) / cost) if baseline else BLANK,
     ]
 
 
@@ -144,16 +154,21 @@ def _ids(run: Run, results: Sequence[Result]) -> Markdown:
     return Markdown("reference" if results[0].engine == run.model(results[0].model).reference else "✓")
 
 
+def _label(passes: _Passes, engine: str, fixtures: Sequence[str]) -> Markdown:
+    every = len(passes.warm.timed_fixtures)
+    return Markdown(name(engine) + f" ({len(fixtures)} of {every} fixtures)" * (0 < len(fixtures) < every))
+
+
 def _summary(run: Run, passes: _Passes, engines: list[str]) -> str:
     model = passes.warm.setting.model
     footprints = {each.engine: each for each in run.memory if each.model == model}
     rows = []
     for engine in engines:
-        fixtures = [] if _differs(run, model, engine) else passes.warm.timed_fixtures
+        fixtures = [] if _differs(run, model, engine) else passes.covered(engine)
         footprint = footprints.get(engine)
         rows.append(
             [
-                name(engine),
+                _label(passes, engine, fixtures),
                 name(run.engine(engine).version),
                 *_speed_cells(passes, engine, fixtures),
                 duration(footprint.setup_ns if footprint else None),
@@ -193,11 +208,12 @@ _SHARE_HEADER = ("est. split ns/byte", "est. split share", "est. speed-up with f
 def _share_table(passes: _Passes, engines: list[str]) -> str:
     rows = []
     for engine in engines:
-        results = passes.results(engine, passes.warm.timed_fixtures)
+        fixtures = passes.covered(engine)
+        results = passes.results(engine, fixtures)
         used = next((result.split.engine for result in results[1] if result.split), BLANK)
         whole = _pair([figure(_ns_per_byte(one)) if one else BLANK for one in results])
         rows.append(
-            [name(engine), name(used), whole, *_share_cells(passes, engine, passes.warm.timed_fixtures)]
+            [_label(passes, engine, fixtures), name(used), whole, *_share_cells(passes, engine, fixtures)]
         )
     return markup.table(["library", "split engine", "encode ns/byte", *_SHARE_HEADER], rows, "llrrrr")
 

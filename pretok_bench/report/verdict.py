@@ -129,7 +129,7 @@ def warnings(comparison: Comparison, fail_over: float | None = None) -> Iterator
         if any(info.looks for info in comparison.head.models.values()):
             yield "The change is too near the threshold to judge, or needs a longer `--budget`."
         else:
-            yield "For a verdict, give `bench` both `--baseline` and `--fail-over`: it then takes more workers."
+            yield "Given `--baseline` and `--fail-over`, `bench` takes more workers until it can tell."
 
 
 def _differences(comparison: Comparison) -> Iterator[str]:

@@ -160,6 +160,27 @@ def test_special_tokens_and_threads_get_rows_of_their_own(capsys):
     assert "4k, 2 threads" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("added", "text", "cause"),
+    [
+        ([{"content": "<|im|>", "lstrip": True}], "one <|im|> two", "lstrip"),
+        ([{"content": "\t" * length} for length in range(2, 9)], "a" + "\t" * 7, "overlaps"),
+    ],
+)
+def test_a_text_with_an_added_token_beyond_ranks_is_unsupported_not_wrong(added, text, cause, capsys):
+    document = json.loads(Path("tokenizer.json").read_bytes())
+    (end,) = document["added_tokens"]
+    document["added_tokens"] += [end | {"id": end["id"] + n} | token for n, token in enumerate(added, 1)]
+    Path("tokenizer.json").write_text(json.dumps(document))
+    Path("texts/b.txt").write_text(text)
+    status, saved = run_encode("tiktoken", "tokenizers")
+    (refused,) = rows(saved, engine="tiktoken", fixture="b")
+    assert (status, refused["status"], cause in refused["reason"]) == (0, "unsupported", True)
+    assert {row["status"] for row in rows(saved, engine="tiktoken", fixture="a")} == {"ok"}
+    report = capsys.readouterr().out
+    assert "tiktoken (1 of 2 fixtures)" in report and "tiktoken: encode_ordinary" in report
+
+
 def test_another_environment_needs_nothing_of_ours():
     venv.create("bare")
     packages = next(Path("bare/lib").glob("*/site-packages"))

@@ -6,7 +6,8 @@ This file runs under other environments' Pythons, so it needs only the standard 
 from __future__ import annotations
 
 import base64
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
@@ -28,6 +29,10 @@ class Files(TypedDict):
 class Calls(NamedTuple):
     single: Callable[[str], list[int]]
     batch: Callable[[list[str]], list[list[int]]] | None
+    named: str
+    """Which of the library's calls these are, for the report."""
+    prepare: Callable[[list[str]], object] | None = None
+    """Is shown the texts beforehand, off the clock."""
 
 
 Encoder = dict[bool, Calls]
@@ -39,6 +44,8 @@ class Adapter(NamedTuple):
     distribution: str
     load: Callable[[Any, Files, int], Encoder]
     """Given the imported module and the number of threads."""
+    ranks_engine: str = ""
+    """For a library that loads ranks and a regex, not a tokenizer.json: the engine that runs the regex."""
 
 
 def thread_settings(threads: int) -> dict[str, str]:
@@ -68,27 +75,47 @@ def _from_ranks(library: Any, files: Files, engine: str) -> Any:
     )
 
 
+def token_finder(tokens: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, sorted(tokens, key=len, reverse=True))) or "(?!)")
+
+
 def _tiktoken(library: Any, files: Files, threads: int) -> Encoder:
-    encoding, added = _from_ranks(library, files, "fancy"), set(files["added_tokens"])
-    calls = Calls(
-        lambda text: encoding.encode(text, allowed_special=added, disallowed_special=()),
-        lambda texts: encoding.encode_batch(
-            texts, num_threads=threads, allowed_special=added, disallowed_special=()
-        ),
-    )
-    return {False: calls}
+    encoding, find = _from_ranks(library, files, "fancy"), token_finder(files["added_tokens"]).findall
+
+    # `encode` converts the whole set of allowed tokens on each call, which outlasts encoding a line.
+    def single(text: str) -> Any:
+        if found := find(text):
+            return encoding.encode(text, allowed_special=set(found), disallowed_special=())
+        return encoding.encode_ordinary(text)
+
+    def batch(texts: list[str]) -> Any:
+        if found := {token for text in texts for token in find(text)}:
+            return encoding.encode_batch(
+                texts, num_threads=threads, allowed_special=found, disallowed_special=()
+            )
+        return encoding.encode_ordinary_batch(texts, num_threads=threads)
+
+    named = "encode_ordinary and its batch form, after a search for added tokens; encode where one is found"
+    return {False: Calls(single, batch, named)}
 
 
 def _tokendagger(library: Any, files: Files, threads: int) -> Encoder:
-    encoding, added = _from_ranks(library, files, "pcre2"), set(files["added_tokens"])
+    encoding, find = _from_ranks(library, files, "pcre2"), token_finder(files["added_tokens"]).findall
+    allowed: dict[str, set[str]] = {}
+    allowed_in_batch: set[str] = set()
 
-    def allowed(texts: list[str]) -> set[str]:
-        # Version 0.1.1 loses text when it is allowed several tokens, even ones that do not occur.
-        return {token for token in added for text in texts if token in text} if len(added) > 1 else added
+    # Version 0.1.1 loses text when it is allowed several tokens, even ones that do not occur.
+    def prepare(texts: list[str]) -> None:
+        allowed.clear()
+        allowed.update((text, set(found)) for text in texts if (found := find(text)))
+        allowed_in_batch.clear()
+        allowed_in_batch.update(*allowed.values())
 
     calls = Calls(
-        lambda text: encoding.encode(text, allowed_special=allowed([text])),
-        lambda texts: encoding.encode_batch(texts, num_threads=threads, allowed_special=allowed(texts)),
+        lambda text: encoding.encode(text, allowed_special=allowed.get(text, ())),
+        lambda texts: encoding.encode_batch(texts, num_threads=threads, allowed_special=allowed_in_batch),
+        "encode and encode_batch, told off the clock which added tokens occur",
+        prepare,
     )
     return {False: calls}
 
@@ -100,6 +127,7 @@ def _with_encodings(single: Callable[..., Any], batch: Callable[..., Any]) -> En
         return Calls(
             lambda text: single(text, add_special_tokens=special).ids,
             lambda texts: [encoding.ids for encoding in batch(texts, add_special_tokens=special)],
+            "encode and encode_batch",
         )
 
     return {False: calls(False), True: calls(True)}
@@ -111,8 +139,18 @@ def _tokenizers(library: Any, files: Files, threads: int) -> Encoder:
         library.set_max_threads(threads)
         compiled = tokenizer.compile()
         return _with_encodings(compiled.encode, compiled.encode_batch)
-    # The fast form leaves out the offsets, which no other library computes.
-    return _with_encodings(tokenizer.encode, getattr(tokenizer, "encode_batch_fast", tokenizer.encode_batch))
+    if not (fast := getattr(tokenizer, "encode_batch_fast", None)):
+        return _with_encodings(tokenizer.encode, tokenizer.encode_batch)
+
+    # The fast form leaves out the offsets, which no other library computes. There is none for one text.
+    def calls(special: bool) -> Calls:
+        return Calls(
+            lambda text: fast([text], add_special_tokens=special)[0].ids,
+            lambda texts: [encoding.ids for encoding in fast(texts, add_special_tokens=special)],
+            "encode_batch_fast, for single texts too",
+        )
+
+    return {False: calls(False), True: calls(True)}
 
 
 def _fastokens(library: Any, files: Files, threads: int) -> Encoder:
@@ -122,10 +160,11 @@ def _fastokens(library: Any, files: Files, threads: int) -> Encoder:
 
 def _splintr(library: Any, files: Files, threads: int) -> Encoder:
     tokenizer = library.from_json(files["tokenizer_json"])
+    named = "encode_raw, or encode to add special tokens, and encode_batch"
     # Its batch call always runs the post-processor.
     return {
-        False: Calls(tokenizer.encode_raw, None if files["adds_tokens"] else tokenizer.encode_batch),
-        True: Calls(tokenizer.encode, tokenizer.encode_batch),
+        False: Calls(tokenizer.encode_raw, None if files["adds_tokens"] else tokenizer.encode_batch, named),
+        True: Calls(tokenizer.encode, tokenizer.encode_batch, named),
     }
 
 
@@ -135,6 +174,7 @@ def _gigatoken(library: Any, files: Files, threads: int) -> Encoder:
     calls = Calls(
         lambda text: encode(text).tolist(),
         lambda texts: tokenizer.encode_batch_list(texts, parallel=threads > 1),
+        "backend.encode with tolist, and encode_batch_list",
     )
     return {False: calls}
 
@@ -146,6 +186,7 @@ def _sarf(library: Any, files: Files, threads: int) -> Encoder:
         return Calls(
             lambda text: tokenizer.encode(text, add_special_tokens=special),
             lambda texts: tokenizer.encode_batch(texts, add_special_tokens=special),
+            "encode and encode_batch",
         )
 
     return {False: calls(False), True: calls(True)}
@@ -153,9 +194,9 @@ def _sarf(library: Any, files: Files, threads: int) -> Encoder:
 
 ADAPTERS = {
     "tokenizers": Adapter("tokenizers", "tokenizers", _tokenizers),
-    "tiktoken": Adapter("tiktoken", "tiktoken", _tiktoken),
+    "tiktoken": Adapter("tiktoken", "tiktoken", _tiktoken, "fancy"),
     "splintr": Adapter("splintr", "splintr-rs", _splintr),
-    "tokendagger": Adapter("tokendagger", "tokendagger", _tokendagger),
+    "tokendagger": Adapter("tokendagger", "tokendagger", _tokendagger, "pcre2"),
     "gigatoken": Adapter("gigatoken", "gigatoken", _gigatoken),
     "fastokens": Adapter("fastokens", "fastokens", _fastokens),
     "sarf": Adapter("deeplatent", "deeplatent-nlp", _sarf),

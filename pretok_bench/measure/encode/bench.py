@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 
+from pretok_bench.engines.encoders.adapters import ADAPTERS
+from pretok_bench.measure.encode import added_tokens
 from pretok_bench.measure.encode.cells import EncodeCell
 from pretok_bench.measure.encode.libraries import Library, LibraryWorker
 from pretok_bench.measure.encode.split_engines import split_engine
@@ -92,6 +94,7 @@ class _Bench:
                 for library, worker in workers.items():
                     cell = cells.get(library) or EncodeCell("", "", 1, workload)
                     with _failing(cell):
+                        self._refuse_if_inexpressible(library, workload)
                         worker.feed(workload)
                         ids = worker.ids()
                         if workload not in expected:
@@ -103,9 +106,16 @@ class _Bench:
                     engine = split_engine(library.adapter, worker.version, self._vocabulary)
                     self._split_engines[library] = engine
                     with suppress(CallError):
-                        self._recorder.run.engines[library.name].build = worker.build()
+                        info = self._recorder.run.engines[library.name]
+                        info.build, info.settings = worker.build(), worker.calls()
         if self._threads == 1:
             self._recorder.run.models[self._vocabulary.name].reference = ", ".join(dict.fromkeys(references))
+
+    def _refuse_if_inexpressible(self, library: Library, workload: Workload) -> None:
+        if ADAPTERS[library.adapter].ranks_engine and (
+            reason := added_tokens.first_in(workload.texts, self._vocabulary.beyond_ranks)
+        ):
+            raise CallError("unsupported", reason)
 
     def _time(self, number: int, splits: SplitTimer) -> None:
         cores = usable_cores()

@@ -49,7 +49,7 @@ class Host:
         os.environ.update(adapters.thread_settings(threads))
         for variable in adapters.UNSET_VARIABLES:
             os.environ.pop(variable, None)
-        module, distribution, _ = self._adapter
+        module, distribution = self._adapter.module, self._adapter.distribution
         if importlib.util.find_spec(module) is None:
             raise serve.CallError("unsupported", f"not installed (pip install {distribution})")
         self._library = importlib.import_module(module)
@@ -84,12 +84,17 @@ class Host:
         self._encode_all()
         return time.perf_counter_ns() - start_ns
 
+    def calls(self) -> str:
+        return self._encoder[False].named
+
     def feed(self, texts: list[bytes], batch: bool, special_tokens: bool) -> None:
         """Sets what `ids` and `time` encode, and how."""
         if special_tokens not in self._encoder:
             raise serve.CallError("unsupported", "it has no post-processor")
-        single, many = self._encoder[special_tokens]
+        single, many, _, prepare = self._encoder[special_tokens]
         strings = [text.decode() for text in texts]
+        if prepare:
+            prepare(strings)
         if not batch:
             self._encode_all = lambda: list(map(single, strings))
             self._encode_each = lambda: map(single, strings)

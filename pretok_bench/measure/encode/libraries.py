@@ -68,6 +68,10 @@ class LibraryWorker(Client):
     def build(self) -> str:
         return str(self._ask("build"))
 
+    def calls(self) -> str:
+        """Which of the loaded library's calls are timed."""
+        return str(self._ask("calls"))
+
     def load(self, files: Files) -> int:
         """The nanoseconds from the vocabulary's file to the first ids."""
         return int(self._set_up("load", files))

@@ -12,6 +12,7 @@ from pretok_bench.engines.encoders import byte_level
 from pretok_bench.engines.encoders.adapters import Files
 from pretok_bench.engines.encoders.byte_level import Document
 from pretok_bench.errors import ModelError, UnsupportedError
+from pretok_bench.measure.encode.added_tokens import beyond_ranks
 from pretok_bench.measure.encode.libraries import Library, LibraryWorker
 from pretok_bench.models import Behavior, Model
 from pretok_bench.models.formats.reading import read_text
@@ -41,6 +42,8 @@ class Vocabulary:
     split: Model | None
     """None if no chain of stages reproduces the pre-tokenizers."""
     notes: tuple[str, ...]
+    beyond_ranks: dict[str, str]
+    """The added tokens that a library which loads ranks cannot express, each with the reason."""
 
 
 def load_vocabulary(spec: str, folder: Path, libraries: Sequence[Library]) -> Vocabulary:
@@ -88,7 +91,15 @@ def load_vocabulary(spec: str, folder: Path, libraries: Sequence[Library]) -> Vo
     except UnsupportedError as error:
         files["why_no_ranks"] = str(error)
     pre_tokenizers = tuple(byte_level.steps(document.get("pre_tokenizer")))
-    return Vocabulary(name, files, hashlib.sha256(content).hexdigest(), pre_tokenizers, split, tuple(notes))
+    return Vocabulary(
+        name,
+        files,
+        hashlib.sha256(content).hexdigest(),
+        pre_tokenizers,
+        split,
+        tuple(notes),
+        beyond_ranks(document),
+    )
 
 
 def _read(path: Path, spec: str) -> Document:
@@ -106,6 +117,8 @@ def _read(path: Path, spec: str) -> Document:
     # Unigram's is a list of tokens and scores.
     if not isinstance(vocabulary := document["model"].get("vocab"), dict | list):
         raise ModelError(f"{spec}: its 'model' has no 'vocab'")
+    if not all(isinstance(token, str) for token in added):
+        raise ModelError(f"{spec}: the 'content' of each of 'added_tokens' must be a string")
     for token, number in [*added.items(), *(vocabulary.items() if isinstance(vocabulary, dict) else ())]:
         if type(number) is not int or not 0 <= number < 1 << 32:
             raise ModelError(
