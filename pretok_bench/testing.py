@@ -1,14 +1,15 @@
 """`verify` in one line of a test."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from pretok_bench import models
+from pretok_bench import corpus, models
 from pretok_bench.engines.protocol import PythonSplitter
-from pretok_bench.engines.registry import EngineSpec, select_engines
-from pretok_bench.report.verification import drift, render_causes
-from pretok_bench.verify.findings import Status
-from pretok_bench.verify.run import Plan, verify
+from pretok_bench.engines.registry import EngineSpec, select_engines, with_default_name
+from pretok_bench.report import verification as report
+from pretok_bench.verify.run import VerifyPlan, blank_verification, verify
 from pretok_bench.workers.batch import Batch, Splits
 from pretok_bench.workers.host import Compilation, Description
 from pretok_bench.workers.runners import PythonRunner
@@ -16,32 +17,35 @@ from pretok_bench.workers.serve import CallError, describe
 
 __all__ = ["assert_splits_like"]
 
-_NAME = "yours"
-
 
 def assert_splits_like(
     splitter: Callable[[str], Sequence[str]] | str, model: str | os.PathLike[str], *, strict: bool = False
 ) -> None:
-    """Raises AssertionError, with a short text and both splits, unless the splitter passes the suite.
+    """Raises AssertionError, with a short text and both splits, unless the splitter passes `verify`.
 
     `splitter` is a function from a text to its pieces, which runs in this process, or an engine's name or
-    a `lib:`, `py:` or `cmd:` spec, which runs in a worker. `model` is what `load` takes. With `strict`,
+    a spec such as `lib:./split.so`, which runs in a worker. `model` is what `load` takes. With `strict`,
     Unicode version drift fails too.
     """
     __tracebackhide__ = True
+    plan = VerifyPlan([], corpus.fixtures(), stops_at_first_failure=True)
     if isinstance(splitter, str):
-        option = f"{_NAME}={splitter}" if splitter.startswith(("lib:", "py:", "cmd:")) else splitter
-        plan = Plan(select_engines([option]), stops_at_first_failure=True)
+        plan = replace(plan, engines=select_engines([with_default_name(splitter)], encoders=True))
     else:
         subject = _InProcess(splitter)
-        plan = Plan([subject.spec], stops_at_first_failure=True, open_subject=lambda *_, **__: subject)
-    verification = verify(models.load_model(model), plan)
-    (verdict,) = verification.verdicts
-    if verdict.status is Status.OK or (verdict.status is Status.DRIFT and not strict):
+        plan = replace(plan, engines=[subject.spec], open_subject=lambda *_, **__: subject)
+    loaded = models.load_model(model)
+    found = blank_verification([loaded], plan)
+    verify(loaded, plan, found)
+    (verdict,) = found.results
+    if verdict.status == "ok" and not (strict and verdict.drifting_code_points):
         return
-    evidence = drift(verdict) if verdict.status is Status.DRIFT else render_causes(verdict) or verdict.reason
+    if verdict.status == "ok":
+        evidence = report.drift(found, verdict)
+    else:
+        evidence = report.render_causes(found, verdict) or verdict.reason
     raise AssertionError(
-        f"the splitter does not split like {verification.model}: {verdict.status}\n{evidence}"
+        f"the splitter does not split like {loaded.name}: {report.result(verdict)}\n{evidence}"
     )
 
 
@@ -49,8 +53,10 @@ class _InProcess:
     """A closure or a method, which no worker could import."""
 
     def __init__(self, function: Callable[[str], Sequence[str]]) -> None:
-        self.spec = EngineSpec(_NAME, "py", "")
+        self.spec = EngineSpec("yours", "py", "")
         self.description: Description | None = None
+        self.timeout = self.deadline = math.inf
+        self.gives_up = False
         self._splitter = PythonSplitter(split=function)
 
     def start(self) -> Compilation:

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -46,6 +47,25 @@ def _tire(text, calls=[]):  # noqa: B006
     return right(text) if len(calls) == 1 else [text]
 
 
+def _move_the_cut(text, calls=[]):  # noqa: B006
+    calls.append(text)
+    return right(text) if len(calls) == 1 else [text[:-1], text[-1]]
+
+
+def dawdles(text):
+    time.sleep(0.001)
+    return right(text)
+
+
+def interrupts(text):
+    """Is wrong on "!", and presses Ctrl-C when it meets a long text."""
+    if len(text) > 500:
+        os.kill(os.getppid(), signal.SIGINT)
+        time.sleep(600)
+    return cuts_at_bang(text)
+
+
+moves_its_cut = _faulty(_move_the_cut)
 cuts_at_bang = _faulty(regex.compile("[0-9]{1,3}| ?[^ 0-9!]+|[ !]").findall)
 segfaults = _faulty(lambda text: ctypes.string_at(0))
 hangs = _faulty(lambda text: time.sleep(600))

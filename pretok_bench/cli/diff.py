@@ -1,54 +1,90 @@
 """`pretok-bench diff`."""
 
 import json
+import re
 import sys
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from pretok_bench import automata
-from pretok_bench.cli.options import show_notes
+from pretok_bench.cli.options import check_dialect_is_used, dialect_option, show_notes
 from pretok_bench.display import code_points, printable, visible, visible_pieces
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Model
+from pretok_bench.unicode.charset import CODE_POINT_LIMIT, CharSet
 
 if TYPE_CHECKING:
     from pretok_bench.automata.marked import MarkedDfa
+
+_HEX = "([0-9A-Fa-f]{1,6})"
+_IGNORED = re.compile(
+    rf"U\+{_HEX}(?:-U\+{_HEX})?,?|\\u\{{{_HEX}\}}|\\p\{{([^}}]*)\}}|\\([nrt\\])|(.)", re.DOTALL
+)
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\"}
+
+
+def _characters(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -> CharSet:
+    from pretok_bench.unicode import sets
+
+    found = []
+    for first, last, code, name, escape, plain in (
+        item for value in values for item in _IGNORED.findall(value)
+    ):
+        if first or code:
+            low, high = int(first or code, 16), int(last or first or code, 16)
+            if not low <= high < CODE_POINT_LIMIT:
+                raise click.BadParameter(f"U+{low:04X} to U+{high:04X} is no range of code points")
+            found.append(CharSet.from_ranges([(low, high + 1)]))
+        elif escape or plain:
+            found.append(CharSet.of(plain or _ESCAPES[escape]))
+        elif (members := sets.named(name)) is not None:
+            found.append(members)
+        else:
+            raise click.BadParameter(f"{name!r} is no Unicode property")
+    return CharSet.union(found)
 
 
 @click.command("diff")
 @click.argument("a")
 @click.argument("b")
+@click.option("--all", "all_kinds", is_flag=True, help="Show every kind of difference, the gravest first.")
+@click.option(
+    "--ignore",
+    "ignored",
+    metavar="CHARS",
+    multiple=True,
+    callback=_characters,
+    help=r"Leave out texts with these characters. U+017F, U+0080-U+10FFFF, \p{Cn} and \n work too.",
+)
+@dialect_option
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
-def command(a: str, b: str, form: str) -> None:
+def command(a: str, b: str, all_kinds: bool, ignored: CharSet, dialect: str | None, form: str) -> None:
     """Decide whether two models split every text alike.
 
-    A and B are what --model takes. Prints "equal", or a shortest text that they split differently and
-    exits with 1.
+    A and B are what --model takes, such as gpt2 or 'regex:\\w+'. Prints "equal", or a shortest text that they
+    split differently and exits with 1.
     """
+    from pretok_bench.automata.equivalence import shortest_difference
     from pretok_bench.models import load_model
 
-    models = [load_model(a), load_model(b)]
-    dfas = [_automaton(spec, model) for spec, model in zip((a, b), models, strict=True)]
+    check_dialect_is_used((a, b), dialect)
+    models = [load_model(a, dialect), load_model(b, dialect)]
+    first, second = (_automaton(spec, model) for spec, model in zip((a, b), models, strict=True))
     for model in models:
         show_notes(model)
-    text = automata.shortest_difference(*dfas)
-    if text is None:
-        click.echo(json.dumps({"equal": True}) if form == "json" else "equal")
-        return
-    first, second = (dfa.split(text) for dfa in dfas)
-    if form == "json":
-        click.echo(json.dumps({"equal": False, "text": text, "a": first, "b": second}))
-    else:
-        rows = [
-            ("text", visible(text)),
-            ("code points", code_points(text)),
-            (printable(a), visible_pieces(first)),
-            (printable(b), visible_pieces(second)),
-        ]
-        width = max(len(label) for label, _ in rows)
-        click.echo("\n".join(["different", *(f"{label:{width}}  {value}" for label, value in rows)]))
-    sys.exit(1)
+    text = shortest_difference(first, second, ignored=ignored)
+    answer: dict[str, Any] = {"equal": text is None}
+    if text is not None:
+        answer |= _difference(text, first, second)
+    elif ignored and shortest_difference(first, second) is not None:
+        answer["but_for_ignored"] = True
+    if all_kinds:
+        answer["causes"] = [] if text is None else _kinds(first, second, ignored)
+    click.echo(json.dumps(answer) if form == "json" else _as_text(answer, a, b))
+    if text is not None:
+        sys.exit(1)
 
 
 def _automaton(spec: str, model: Model) -> "MarkedDfa":
@@ -56,3 +92,51 @@ def _automaton(spec: str, model: Model) -> "MarkedDfa":
         return automata.marked_dfa(model.stages)
     except UnsupportedError as error:
         raise UnsupportedError(f"cannot decide, as {spec} has no automaton: {error}") from None
+
+
+def _kinds(first: "MarkedDfa", second: "MarkedDfa", ignored: CharSet) -> list[dict[str, Any]]:
+    from pretok_bench.verify.differences import kinds_of_difference
+
+    return [
+        _difference(cause.text or "", first, second)
+        | {"fixtures": cause.inputs_hit, "lines": cause.lines_hit, "code_points": cause.code_points}
+        for cause in kinds_of_difference(first, second, ignored)
+    ]
+
+
+def _difference(text: str, first: "MarkedDfa", second: "MarkedDfa") -> dict[str, Any]:
+    found: dict[str, Any] = {"text": text, "a": first.split(text), "b": second.split(text)}
+    # Where text is dropped, the same strings can come from different places.
+    if found["a"] == found["b"]:
+        from pretok_bench.verify.compare import batch_of
+        from pretok_bench.verify.differences import splitter_of
+
+        for side, dfa in (("a", first), ("b", second)):
+            found[f"spans_{side}"] = splitter_of(dfa)(batch_of([text])).spans.tolist()
+    return found
+
+
+def _as_text(answer: dict[str, Any], a: str, b: str) -> str:
+    if answer["equal"]:
+        return "equal but for the ignored characters" if "but_for_ignored" in answer else "equal"
+    if "causes" not in answer:
+        return f"different\n{_rows(answer, a, b)}"
+    count = len(answer["causes"])
+    title = f"different in {count} way{'s' * (count != 1)}"
+    return "\n\n".join([title, *(_rows(cause, a, b) for cause in answer["causes"])])
+
+
+def _rows(found: dict[str, Any], a: str, b: str) -> str:
+    rows = [("text", visible(found["text"])), ("code points", code_points(found["text"]))]
+    for side, name in (("a", a), ("b", b)):
+        spans = " ".join(f"{start}..{end}" for start, end in found.get(f"spans_{side}", ()))
+        rows.append((printable(name), visible_pieces(found[side]) + (f"  at bytes {spans}" if spans else "")))
+    if others := [chr(code) for code in found.get("code_points", ()) if chr(code) not in found["text"]]:
+        rows.append(("also with", code_points("".join(others[:8])) + " …" * (len(others) > 8)))
+    if "fixtures" in found:
+        from pretok_bench import corpus
+
+        lines = f", in {found['lines']:,} line{'s' * (found['lines'] != 1)}" if found["lines"] else ""
+        rows.append(("hits", f"{found['fixtures']} of {len(corpus.fixtures())} fixtures{lines}"))
+    width = max(len(heading) for heading, _ in rows)
+    return "\n".join(f"{heading:{width}}  {value}" for heading, value in rows)

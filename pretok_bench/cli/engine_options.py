@@ -1,20 +1,31 @@
 """The options of the commands that run engines."""
 
 import math
-from collections.abc import Sequence
+import shlex
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-from pretok_bench.engines.registry import EngineSpec, select_engines
+from pretok_bench.cli.options import Command
+from pretok_bench.display import printable
+from pretok_bench.engines.registry import select_engines
 from pretok_bench.workers.worker import DEFAULT_TIMEOUT_S
 
 _LONGEST_TIMEOUT_S = 3600
 _MOST_THREADS = 256
 
 
-def _select(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -> list[EngineSpec]:
-    return select_engines(values)
+class RepeatableCommand(click.Command):
+    """Remembers its arguments, for a report that says how to repeat it."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[__name__] = shlex.join(["pretok-bench", str(self.name), *args])
+        return super().parse_args(ctx, args)
+
+    @staticmethod
+    def line() -> str:
+        return printable(click.get_current_context().meta[__name__])
 
 
 def _thread_counts(ctx: click.Context, param: click.Parameter, value: str) -> list[int]:
@@ -22,20 +33,30 @@ def _thread_counts(ctx: click.Context, param: click.Parameter, value: str) -> li
     return sorted({count(part, param, ctx) for part in value.split(",")})
 
 
-def _refuse_nan(ctx: click.Context, param: click.Parameter, value: float) -> float:
-    if math.isnan(value):
+def refuse_nan(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+    if value is not None and math.isnan(value):
         raise click.BadParameter("nan is not a number of seconds")
     return value
 
 
-engine_option = click.option(
-    "--engine",
-    "engines",
-    metavar="ENGINE",
-    multiple=True,
-    callback=_select,
-    help="An installed engine, or your own splitter as NAME=lib:PATH[:SYMBOL], NAME=py:MODULE:FUNCTION or "
-    "NAME=cmd:COMMAND.  [default: every installed engine]",
+def _engine_option(encoders: bool, help: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--engine",
+        "engines",
+        metavar="ENGINE",
+        multiple=True,
+        callback=lambda ctx, param, values: select_engines(values, encoders=encoders),
+        help=f"{help} {{model}} in a spec stands for the model's name.  [default: every installed engine]",
+    )
+
+
+_SPLITTERS = (
+    "An installed engine, or your own splitter as NAME=lib:PATH[:SYMBOL], NAME=py:MODULE:FUNCTION or "
+    "NAME=cmd:COMMAND."
+)
+engine_option = _engine_option(False, _SPLITTERS)
+any_engine_option = _engine_option(
+    True, f"{_SPLITTERS} Or a library that only encodes, such as tiktoken or NAME=ids:MODULE:FUNCTION."
 )
 threads_option = click.option(
     "--threads",
@@ -45,7 +66,7 @@ threads_option = click.option(
     callback=_thread_counts,
     help="Thread counts for a scaling table, such as 1,2,4.",
 )
-json_option = click.option("--json", "json_path", metavar="FILE", type=Path, help="Also save the run.")
+json_option = click.option("--json", "json_path", metavar="FILE", type=Path, help="Also save the results.")
 quick_option = click.option("--quick", is_flag=True, help="Take fewer samples.")
 timeout_option = click.option(
     "--timeout",
@@ -53,6 +74,6 @@ timeout_option = click.option(
     type=click.FloatRange(0, _LONGEST_TIMEOUT_S, min_open=True),
     default=DEFAULT_TIMEOUT_S,
     show_default=True,
-    callback=_refuse_nan,
-    help="How long an engine may take over each megabyte of text.",
+    callback=refuse_nan,
+    help="How long an engine may go without finishing a text, for each megabyte that it was given.",
 )

@@ -32,9 +32,17 @@ wide_option = click.option("--wide", is_flag=True, help="Print all figures of a 
 def command(path: str, output_format: str, charts: Path | None, baseline: str | None, wide: bool) -> None:
     """Render a saved run without measuring again."""
     from pretok_bench import results
-    from pretok_bench.report import exports, markdown
+    from pretok_bench.report import exports, markdown, stress, verification
 
-    run = results.load(path)
+    run = results.load(path, results.Saved)
+    if not isinstance(run, results.Run):
+        if output_format != "markdown" or charts or baseline:
+            raise InputError(f"{path} holds {run.kind} results, which are rendered as Markdown only")
+        if isinstance(run, results.Verification):
+            click.echo(verification.render(run))
+        if isinstance(run, results.Stress):
+            click.echo(stress.render(run))
+        return
     if baseline is not None:
         engines = dict.fromkeys(result.engine for result in run.results)
         if baseline not in engines:

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -15,7 +15,9 @@ from pretok_bench.errors import UnsupportedError
 from pretok_bench.models import Model
 
 if TYPE_CHECKING:
-    from pretok_bench.splitter import Splitter
+    from pretok_bench.workers.batch import Spans
+
+Cut = Callable[[bytes], "Spans"]
 
 # Pieces become Python objects this many at a time, so that a large text costs little more than its spans.
 _BATCH_PIECES = 1 << 14
@@ -24,6 +26,7 @@ _BATCH_PIECES = 1 << 14
 @click.command("split")
 @options.model_options
 @options.file_options
+@click.option("--engine", metavar="ENGINE", help="Show the pieces of this engine: any that `verify` takes.")
 @click.option(
     "--format",
     "output_format",
@@ -38,6 +41,7 @@ def command(
     input_paths: Sequence[str],
     field: str | None,
     errors: str,
+    engine: str | None,
     output_format: str,
     text: str | None,
 ) -> None:
@@ -50,28 +54,46 @@ def command(
     if text is None and not input_paths and sys.stdin and sys.stdin.isatty():
         raise click.UsageError("give TEXT or --input")
     sources = options.resolve_inputs(input_paths or ["-"], field, errors) if text is None else []
-    splitters = [_splitter(model) for model in models]
+    splitters = [_engine(engine, model) if engine else _own(model) for model in models]
     name_width = max(len(model.name) for model in models)
 
     for document in _documents(sources) if text is None else [_argument_bytes(text, errors)]:
-        for model, splitter in zip(models, splitters, strict=True):
+        for model, cut in zip(models, splitters, strict=True):
+            spans = cut(document)
             name = model.name if len(models) > 1 else None
             if output_format == "json":
-                _write(_as_json(splitter, document, name))
+                _write(_as_json(spans, document, name))
             else:
                 label = f"{printable(name):{name_width}}  " if name else ""
-                _write(_as_text(splitter, document, label))
+                _write(_as_text(spans, document, label))
 
 
-def _splitter(model: Model) -> "Splitter":
+def _engine(option: str, model: Model) -> Cut:
+    from pretok_bench.engines.registry import EngineError, select_engines, with_default_name
+    from pretok_bench.workers.batch import Batch
+    from pretok_bench.workers.worker import CallError, Worker
+
+    (spec,) = select_engines([with_default_name(option)], encoders=True)
+    worker = click.get_current_context().with_resource(Worker(spec, model))
+
+    def cut(document: bytes) -> "Spans":
+        try:
+            return worker.split(Batch.of([document]))[0]
+        except CallError as error:
+            raise EngineError(f"{spec.name} gave no split for {model.name}: {error}") from None
+
+    return cut
+
+
+def _own(model: Model) -> Cut:
     from pretok_bench.splitter import Splitter
 
     try:
-        return Splitter(model)
+        return Splitter(model).spans
     except UnsupportedError as error:
         raise UnsupportedError(
             f"{model.name} cannot be compiled to an automaton, which `split` needs: {error}; "
-            "`bench` can still run it on the regex engines"
+            "a regex engine can still run it, as with --engine pcre2 or in `bench`"
         ) from error
 
 
@@ -98,38 +120,40 @@ def _documents(sources: Iterable[Source]) -> Iterator[bytes]:
             raise source.empty_error()
 
 
-def _span_batches(splitter: "Splitter", document: bytes) -> Iterator[list[list[int]]]:
-    spans = splitter.spans(document)
+def _span_batches(spans: "Spans") -> Iterator[list[list[int]]]:
     return (spans[first : first + _BATCH_PIECES].tolist() for first in range(0, len(spans), _BATCH_PIECES))
 
 
-def _as_text(splitter: "Splitter", document: bytes, label: str) -> Iterator[str]:
+def _piece(document: bytes, start: int, end: int) -> str:
+    # Another engine may cut inside a character.
+    return document[start:end].decode(errors="backslashreplace")
+
+
+def _as_text(spans: "Spans", document: bytes, label: str) -> Iterator[str]:
     """A new line of output starts after each piece that ends a line."""
     yield label + PIECE_SEPARATOR
     next_line = "\n" + " " * len(label) + PIECE_SEPARATOR
     ends_line = False
-    for batch in _span_batches(splitter, document):
+    for batch in _span_batches(spans):
         shown = []
         for start, end in batch:
-            piece = document[start:end].decode()
+            piece = _piece(document, start, end)
             shown += [next_line if ends_line else "", visible(piece), PIECE_SEPARATOR]
             ends_line = piece.endswith("\n")
         yield "".join(shown)
     yield "\n"
 
 
-def _as_json(splitter: "Splitter", document: bytes, model_name: str | None) -> Iterator[str]:
+def _as_json(spans: "Spans", document: bytes, model_name: str | None) -> Iterator[str]:
     def items(batches: Iterable[object]) -> Iterator[str]:
         for index, batch in enumerate(batches):
             yield (", " if index else "") + json.dumps(batch)[1:-1]
 
-    piece_batches = (
-        [document[start:end].decode() for start, end in batch] for batch in _span_batches(splitter, document)
-    )
+    piece_batches = ([_piece(document, start, end) for start, end in batch] for batch in _span_batches(spans))
     yield f'{{"model": {json.dumps(model_name)}, "pieces": [' if model_name else '{"pieces": ['
     yield from items(piece_batches)
     yield '], "spans": ['
-    yield from items(_span_batches(splitter, document))
+    yield from items(_span_batches(spans))
     yield "]}\n"
 
 

@@ -1,10 +1,11 @@
 """`pretok-bench stress`."""
 
 import sys
+from pathlib import Path
 
 import click
 
-from pretok_bench.cli.engine_options import engine_option, timeout_option
+from pretok_bench.cli.engine_options import RepeatableCommand, engine_option, json_option, timeout_option
 from pretok_bench.cli.options import ByteSize, model_options
 from pretok_bench.display import printable
 from pretok_bench.engines.registry import EngineSpec
@@ -14,7 +15,9 @@ _LEAST_BYTES = 10_000
 _MOST_BYTES = 1_000_000_000
 
 
-@click.command("stress", short_help="Find where engines slow down or give up on long runs.")
+@click.command(
+    "stress", cls=RepeatableCommand, short_help="Find where engines slow down or give up on long runs."
+)
 @model_options
 @engine_option
 @click.option(
@@ -25,8 +28,11 @@ _MOST_BYTES = 1_000_000_000
     show_default=True,
     help="The largest run, from 10kB to 1GB. It needs about 12 times as much memory for each engine.",
 )
+@json_option
 @timeout_option
-def command(models: list[Model], engines: list[EngineSpec], largest_bytes: int, timeout: float) -> None:
+def command(
+    models: list[Model], engines: list[EngineSpec], largest_bytes: int, json_path: Path | None, timeout: float
+) -> None:
     """Feed long runs of each class and pair of classes, and show worst speeds, growth and limits.
 
     Exits with 1 if fsm or your own splitter breaks down. The limits of other engines are only reported.
@@ -36,18 +42,23 @@ def command(models: list[Model], engines: list[EngineSpec], largest_bytes: int, 
 
     from tqdm import tqdm
 
-    from pretok_bench.measure.stress import ladder, stress
-    from pretok_bench.report.stress import render
+    from pretok_bench import results
+    from pretok_bench.measure.stress import blank_stress, ladder, stress
+    from pretok_bench.report.stress import render_model, render_summary
 
+    if json_path:
+        results.check_writable(json_path)
     sizes = ladder(largest_bytes)
-    failures: list[bool] = []
+    found = blank_stress(sizes, RepeatableCommand.line())
     for model in models:
         steps = len(sizes) * len(engines)
         with tqdm(
             desc=printable(model.name), total=steps, unit="step", leave=False, disable=None
         ) as progress:
-            result = stress(model, engines, sizes, timeout, progress.update)
-        click.echo(("\n" if failures else "") + render(result))
-        failures += [profile.fails for profile in result.profiles]
-    if any(failures):
+            stress(model, engines, sizes, timeout, found, progress.update)
+        if json_path:
+            results.save(found, json_path)
+        click.echo(render_model(found, model.name) + "\n")
+    click.echo(render_summary(found))
+    if found.failed():
         sys.exit(1)

@@ -1,32 +1,55 @@
 """`pretok-bench verify`."""
 
+import math
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from pretok_bench.cli.engine_options import engine_option, timeout_option
+from pretok_bench.cli.engine_options import (
+    RepeatableCommand,
+    any_engine_option,
+    json_option,
+    refuse_nan,
+    timeout_option,
+)
 from pretok_bench.cli.options import input_options, model_options
 from pretok_bench.corpus import Source
 from pretok_bench.display import printable
-from pretok_bench.engines.registry import EngineSpec
-from pretok_bench.errors import UnsupportedError
+from pretok_bench.engines.registry import MODEL_PLACEHOLDER, EngineSpec
+from pretok_bench.errors import InputError, UnsupportedError
 from pretok_bench.models.chain import Model
+
+if TYPE_CHECKING:
+    from pretok_bench.results.verification import Verification
 
 _MOST_JOBS = 64
 
 
-@click.command("verify", short_help="Check engines on a suite generated from the model.")
+@click.command(
+    "verify", cls=RepeatableCommand, short_help="Check engines on a suite generated from the model."
+)
 @model_options
 @input_options
-@engine_option
+@any_engine_option
 @click.option(
     "--as-written", is_flag=True, help="Give each regex engine the raw pattern, not its translation."
 )
 @click.option("--strict", is_flag=True, help="Count Unicode version drift as a difference.")
+@click.option("--all", "all_causes", is_flag=True, help="Show every cause, not only the six gravest.")
+@click.option(
+    "--budget",
+    metavar="SECONDS",
+    type=click.FloatRange(0, min_open=True),
+    callback=refuse_nan,
+    help="Stop after this long, and say what was left out. The models share it.",
+)
+@json_option
 @click.option(
     "--export",
     "export_path",
@@ -49,43 +72,70 @@ def command(
     engines: list[EngineSpec],
     as_written: bool,
     strict: bool,
+    all_causes: bool,
+    budget: float | None,
+    json_path: Path | None,
     export_path: Path | None,
     jobs: int,
     timeout: float,
 ) -> None:
-    """Check engines against the model's meaning, on a generated suite and on the fixtures or --input.
+    """Check engines against the model's meaning, on the fixtures or --input and on a generated suite.
 
     Exits with 1 if an engine splits wrongly, crashes or hangs.
     """
+    deadline = time.monotonic() + (budget or math.inf)
     if export_path and len(models) > 1:
         raise click.UsageError("--export takes one model")
+    if export_path and budget:
+        raise click.UsageError("--export writes the whole suite, so it takes no --budget")
 
     from tqdm import tqdm
 
-    from pretok_bench.report.verification import render
-    from pretok_bench.verify.findings import Status, Verdict
-    from pretok_bench.verify.run import Plan, verify
+    from pretok_bench import results
+    from pretok_bench.report.verification import render_model, render_summary
+    from pretok_bench.verify.run import VerifyPlan, blank_verification, verify
+    from pretok_bench.verify.schedule import INPUT_TEXT_BYTES
 
-    verdicts: list[Verdict] = []
-    for model in models:
-        with (
-            _replacing(export_path) if export_path else nullcontext() as export,
-            tqdm(
-                desc=printable(model.name), unit="B", unit_scale=True, leave=False, disable=None
-            ) as progress,
-        ):
-            verification = verify(
-                model, Plan(engines, sources, as_written, jobs, timeout, export), progress.update
-            )
-        if not export and len(models) == 1 and not verification.suite.texts:
-            refusals = [each for each in verification.verdicts if each.status is Status.UNSUPPORTED]
-            if len(refusals) == len(engines):
-                reasons = "; ".join(f"{each.engine}: {each.reason}" for each in refusals)
-                raise UnsupportedError(f"none of the engines can run {model.name} ({reasons})")
-        click.echo(("\n" if verdicts else "") + render(verification))
-        verdicts += verification.verdicts
-    if any(verdict.fails(strict) for verdict in verdicts):
+    if json_path:
+        results.check_writable(json_path)
+    # An input that is faulty from its start is refused before any wait.
+    for source in sources:
+        source.sample(INPUT_TEXT_BYTES)
+    plan = VerifyPlan(engines, sources, as_written, jobs, timeout)
+    found = blank_verification(models, plan)
+    found.command, found.strict, found.all_causes = RepeatableCommand.line(), strict, all_causes
+    found.own_inputs = bool(click.get_current_context().params["input_paths"])
+    unshown = [model.name for model in models]
+    try:
+        for model in models:
+            with (
+                _replacing(export_path) if export_path else nullcontext() as export,
+                tqdm(desc=printable(model.name), unit="B", unit_scale=True, leave=False, disable=None) as bar,
+            ):
+                now = time.monotonic()
+                share = now + (deadline - now) / len(unshown)
+                verify(model, replace(plan, export=export, on_bytes=bar.update), found, share)
+            if not export and (len(models) == 1 or any(MODEL_PLACEHOLDER in s.target for s in engines)):
+                _refuse_if_none_can_run(found)
+            click.echo(render_model(found, unshown.pop(0)) + "\n")
+    finally:
+        # However the run ends, what it has found is shown and saved.
+        if not unshown or any(verdict.texts or verdict.causes for verdict in found.results):
+            if json_path:
+                results.save(found, json_path)
+            click.echo("\n\n".join([*(render_model(found, name) for name in unshown), render_summary(found)]))
+    if found.input_error:
+        raise InputError(found.input_error)
+    if found.failed():
         sys.exit(1)
+
+
+def _refuse_if_none_can_run(found: "Verification") -> None:
+    if all(verdict.status == "unsupported" for verdict in found.results):
+        last = found.results[-1].model
+        reasons = "; ".join(f"{each.engine}: {each.reason}" for each in found.results if each.model == last)
+        what = last if len(found.models) == 1 else "any of the models"
+        raise UnsupportedError(f"none of the engines can run {what} ({reasons})")
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """A file per engine, behind one small protocol. These names are the plug-in interface."""
 
+from pretok_bench.engines.helpers import load_model, recognize, translate
 from pretok_bench.engines.protocol import Context, Engine, NativeSplitter, PythonSplitter
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Behavior, Model, Stage
@@ -15,4 +16,7 @@ __all__ = [
     "PythonSplitter",
     "Stage",
     "UnsupportedError",
+    "load_model",
+    "recognize",
+    "translate",
 ]

@@ -1,11 +1,10 @@
 """Oniguruma, the engine of Hugging Face tokenizers 0.x, driven by native/onig_loop.c."""
 
 import ctypes
+import importlib
 import weakref
 from ctypes import byref, c_char_p, c_int, c_uint, c_void_p
-
-import _onigurumacffi
-import onigurumacffi
+from functools import cache
 
 from pretok_bench.engines.native_chain import chain_contexts, chain_errors
 from pretok_bench.engines.protocol import Context, Engine, NativeSplitter
@@ -13,12 +12,6 @@ from pretok_bench.engines.rewriting import rewrites, stages_for
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Model
 from pretok_bench.native import _loops
-
-# The binding loads and initialises the library; its extension's handle then reaches the whole C API.
-_library = ctypes.CDLL(_onigurumacffi.__file__)
-_library.onig_new.argtypes = (c_void_p, c_void_p, c_void_p, c_uint, c_void_p, c_void_p, c_void_p)
-_library.onig_region_new.restype = c_void_p
-_library.onig_new_match_param.restype = c_void_p
 
 # Not even ONIG_OPTION_DONT_CAPTURE_GROUP, which changes what some regexes mean: `(^)*` would be refused.
 _NO_OPTIONS = 0
@@ -41,8 +34,18 @@ class _ErrorInfo(ctypes.Structure):
 class Oniguruma(Engine):
     regex_library = True
 
+    def why_unavailable(self) -> str | None:
+        try:
+            _library()
+        except (ImportError, OSError) as error:
+            return (
+                f"{error}: install pretok-bench with its `onig` extra, as in pip install '.[onig]'; where "
+                "onigurumacffi has no wheel, that needs the system's libonig headers"
+            )
+        return None
+
     def version(self) -> str:
-        return str(onigurumacffi.__onig_version__)
+        return str(importlib.import_module("onigurumacffi").__onig_version__)
 
     def settings(self) -> str:
         return "C loop; onig_match where the last match ended, else onig_search; default limits"
@@ -57,17 +60,28 @@ class Oniguruma(Engine):
         )
 
 
+@cache
+def _library() -> ctypes.CDLL:
+    # The binding loads and initialises the library; its extension's handle then reaches the whole C API.
+    importlib.import_module("onigurumacffi")
+    library = ctypes.CDLL(importlib.import_module("_onigurumacffi").__file__)
+    library.onig_new.argtypes = (c_void_p, c_void_p, c_void_p, c_uint, c_void_p, c_void_p, c_void_p)
+    library.onig_region_new.restype = c_void_p
+    library.onig_new_match_param.restype = c_void_p
+    return library
+
+
 def _new_matcher(regex: str) -> Context:
     source = ctypes.create_string_buffer(regex.encode())
     start = ctypes.addressof(source)
     encoding, syntax = _address("OnigEncodingUTF8"), _address("OnigSyntaxOniguruma")
     compiled, info = c_void_p(), _ErrorInfo()
-    code = _library.onig_new(
+    code = _library().onig_new(
         byref(compiled), start, start + len(source) - 1, _NO_OPTIONS, encoding, syntax, byref(info)
     )
     if code:
         raise UnsupportedError(f"Oniguruma cannot compile the regex: {_message(code, info)}")
-    region, limits = c_void_p(_library.onig_region_new()), c_void_p(_library.onig_new_match_param())
+    region, limits = c_void_p(_library().onig_region_new()), c_void_p(_library().onig_new_match_param())
     functions = _address("onig_match_with_param"), _address("onig_search_with_param")
     matcher = _Matcher(*functions, compiled, region, limits, r"\K" in regex)
     weakref.finalize(matcher, _free, compiled, region, limits)
@@ -75,16 +89,16 @@ def _new_matcher(regex: str) -> Context:
 
 
 def _free(regex: c_void_p, region: c_void_p, limits: c_void_p) -> None:
-    _library.onig_free(regex)
-    _library.onig_region_free(region, 1)
-    _library.onig_free_match_param(limits)
+    _library().onig_free(regex)
+    _library().onig_region_free(region, 1)
+    _library().onig_free_match_param(limits)
 
 
 def _address(symbol: str) -> int:
-    return ctypes.addressof(c_int.in_dll(_library, symbol))
+    return ctypes.addressof(c_int.in_dll(_library(), symbol))
 
 
 def _message(code: int, info: _ErrorInfo) -> str:
     message = ctypes.create_string_buffer(_MESSAGE_BYTES)
-    _library.onig_error_code_to_str(message, code, byref(info))
+    _library().onig_error_code_to_str(message, code, byref(info))
     return message.value.decode(errors="replace")

@@ -7,12 +7,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from pretok_bench.engines.encoders.adapters import ADAPTERS
 from pretok_bench.engines.fsm import FSM_ENGINES
 from pretok_bench.engines.protocol import Engine
 from pretok_bench.errors import PretokError, UnsupportedError
 
 ENTRY_POINT_GROUP = "pretok_bench.engines"
-USER_KINDS = ("lib", "py", "cmd")
+USER_KINDS = ("lib", "py", "cmd", "ids")
 MODEL_PLACEHOLDER = "{model}"
 _REGEX_ENGINES = {
     "onig": "pretok_bench.engines.onig:Oniguruma",
@@ -39,7 +40,7 @@ class EngineSpec:
 
     name: str
     kind: str
-    """One of USER_KINDS, or "fsm", "builtin" or "plugin"."""
+    """One of USER_KINDS, or "fsm", "builtin", "plugin" or "library"."""
     target: str
     optional: bool = False
     """Nobody asked for it by name, so it is merely unsupported if it cannot be loaded."""
@@ -48,6 +49,11 @@ class EngineSpec:
     def own(self) -> bool:
         """Ours or the user's, as against a third party's."""
         return self.kind == "fsm" or self.kind in USER_KINDS
+
+    @property
+    def only_encodes(self) -> bool:
+        """Its split is seen through a probe vocabulary."""
+        return self.kind in ("library", "ids")
 
     def as_optional(self) -> "EngineSpec":
         return replace(self, optional=True)
@@ -64,8 +70,11 @@ def known_engines() -> dict[str, EngineSpec]:
     return specs
 
 
-def select_engines(options: Sequence[str] = ()) -> list[EngineSpec]:
-    """The engines that `--engine` values name or, with none, every installed one."""
+def select_engines(options: Sequence[str] = (), *, encoders: bool = False) -> list[EngineSpec]:
+    """The engines that `--engine` values name or, with none, every installed one.
+
+    With `encoders`, a value may name a tokenizer library too.
+    """
     known = known_engines()
     if not options:
         return [
@@ -77,6 +86,10 @@ def select_engines(options: Sequence[str] = ()) -> list[EngineSpec]:
     chosen: dict[str, EngineSpec] = {}
     for option in options:
         spec = _parse(option, known)
+        if spec.only_encodes and not encoders:
+            raise EngineError(
+                f"{spec.name} only encodes: `verify` can check its split, and `encode` times libraries"
+            )
         if chosen.setdefault(spec.name, spec) != spec:
             raise EngineError(f"two engines are named {spec.name!r}")
         if spec.kind == "fsm" and (reason := load_engine(spec).why_unavailable()):
@@ -84,11 +97,18 @@ def select_engines(options: Sequence[str] = ()) -> list[EngineSpec]:
     return list(chosen.values())
 
 
+def with_default_name(option: str) -> str:
+    """Where there is only one engine, a spec needs no name."""
+    return f"yours={option}" if option.partition(":")[0] in USER_KINDS else option
+
+
 def load_engine(spec: EngineSpec, model_name: str = "") -> Engine:
     """Runs other people's code, unless the kind is "fsm" or "builtin". That belongs in a worker."""
     engine: object
     if spec.kind == "fsm":
         engine = FSM_ENGINES[spec.target]
+    elif spec.kind == "library":
+        engine = pkgutil.resolve_name("pretok_bench.engines.encoders.probed:NamedLibrary")(spec.target)
     elif spec.kind in USER_KINDS:
         engine = _load_users(spec, model_name)
     else:
@@ -120,11 +140,13 @@ def _adds_an_instruction_set(spec: EngineSpec) -> bool:
 def _parse(option: str, known: dict[str, EngineSpec]) -> EngineSpec:
     if option in known:
         return known[option]
+    if option in ADAPTERS:
+        return EngineSpec(option, "library", option)
     if option.startswith(tuple(f"{kind}:" for kind in USER_KINDS)):
         raise EngineError(f"give the engine a name, as in --engine mine={option}")
     name, equals, value = option.partition("=")
     if not equals:
-        nearest = difflib.get_close_matches(option, known, n=1)
+        nearest = difflib.get_close_matches(option, [*known, *ADAPTERS], n=1)
         hint = f"choose from {', '.join(known)}"
         if nearest:
             hint = f"did you mean {nearest[0]!r}?"
@@ -134,8 +156,8 @@ def _parse(option: str, known: dict[str, EngineSpec]) -> EngineSpec:
     kind, _, target = value.partition(":")
     if not name.strip() or kind not in USER_KINDS or not target.strip():
         raise EngineError(
-            f"cannot read --engine {option}: write NAME=lib:PATH[:SYMBOL], NAME=py:MODULE:FUNCTION "
-            "or NAME=cmd:COMMAND"
+            f"cannot read --engine {option}: write NAME=lib:PATH[:SYMBOL], NAME=py:MODULE:FUNCTION, "
+            "NAME=cmd:COMMAND or NAME=ids:MODULE:FUNCTION"
         )
     if name in known:
         raise EngineError(f"the name {name!r} is taken by an installed engine: choose another")

@@ -145,6 +145,8 @@ class _ModelBench:
             except CallError as error:
                 self._expected[batch] = error
         self._info.reference = ", ".join(dict.fromkeys(used))
+        for note in self._reference.notes:
+            self._note(note)
         self._reference.close()
 
     def _measure(self, workload: Workload, workers: list[Worker], number: int) -> None:

@@ -8,12 +8,12 @@ from typing import cast
 from pretok_bench.corpus import Sample, Shape, Source
 from pretok_bench.errors import InputError
 from pretok_bench.results import Difference, FixtureInfo, Result, Status
+from pretok_bench.verify import drift
 from pretok_bench.verify.compare import Mismatch, first_mismatch
-from pretok_bench.verify.reference import Reference, drifting_code_points
+from pretok_bench.verify.reference import Reference
 from pretok_bench.workers.batch import Batch, Splits
 from pretok_bench.workers.worker import CallError, Worker
 
-_SHOWN_CODE_POINTS = 3
 _MOST_BYTES = 1 << 30
 
 
@@ -74,10 +74,9 @@ class SplitCell:
         reason = f"first differs at byte {self.mismatch.offset}"
         if len(batch) > 1:
             reason += f" of text {self.mismatch.text_index + 1}"
-        if drifting := _drift(batch, worker, reference):
+        if excuse := _drift(batch, worker, reference):
             self.unicode_drift = True
-            shown = " ".join(f"U+{point:04X}" for point in drifting[:_SHOWN_CODE_POINTS])
-            reason = f"Unicode version drift: code points unassigned in Unicode 16, such as {shown}; {reason}"
+            reason = f"{excuse}; {reason}"
         self.failure = CallError("mismatch", reason)
 
     def add_samples(self, pass_ns: list[float], worker_number: int) -> None:
@@ -110,11 +109,11 @@ class SplitCell:
         return result
 
 
-def _drift(batch: Batch, worker: Worker, reference: Reference) -> list[int]:
+def _drift(batch: Batch, worker: Worker, reference: Reference) -> str | None:
     # Our tables are those of Unicode 16, so for them this is no excuse.
-    if worker.spec.kind == "fsm":
-        return []
+    if worker.description and worker.description.kernel:
+        return None
     try:
-        return drifting_code_points(batch, worker, reference)
+        return drift.excuse(batch, reference.model, reference.split, worker.split)
     except CallError:
-        return []
+        return None

@@ -1,6 +1,5 @@
 """A run in the making: where and when it was taken, and saving it as it grows."""
 
-import os
 import time
 from datetime import UTC, datetime
 from importlib import metadata
@@ -8,7 +7,6 @@ from pathlib import Path
 from typing import Literal, Self
 
 from pretok_bench import results
-from pretok_bench.errors import InputError
 from pretok_bench.measure.machine import output_of, this_machine
 from pretok_bench.results import Key, Result, Run
 
@@ -21,7 +19,7 @@ class Recorder:
 
     def __init__(self, path: Path | None, kind: Literal["split", "encode"] = "split") -> None:
         if path:
-            _check_writable(path)
+            results.check_writable(path)
         self.run = Run(
             kind=kind,
             complete=False,
@@ -64,13 +62,3 @@ class Recorder:
 def _git(*args: str) -> str:
     """Empty outside a checkout, or without git."""
     return output_of("git", "--no-optional-locks", *args)
-
-
-def _check_writable(path: Path) -> None:
-    folder = path.resolve().parent
-    if path.exists() and not path.is_file():
-        raise InputError(f"cannot write {path}: it is not a regular file")
-    if not folder.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {folder}")
-    if not os.access(folder, os.W_OK):
-        raise InputError(f"cannot write {path}: the folder is read-only")

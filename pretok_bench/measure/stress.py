@@ -4,17 +4,20 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from importlib import metadata
 from itertools import combinations, permutations
+from typing import cast
 
 from pretok_bench.automata.equivalence import representative
-from pretok_bench.engines.registry import EngineSpec
+from pretok_bench.engines.registry import EngineSpec, load_engine
+from pretok_bench.measure.machine import cpu_name
 from pretok_bench.models.chain import Model
-from pretok_bench.verify.suite import guiding_dfa
+from pretok_bench.results import EngineInfo, Status
+from pretok_bench.results.stress import Endurance, Limit, Peak, Repetition, SimdRatio, Stress, StressedModel
+from pretok_bench.verify.examples import guiding_dfa
 from pretok_bench.workers.batch import Batch
 from pretok_bench.workers.worker import CallError, Worker
-
-VECTOR, SCALAR = "fsm", "fsm-scalar"
 
 _SMALLEST_BYTES = 1_000
 _CHECKED_BYTES = 10_000
@@ -22,9 +25,9 @@ _SAMPLE_NS = 200_000
 _LONGEST_REPEATED_NS = 50_000_000
 _LONGEST_RETAKEN_NS = 200_000_000
 _SECONDS_PER_SIZE = 0.5
-# The ratio of our two paths is a claim about every run, so they get more of the time.
+# The ratio of our two paths is a claim about every repetition, so they get more of the time.
 _SHARE_OF_PAIR = 8
-# A run is not grown if one pass would take longer than both of these.
+# A repetition is not grown if one pass would take longer than both of these.
 _LONGEST_PASS_NS = 1.5e9
 _SLOWEST_NS_PER_BYTE = 100
 _ALWAYS_GROWN = 2
@@ -33,79 +36,46 @@ _MOST_BREAKS = 3
 _BISECTIONS = 4
 
 
-@dataclass(frozen=True)
-class Run:
-    """`unit` over and over, then `end`."""
-
-    unit: str
-    end: str = ""
-
-    def batch(self, size_bytes: int) -> Batch:
-        unit, end = self.unit.encode(), self.end.encode()
-        return Batch.of([unit * max(1, (size_bytes - len(end)) // len(unit)) + end])
-
-
-@dataclass(frozen=True)
-class Peak:
-    value: float
-    run: Run
-    size_bytes: int
-
-
-@dataclass(frozen=True)
-class Break:
-    run: Run
-    survived_bytes: int
-    failed_bytes: int
-    reason: str
-
-
 @dataclass
 class Profile:
     spec: EngineSpec
-    ns_per_byte: dict[Run, dict[int, float]] = field(default_factory=dict)
-    """The best pass, by run and size."""
-    breaks: list[Break] = field(default_factory=list)
+    ns_per_byte: dict[Repetition, dict[int, float]] = field(default_factory=dict)
+    """The best pass, by repetition and size."""
+    breaks: list[Limit] = field(default_factory=list)
     refusal: CallError | None = None
 
     def worst(self) -> Peak | None:
-        """At each run's largest size, where the cost of a call counts least."""
+        """At each repetition's largest size, where the cost of a call counts least."""
         return _highest(
-            [Peak(by_size[max(by_size)], run, max(by_size)) for run, by_size in self.ns_per_byte.items()]
+            [
+                Peak(value=by_size[max(by_size)], on=repetition, bytes=max(by_size))
+                for repetition, by_size in self.ns_per_byte.items()
+            ]
         )
 
     def steepest(self) -> Peak | None:
-        """The highest power of the size with which a run's time grew over its last two steps."""
+        """The highest power of the size with which a repetition's time grew over its last two steps."""
         return _highest(
             [
-                Peak(power, run, max(by_size))
-                for run, by_size in self.ns_per_byte.items()
+                Peak(value=power, on=repetition, bytes=max(by_size))
+                for repetition, by_size in self.ns_per_byte.items()
                 if (power := _power(by_size)) is not None
             ]
         )
 
-    def reach(self) -> tuple[int, int]:
-        """The largest size that was split, and how many runs were taken to it."""
+    def result(self, model: str) -> Endurance:
         tops = [max(by_size) for by_size in self.ns_per_byte.values()]
-        return max(tops, default=0), tops.count(max(tops, default=0))
-
-    @property
-    def fails(self) -> bool:
-        """A third party's limit is a finding. One of ours or the user's is a fault."""
-        return self.spec.own and bool(self.breaks or (self.refusal and self.refusal.status != "unsupported"))
-
-
-@dataclass
-class Stress:
-    model: str
-    runs: int
-    sizes: list[int]
-    profiles: list[Profile]
-    notes: list[str]
-
-    def against_scalar(self) -> list[Peak]:
-        """The time of `fsm` over that of `fsm-scalar`, for each run and size that both had."""
-        return _ratios(self.profiles)
+        return Endurance(
+            model=model,
+            engine=self.spec.name,
+            status=cast(Status, self.refusal.status) if self.refusal else "ok",
+            reason=self.refusal.reason if self.refusal else "",
+            worst_ns_per_byte=self.worst(),
+            steepest_power=self.steepest(),
+            reached_bytes=max(tops, default=0),
+            reached_by=tops.count(max(tops, default=0)),
+            limits=self.breaks,
+        )
 
 
 def ladder(largest_bytes: int) -> list[int]:
@@ -114,34 +84,62 @@ def ladder(largest_bytes: int) -> list[int]:
     return [largest_bytes // 10**step for step in range(steps, -1, -1)]
 
 
+def blank_stress(sizes: list[int], command: str = "") -> Stress:
+    return Stress(
+        command=command,
+        tool_version=metadata.version("pretok-bench"),
+        cpu=cpu_name(),
+        smallest_bytes=sizes[0],
+        largest_bytes=sizes[-1],
+        results=[],
+    )
+
+
 def stress(
-    model: Model, engines: Sequence[EngineSpec], sizes: list[int], timeout: float, step: Callable[[], object]
-) -> Stress:
+    model: Model,
+    engines: Sequence[EngineSpec],
+    sizes: list[int],
+    timeout: float,
+    found: Stress,
+    step: Callable[[], object],
+) -> None:
+    """Adds the model's results to `found`, calling `step` as it goes."""
     dfa, caveat = guiding_dfa(model)
     examples = sorted(map(representative, dfa.classes))
-    runs = [
-        *map(Run, examples),
-        *(Run(first + second) for first, second in combinations(examples, 2)),
-        *(Run(first, second) for first, second in permutations(examples, 2)),
+    repetitions = [
+        *(Repetition(unit=example) for example in examples),
+        *(Repetition(unit=first + second) for first, second in combinations(examples, 2)),
+        *(Repetition(unit=first, end=second) for first, second in permutations(examples, 2)),
     ]
     profiles = [Profile(spec) for spec in engines]
-    # Our two paths take turns on the same runs, so that their ratio is fair.
-    pair = [profile for profile in profiles if profile.spec.name in (VECTOR, SCALAR)]
+    # Our two paths take turns on the same repetitions, so that their ratio is fair.
+    ours = {load_engine(each.spec).kernel: each for each in reversed(profiles) if each.spec.kind == "fsm"}
+    pair = [ours[kernel] for kernel in ("simd", "scalar") if kernel in ours]
     for group in (pair, *([profile] for profile in profiles if profile not in pair)):
         with ExitStack() as stack:
             workers = [stack.enter_context(Worker(each.spec, model, timeout=timeout)) for each in group]
-            climb = _Climb(list(zip(group, workers, strict=True)), runs)
+            climb = _Climb(list(zip(group, workers, strict=True)), repetitions)
             for size in sizes:
                 climb.take(size)
                 for _ in group:
                     step()
-    return Stress(model.name, len(runs), sizes, profiles, [caveat] if caveat else [])
+            for worker in workers:
+                if worker.description or worker.spec.name not in found.engines:
+                    described = asdict(worker.description) if worker.description else {}
+                    found.engines[worker.spec.name] = EngineInfo(own=worker.spec.own, **described)
+    found.results += [profile.result(model.name) for profile in profiles]
+    found.models[model.name] = stressed = StressedModel(
+        repetitions=len(repetitions), notes=[caveat] if caveat else []
+    )
+    if worst := _highest(ratios := _ratios(pair)):
+        simd, scalar = (profile.spec.name for profile in pair)
+        stressed.simd_ratio = SimdRatio(simd=simd, scalar=scalar, worst=worst, comparisons=len(ratios))
 
 
 class _Climb:
-    def __init__(self, engines: list[tuple[Profile, Worker]], runs: list[Run]) -> None:
+    def __init__(self, engines: list[tuple[Profile, Worker]], repetitions: list[Repetition]) -> None:
         self._engines = []
-        self._runs = runs
+        self._repetitions = repetitions
         for profile, worker in engines:
             try:
                 worker.start()
@@ -152,89 +150,102 @@ class _Climb:
         self._profiles = [profile for profile, _ in self._engines]
 
     def take(self, size: int) -> None:
-        """Every run at the first size. Later, the worst so far and as many others as there is time for."""
-        runs = self._in_order([run for run in self._runs if self._is_affordable(run, size)])
+        """All at the first size. Later, the worst so far and as many others as there is time for."""
+        repetitions = self._in_order(
+            [repetition for repetition in self._repetitions if self._is_affordable(repetition, size)]
+        )
         share = _SHARE_OF_PAIR if len(self._engines) > 1 else 1
         seconds = _SECONDS_PER_SIZE * share * max(1, size / 10_000_000)
         is_first = not any(profile.ns_per_byte for profile in self._profiles)
         deadline = math.inf if is_first else time.monotonic() + seconds
-        for number, run in enumerate(runs):
+        for number, repetition in enumerate(repetitions):
             if not self._engines or (number >= _ALWAYS_GROWN and time.monotonic() > deadline):
                 break
-            self._measure(run, size)
+            self._measure(repetition, size)
         # The highest of hundreds of samples is mostly noise, so each record must stand a second time.
-        retaken: set[Run] = set()
+        retaken: set[Repetition] = set()
         while len(retaken) < _MOST_RETAKES and (doubtful := self._records(size) - retaken):
-            for run in doubtful:
+            for repetition in doubtful:
                 if all(
-                    self._pass_ns(each, run, size) < share * _LONGEST_RETAKEN_NS for each in self._profiles
+                    self._pass_ns(each, repetition, size) < share * _LONGEST_RETAKEN_NS
+                    for each in self._profiles
                 ):
-                    self._measure(run, size)
+                    self._measure(repetition, size)
             retaken |= doubtful
 
-    def _records(self, size: int) -> set[Run]:
+    def _records(self, size: int) -> set[Repetition]:
         peaks = [peak for each in self._profiles for peak in (each.worst(), each.steepest())]
-        peaks.append(_highest([peak for peak in _ratios(self._profiles) if peak.size_bytes == size]))
-        return {peak.run for peak in peaks if peak and peak.size_bytes == size}
+        peaks.append(_highest([peak for peak in _ratios(self._profiles) if peak.bytes == size]))
+        return {peak.on for peak in peaks if peak and peak.bytes == size}
 
-    def _in_order(self, runs: list[Run]) -> list[Run]:
+    def _in_order(self, repetitions: list[Repetition]) -> list[Repetition]:
         """The slowest first; then single classes, as one long piece is what fills a stack; then the rest."""
-        slowest = sorted(runs, key=self._latest_ns_per_byte, reverse=True)
-        steepest = [peak.run for each in self._profiles if (peak := each.steepest()) and peak.run in runs]
-        singles = [run for run in runs if len(run.unit + run.end) == 1]
-        spaces = [run for run in singles if run.unit == " "]
+        slowest = sorted(repetitions, key=self._latest_ns_per_byte, reverse=True)
+        steepest = [
+            peak.on for each in self._profiles if (peak := each.steepest()) and peak.on in repetitions
+        ]
+        singles = [repetition for repetition in repetitions if len(repetition.unit + repetition.end) == 1]
+        spaces = [repetition for repetition in singles if repetition.unit == " "]
         return list(dict.fromkeys([*slowest[:1], *spaces, *steepest, *slowest[:3], *singles, *slowest]))
 
-    def _latest_ns_per_byte(self, run: Run) -> float:
-        by_size = self._profiles[0].ns_per_byte.get(run)
+    def _latest_ns_per_byte(self, repetition: Repetition) -> float:
+        by_size = self._profiles[0].ns_per_byte.get(repetition)
         return by_size[max(by_size)] if by_size else 0
 
-    def _is_affordable(self, run: Run, size: int) -> bool:
+    def _is_affordable(self, repetition: Repetition, size: int) -> bool:
         allowed_ns = max(_LONGEST_PASS_NS, _SLOWEST_NS_PER_BYTE * size)
         for profile in self._profiles:
-            if any(each.run == run for each in profile.breaks):
+            if any(each.on == repetition for each in profile.breaks):
                 return False
-            if self._pass_ns(profile, run, size) > allowed_ns:
+            if self._pass_ns(profile, repetition, size) > allowed_ns:
                 return False
         return bool(self._engines)
 
-    def _pass_ns(self, profile: Profile, run: Run, size: int) -> float:
+    def _pass_ns(self, profile: Profile, repetition: Repetition, size: int) -> float:
         """Measured, or foretold from the smaller sizes."""
-        by_size = profile.ns_per_byte.get(run)
+        by_size = profile.ns_per_byte.get(repetition)
         if not by_size:
             return 0
         known, power = max(by_size), _power(by_size) or 1
         return float(by_size[known] * known * (size / known) ** (max(power, 2) if power > 1.5 else 1))
 
-    def _measure(self, run: Run, size: int) -> None:
-        batch = run.batch(size)
+    def _measure(self, repetition: Repetition, size: int) -> None:
+        batch = _batch(repetition, size)
         for profile, worker in list(self._engines):
-            if any(each.run == run for each in profile.breaks):
+            if any(each.on == repetition for each in profile.breaks):
                 continue
             try:
                 value = _best_pass_ns(worker, batch) / len(batch.data)
             except CallError as error:
-                self._break(profile, worker, run, size, error)
+                self._break(profile, worker, repetition, size, error)
             else:
-                by_size = profile.ns_per_byte.setdefault(run, {})
+                by_size = profile.ns_per_byte.setdefault(repetition, {})
                 by_size[size] = min(value, by_size.get(size, value))
 
-    def _break(self, profile: Profile, worker: Worker, run: Run, size: int, error: CallError) -> None:
+    def _break(
+        self, profile: Profile, worker: Worker, repetition: Repetition, size: int, error: CallError
+    ) -> None:
         low, high = (
-            max((known for known in profile.ns_per_byte.get(run, {}) if known < size), default=0),
+            max((known for known in profile.ns_per_byte.get(repetition, {}) if known < size), default=0),
             size,
         )
         is_known = any(each.reason == error.reason for each in profile.breaks)
         for _ in range(0 if is_known or not low or error.status == "timeout" else _BISECTIONS):
             middle = round(math.sqrt(low * high))
             try:
-                worker.load(run.batch(middle))
+                worker.load(_batch(repetition, middle))
                 worker.time()
             except CallError:
                 high = middle
             else:
                 low = middle
-        profile.breaks.append(Break(run, low, high, error.reason))
+        if error.status == "unsupported":
+            profile.refusal = error
+            self._engines.remove((profile, worker))
+            return
+        profile.breaks.append(
+            Limit(on=repetition, survived_bytes=low, failed_bytes=high, reason=error.reason)
+        )
         if error.status == "timeout" or len(profile.breaks) == _MOST_BREAKS:
             self._engines.remove((profile, worker))
 
@@ -259,14 +270,21 @@ def _power(by_size: dict[int, float]) -> float | None:
     return 1 + math.log(by_size[larger] / by_size[smaller], larger / smaller)
 
 
-def _ratios(profiles: list[Profile]) -> list[Peak]:
-    times = {profile.spec.name: profile.ns_per_byte for profile in profiles}
+def _ratios(pair: list[Profile]) -> list[Peak]:
+    """The time of the first over that of the second, for each repetition and size that both had."""
+    if len(pair) != 2:
+        return []
     return [
-        Peak(value / scalar, run, size)
-        for run, by_size in times.get(VECTOR, {}).items()
+        Peak(value=value / scalar, on=repetition, bytes=size)
+        for repetition, by_size in pair[0].ns_per_byte.items()
         for size, value in by_size.items()
-        if (scalar := times.get(SCALAR, {}).get(run, {}).get(size))
+        if (scalar := pair[1].ns_per_byte.get(repetition, {}).get(size))
     ]
+
+
+def _batch(repetition: Repetition, size_bytes: int) -> Batch:
+    unit, end = repetition.unit.encode(), repetition.end.encode()
+    return Batch.of([unit * max(1, (size_bytes - len(end)) // len(unit)) + end])
 
 
 def _highest(peaks: list[Peak]) -> Peak | None:

@@ -1,57 +1,68 @@
 """What `stress` found, as Markdown."""
 
-from pretok_bench.measure.stress import SCALAR, VECTOR, Break, Profile, Run, Stress
 from pretok_bench.report import figures, markup
 from pretok_bench.report.figures import BLANK
+from pretok_bench.report.provenance import provenance
+from pretok_bench.results.stress import Endurance, Limit, Peak, Repetition, Stress, StressedModel
 
 # By the power of the size. A hundredfold size may cost a linear engine ten times as much for each byte.
 _GROWTHS = ((1.6, "linear"), (2.5, "quadratic"))
 
 
 def render(stress: Stress) -> str:
+    models = dict.fromkeys(each.model for each in stress.results)
+    return "\n\n".join([*(render_model(stress, model) for model in models), render_summary(stress)])
+
+
+def render_model(stress: Stress, model: str) -> str:
     header = ("engine", "worst ns/byte", "on", "growth", "reached", "limit")
+    stressed = stress.models.get(model) or StressedModel()
     blocks = [
-        f"## {markup.text(stress.model)}",
-        markup.table(header, map(_row, stress.profiles), align="lr"),
-        f"{figures.count(stress.runs, 'run')} from {figures.size(stress.sizes[0])} to "
-        f"{figures.size(stress.sizes[-1])}. Where time is short, the slowest runs grow first.",
+        f"## {markup.text(model)}",
+        markup.table(header, [_row(each) for each in stress.results if each.model == model], align="lr"),
+        f"{figures.count(stressed.repetitions, 'run')} from {figures.size(stress.smallest_bytes)} to "
+        f"{figures.size(stress.largest_bytes)}. Where time is short, the slowest runs grow first.",
     ]
-    if ratios := stress.against_scalar():
-        worst = max(ratios, key=lambda ratio: ratio.value)
+    if ratio := stressed.simd_ratio:
         blocks.append(
-            f"At worst `{VECTOR}` takes {figures.times(worst.value)} the time of `{SCALAR}`, "
-            f"on {_run(worst.run)} at {figures.size(worst.size_bytes)} ({len(ratios):,} comparisons)."
+            f"At worst {markup.code(ratio.simd)} takes {figures.times(ratio.worst.value)} the time of "
+            f"{markup.code(ratio.scalar)}, on {_place(ratio.worst)} ({ratio.comparisons:,} comparisons)."
         )
-    if stress.notes:
-        blocks.append("\n".join(f"- {markup.text(note)}" for note in stress.notes))
+    if stressed.notes:
+        blocks.append("\n".join(f"- {markup.text(note)}" for note in stressed.notes))
     return "\n\n".join(blocks)
 
 
-def _row(profile: Profile) -> list[str]:
-    if profile.refusal:
-        return [profile.spec.name, *[BLANK] * 4, f"{profile.refusal.status}: {profile.refusal.reason}"]
-    worst, (size, runs) = profile.worst(), profile.reach()
+def render_summary(stress: Stress) -> str:
+    return provenance(f"pretok-bench {stress.tool_version} on {stress.cpu}", stress.engines, stress.command)
+
+
+def _row(each: Endurance) -> list[str]:
+    if each.status != "ok":
+        return [each.engine, *[BLANK] * 4, f"{each.status}: {each.reason}"]
+    worst = each.worst_ns_per_byte
     return [
-        profile.spec.name,
+        each.engine,
         figures.figure(worst.value) if worst else BLANK,
-        markup.Markdown(f"{_run(worst.run)} at {figures.size(worst.size_bytes)}") if worst else BLANK,
-        _growth(profile),
-        f"{figures.size(size)} on {figures.count(runs, 'run')}" if runs else BLANK,
-        _limit(profile.breaks),
+        markup.Markdown(_place(worst)) if worst else BLANK,
+        _growth(each.steepest_power),
+        f"{figures.size(each.reached_bytes)} on {figures.count(each.reached_by, 'run')}"
+        if each.reached_by
+        else BLANK,
+        _limits(each.limits),
     ]
 
 
-def _growth(profile: Profile) -> str:
-    steepest = profile.steepest()
+def _growth(steepest: Peak | None) -> str:
     if steepest is None:
         return BLANK
     name = next((name for bound, name in _GROWTHS if steepest.value < bound), "worse than quadratic")
-    return name if name == "linear" else markup.Markdown(f"{name} on {_run(steepest.run)}")
+    return name if name == "linear" else markup.Markdown(f"{name} on {_shown(steepest.on)}")
 
 
-def _limit(breaks: list[Break]) -> str:
-    earliest = {each.reason: each for each in sorted(breaks, key=lambda each: each.failed_bytes)[::-1]}
-    limits = []
+def _limits(limits: list[Limit]) -> str:
+    earliest = {each.reason: each for each in sorted(limits, key=lambda each: each.failed_bytes)[::-1]}
+    shown = []
     for each in earliest.values():
         failed = figures.size(each.failed_bytes)
         size = (
@@ -59,9 +70,15 @@ def _limit(breaks: list[Break]) -> str:
             if each.survived_bytes
             else f"at {failed}"
         )
-        limits.append(f"{markup.text(each.reason, 120)}, {size} of {_run(each.run)}")
-    return markup.Markdown("; ".join(limits) or "none")
+        shown.append(f"{markup.text(each.reason, 120)}, {size} of {_shown(each.on)}")
+    return markup.Markdown("; ".join(shown) or "none")
 
 
-def _run(run: Run) -> str:
-    return f"{markup.pieces([run.unit])}…" + (markup.pieces([run.end]) if run.end else "")
+def _place(peak: Peak) -> str:
+    return f"{_shown(peak.on)} at {figures.size(peak.bytes)}"
+
+
+def _shown(repetition: Repetition) -> str:
+    return f"{markup.pieces([repetition.unit])}…" + (
+        markup.pieces([repetition.end]) if repetition.end else ""
+    )

@@ -1,58 +1,144 @@
 """What `verify` found, as Markdown."""
 
 import re
+from collections.abc import Sequence
 
 from pretok_bench import display
 from pretok_bench.report import figures, markup
-from pretok_bench.verify.findings import Cause, Status, Verdict, Verification
+from pretok_bench.report.provenance import provenance
+from pretok_bench.results.verification import Cause, Scope, StageInfo, Verdict, Verification
+
+DRIFT = "Unicode version drift"
 
 _SHOWN_CAUSES = 6
 _SHOWN_CODE_POINTS = 6
 _SHOWN_CHARACTERS = 24
+_SHOWN_PARTS = 14
 _LONG_RUN = re.compile(r"(.)\1{11,}", re.DOTALL)
 
 
-def render(verification: Verification) -> str:
-    title = f"## {markup.text(verification.model)}{', as written' if verification.as_written else ''}"
-    rows = [(each.engine, each.status.value, _detail(each)) for each in verification.verdicts]
-    blocks = [title, markup.table(("engine", "result", "detail"), rows), _scope(verification)]
-    if verification.notes:
-        blocks.append("\n".join(f"- {markup.text(note)}" for note in verification.notes))
-    for verdict in verification.verdicts:
+def render(found: Verification) -> str:
+    models = dict.fromkeys(verdict.model for verdict in found.results)
+    return "\n\n".join([*(render_model(found, model) for model in models), render_summary(found)])
+
+
+def render_model(found: Verification, model: str) -> str:
+    verdicts = [verdict for verdict in found.results if verdict.model == model]
+    rows = [(each.engine, result(each), _detail(found, each)) for each in verdicts]
+    title = f"## {markup.text(model)}{', as written' if found.as_written else ''}"
+    blocks = [title, markup.table(("engine", "result", "detail"), rows)]
+    if checked := found.models.get(model):
+        blocks += [_scope(scope, verdicts, len(checked.scopes) > 1) for scope in checked.scopes]
+        lines = [*map(_stage, checked.stages), *map(markup.text, checked.notes)]
+        blocks += ["\n".join(f"- {line}" for line in lines)] if lines else []
+    for verdict in verdicts:
         if verdict.causes:
-            blocks += [f"### {markup.text(verdict.engine)}", render_causes(verdict)]
+            blocks += [f"### {markup.text(verdict.engine)}", render_causes(found, verdict)]
     return "\n\n".join(blocks)
 
 
-def render_causes(verdict: Verdict) -> str:
-    lines = [line for cause in verdict.causes[:_SHOWN_CAUSES] for line in _cause(cause, verdict.engine)]
-    if (hidden := len(verdict.causes) - _SHOWN_CAUSES) > 0:
-        lines.append(f"- and at least {figures.count(hidden, 'other cause')}")
+def render_summary(found: Verification) -> str:
+    """A matrix if there are several models; then the versions and the command."""
+    by_model: dict[str, dict[str, Verdict]] = {}
+    for verdict in found.results:
+        by_model.setdefault(verdict.model, {})[verdict.engine] = verdict
+    blocks = []
+    if len(by_model) > 1:
+        engines = [*dict.fromkeys(verdict.engine for verdict in found.results)]
+        rows = [[model, *(_cell(row.get(name)) for name in engines)] for model, row in by_model.items()]
+        blocks += ["## All models", markup.table(("model", *engines), rows)]
+    tool = f"pretok-bench {found.tool_version} with Unicode {found.unicode}"
+    return "\n\n".join([*blocks, provenance(tool, found.engines, found.command)])
+
+
+def render_causes(found: Verification, verdict: Verdict) -> str:
+    shown = verdict.causes if found.all_causes else verdict.causes[:_SHOWN_CAUSES]
+    checked = found.models.get(verdict.model)
+    scopes = [scope for scope in (checked.scopes if checked else ()) if verdict.engine in scope.engines]
+    inputs = figures.count(scopes[0].input_count if scopes else 0, "input" if found.own_inputs else "fixture")
+    lines = [line for cause in shown for line in _cause(cause, verdict.engine, inputs)]
+    if hidden := len(verdict.causes) - len(shown):
+        lines.append(f"- and {figures.count(hidden, 'other cause')}, which `--all` shows")
     return "\n".join(lines)
 
 
-def drift(verdict: Verdict) -> str:
-    count = figures.count(len(verdict.drifting), "code point")
-    return f"{count} assigned or changed after Unicode 16 ({_some_code_points(verdict.drifting, 2)})"
+def result(verdict: Verdict) -> str:
+    if verdict.status != "ok":
+        return verdict.status
+    if not (verdict.texts or verdict.complete or verdict.is_reference):
+        return "not checked"
+    return DRIFT if verdict.drifting_code_points else "ok"
 
 
-def _scope(verification: Verification) -> str:
-    tallies = [("the suite", verification.suite), ("the inputs", verification.inputs)]
+def drift(found: Verification, verdict: Verdict) -> str:
+    count = figures.count(verdict.drifting_code_points, "code point")
+    older = min(
+        filter(None, (verdict.unicode, found.unicode)), key=lambda name: (len(name), name), default=""
+    )
+    examples = _some_code_points(verdict.drift_examples, 2)
+    follows = f"; it follows Unicode {verdict.unicode}" if verdict.unicode else ""
+    return f"{count} assigned or changed after Unicode {older.removesuffix('.0')} ({examples}){follows}"
+
+
+def _cell(verdict: Verdict | None) -> str:
+    if verdict is None:
+        return figures.BLANK
+    word = result(verdict)
+    if word == DRIFT:
+        word = f"ok, on Unicode {verdict.unicode}"
+    if verdict.status == "ok" and verdict.texts and not verdict.complete:
+        word += " as far as checked"
+    texts = [
+        cause.text for cause in verdict.causes[:3] if cause.text and len(cause.text) <= _SHOWN_CHARACTERS
+    ]
+    return markup.Markdown(f"{markup.text(word)}: {markup.pieces(texts)}") if texts else word
+
+
+def _stage(stage: StageInfo) -> str:
+    how = [
+        stage.dialect,
+        *([stage.behavior] * (stage.behavior != "isolated")),
+        *(["inverted"] * stage.invert),
+    ]
+    return f"regex ({markup.text(', '.join(how))}): {markup.code(stage.regex)}"
+
+
+def _scope(scope: Scope, verdicts: Sequence[Verdict], is_one_of_several: bool) -> str:
+    tallies = [("the inputs", scope.inputs), ("the suite", scope.suite)]
     checked = " and ".join(
-        f"{name} ({figures.count(tally.texts, 'text')}, {figures.size(tally.size_bytes)})"
+        f"{name} ({figures.count(tally.texts, 'text')}, {figures.size(tally.bytes)})"
         for name, tally in tallies
         if tally.texts
     )
-    if not checked:
-        return "Nothing was checked."
-    scope = f"Checked on {checked} against the splits of {', then '.join(verification.references)}."
-    if verification.extra_states is None:
-        return scope
-    extra = figures.count(verification.extra_states, "state")
-    return f"{scope} The suite is complete for splitters with the model's classes and up to {extra} more."
+    references = markup.text(", then ".join(scope.references))
+    sentences = [
+        f"Checked on {checked} against the splits of {references}." if checked else "Nothing was checked."
+    ]
+    if is_one_of_several:
+        sentences.insert(0, f"For {markup.text(', '.join(scope.engines))}:")
+    if scope.stopped_by:
+        sentences.append(f"Stopped by {markup.text(scope.stopped_by)}.")
+    if scope.left_out:
+        parts = scope.left_out
+        if len(parts) > _SHOWN_PARTS:
+            parts = [f"{len(parts) - _SHOWN_PARTS + 2:,} inputs", *parts[2 - _SHOWN_PARTS :]]
+        sentences.append(f"Left out: {', '.join(map(markup.text, parts))}.")
+    ran = [each for each in verdicts if each.engine in scope.engines and each.status != "unsupported"]
+    finished = [each.engine for each in ran if each.complete and not each.is_reference]
+    if scope.extra_states is not None and finished:
+        only = (
+            ""
+            if all(each.complete for each in ran)
+            else f" Only {markup.text(', '.join(finished))} finished it."
+        )
+        extra = figures.count(scope.extra_states, "state")
+        sentences.append(
+            f"The suite is complete for splitters with the model's classes and up to {extra} more.{only}"
+        )
+    return " ".join(sentences)
 
 
-def _detail(verdict: Verdict) -> str:
+def _detail(found: Verification, verdict: Verdict) -> str:
     details = []
     if verdict.is_reference:
         details.append("gave the right splits, so nothing checked it")
@@ -62,16 +148,22 @@ def _detail(verdict: Verdict) -> str:
         details.append(verdict.reason)
     if verdict.stopped_in:
         details.append(f"stopped in {verdict.stopped_in}")
-    if verdict.drifting:
-        details.append(("" if verdict.status is Status.DRIFT else f"{Status.DRIFT} on ") + drift(verdict))
-    if verdict.approximate and verdict.status is not Status.UNSUPPORTED:
+    elif verdict.status == "ok" and verdict.texts and not verdict.complete:
+        details.append("as far as checked")
+    if verdict.drifting_code_points:
+        details.append(("" if result(verdict) == DRIFT else f"{DRIFT} on ") + drift(found, verdict))
+    if found.engine(verdict.engine).approximate and verdict.status != "unsupported":
         details.append("approximate, so no part of the exit status")
     return "; ".join(details)
 
 
-def _cause(cause: Cause, engine: str) -> list[str]:
+def _cause(cause: Cause, engine: str, inputs: str) -> list[str]:
     seen = f", as with {_some_code_points(cause.code_points)}" if cause.code_points else ""
     lines = [f"- {markup.text(cause.summary)}{seen} (found in {markup.text(cause.part)})"]
+    if cause.inputs_hit:
+        lines.append(
+            f"  - hits {cause.inputs_hit:,} of {inputs}, in {figures.count(cause.lines_hit, 'line')}"
+        )
     if cause.text is None:
         return lines
     if len(cause.text) <= _SHOWN_CHARACTERS:
@@ -79,15 +171,13 @@ def _cause(cause: Cause, engine: str) -> list[str]:
             f"  - text: {markup.pieces([cause.text])} ({display.code_points(cause.text) or 'empty'})"
         )
     else:
-        lines.append(
-            f"  - text of {figures.count(len(cause.text.encode()), 'byte')}: {_abridged(cause.text)}"
-        )
-        if cause.mismatch:
-            encoded, offset = cause.text.encode(), cause.mismatch.offset
+        encoded = cause.text.encode(errors="replace")
+        lines.append(f"  - text of {figures.count(len(encoded), 'byte')}: {_abridged(cause.text)}")
+        if (offset := cause.offset) is not None:
             near = encoded[max(0, offset - 4) : offset + 4].decode(errors="ignore")
             lines.append(f"  - the splits part at byte {offset:,}, amid {display.code_points(near)}")
-    if cause.mismatch:
-        for name, pieces in (("right", cause.mismatch.expected), (engine, cause.mismatch.actual)):
+    if cause.expected is not None and cause.actual is not None:
+        for name, pieces in (("right", cause.expected), (engine, cause.actual)):
             lines.append(f"  - {markup.text(name)}: {markup.pieces(pieces) or 'no pieces'}")
     return lines
 
@@ -104,11 +194,11 @@ def _abridged(text: str) -> str:
 
 
 def _ends(text: str) -> str:
-    if len(text) <= 2 * _SHOWN_CHARACTERS:
+    if len(text) <= 2 * _SHOWN_CHARACTERS + 24:
         return markup.pieces([text]) if text else ""
     return f"{markup.pieces([text[:_SHOWN_CHARACTERS]])} … {markup.pieces([text[-_SHOWN_CHARACTERS:]])}"
 
 
-def _some_code_points(codes: set[int] | frozenset[int], most: int = _SHOWN_CODE_POINTS) -> str:
-    shown = display.code_points("".join(map(chr, sorted(codes)[:most])))
+def _some_code_points(codes: Sequence[int], most: int = _SHOWN_CODE_POINTS) -> str:
+    shown = display.code_points("".join(map(chr, codes[:most])))
     return f"{shown} …" if len(codes) > most else shown

@@ -11,12 +11,24 @@ from pydantic import ValidationError
 from pretok_bench.errors import InputError
 from pretok_bench.results.record import Saved
 from pretok_bench.results.run import Run
+from pretok_bench.results.stress import Stress
+from pretok_bench.results.verification import Verification
 
 FORMAT = 1
 MAX_FILE_BYTES = 64 << 20
-KINDS: dict[str, type[Saved]] = {"split": Run, "encode": Run}
+KINDS: dict[str, type[Saved]] = {"split": Run, "encode": Run, "verify": Verification, "stress": Stress}
 
 S = TypeVar("S", bound=Saved)
+
+
+def check_writable(path: Path) -> None:
+    folder = path.resolve().parent
+    if path.exists() and not path.is_file():
+        raise InputError(f"cannot write {path}: it is not a regular file")
+    if not folder.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {folder}")
+    if not os.access(folder, os.W_OK):
+        raise InputError(f"cannot write {path}: the folder is read-only")
 
 
 def save(saved: Saved, path: str | os.PathLike[str]) -> None:

@@ -1,12 +1,18 @@
 """Comparing whole span arrays."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pretok_bench.workers.batch import Batch, Spans, Splits
 
+Split = Callable[[Batch], Splits]
+
+_ALL_PIECES_UP_TO_BYTES = 60
 _PIECES_BEFORE = 2
 _PIECES_AFTER = 3
 _SHOWN_PIECE_CHARS = 60
@@ -22,6 +28,61 @@ class Mismatch:
     expected: list[str]
     actual: list[str]
     expected_has_edge: bool = field(default=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A batch, both splits, and the indices of the texts on which they differ."""
+
+    batch: Batch
+    expected: Splits
+    actual: Splits
+    wrong: list[int]
+
+    @classmethod
+    def of(cls, batch: Batch, right: Split, given: Split) -> Self:
+        expected, actual = right(batch), given(batch)
+        return cls(batch, expected, actual, list(differing_texts(batch, expected, actual)))
+
+    def mismatch(self, index: int) -> Mismatch:
+        """With all the pieces, if the text is short."""
+        found, text = mismatch_in(self.batch, self.expected, self.actual, index), self.batch[index]
+        if len(text) > _ALL_PIECES_UP_TO_BYTES:
+            return found
+        return replace(
+            found, expected=pieces(text, self.expected[index]), actual=pieces(text, self.actual[index])
+        )
+
+    def wrong_edges(self) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.bool_]]:
+        """Each piece edge that only one split has: its place in the batch, its text, if it is expected."""
+        size, bounds = len(self.batch.data), self.batch.bounds
+        # With a spare place after each text, the end of one is not the start of the next.
+        starts = bounds[:-1] + np.arange(len(self.batch))
+        edges = np.zeros((2, size + len(self.batch)), np.uint8)
+        for marks, splits in zip(edges, (self.expected, self.actual), strict=True):
+            spans = splits.spans + np.repeat(starts, np.diff(splits.rows))[:, None]
+            marks[spans[:, 0]] |= 1
+            marks[spans[:, 1]] |= 2
+        places = np.flatnonzero(edges[0] != edges[1])
+        indices = np.searchsorted(starts, places, side="right") - 1
+        kept = np.isin(indices, self.wrong)
+        places, indices = places[kept], indices[kept]
+        return places - indices, indices, edges[0, places] > edges[1, places]
+
+
+def batch_of(texts: Iterable[str]) -> Batch:
+    return Batch.of([text.encode() for text in texts])
+
+
+def shapes(split: Split, texts: Sequence[str]) -> list[list[int]]:
+    """Each text's piece edges by character, so that the splits of different texts can be compared."""
+    splits = split(batch := batch_of(texts))
+    is_lead = np.append(np.frombuffer(batch.data, np.uint8) & 0xC0 != 0x80, True)
+    # Two to a character, and an odd number inside one.
+    numbers = 2 * np.cumsum(is_lead) + ~is_lead
+    starts = np.repeat(batch.bounds[:-1], np.diff(splits.rows))[:, None]
+    edges = (numbers[splits.spans + starts] - numbers[starts]).ravel().tolist()
+    return [edges[2 * first : 2 * last] for first, last in pairwise(splits.rows.tolist())]
 
 
 def differing_texts(batch: Batch, expected: Splits, actual: Splits) -> Iterator[int]:

@@ -10,13 +10,13 @@ from pretok_bench.automata.marked import DEAD, Mark, MarkedDfa
 Word = tuple[int, ...]
 
 _MOST_SUFFIXES = 64
-_MOST_CONTEXT_STATES = 256
+_MOST_FRAME_STATES = 256
 _MOST_SEPARATORS = 24
 _NO_MARKING = -1
 
 
 @dataclass(frozen=True)
-class Context:
+class Frame:
     """What to put around a character to see its class in the split."""
 
     before: Word
@@ -39,13 +39,13 @@ class Probes:
         self.suffixes = list(self._outcomes)
         """Any two states accept different markings of one of these, if `tells_all_states`."""
 
-    def contexts(self, label: int) -> tuple[list[Context], bool]:
-        """A few contexts in which no other class splits as this one does, and whether they tell all apart."""
-        states = list(self._access)[:_MOST_CONTEXT_STATES]
+    def frames(self, class_id: int) -> tuple[list[Frame], bool]:
+        """A few frames in which no other class splits as this one does, and whether they tell all apart."""
+        states = list(self._access)[:_MOST_FRAME_STATES]
         outcomes = np.array([self._before(outcome, states) for outcome in self._outcomes.values()])
-        differs = outcomes != outcomes[:, :, [label]]
+        differs = outcomes != outcomes[:, :, [class_id]]
         lengths = np.add.outer([*map(len, self.suffixes)], [len(self._access[state]) for state in states])
-        rivals = set(range(self.class_count)) - {label}
+        rivals = set(range(self.class_count)) - {class_id}
         found = []
         while rivals:
             gains = differs[:, :, sorted(rivals)].sum(axis=2) / (lengths + 4)
@@ -53,15 +53,15 @@ class Probes:
             if not gains[suffix, state]:
                 break
             told = {rival for rival in rivals if differs[suffix, state, rival]}
-            context, told = self._chained(self._access[states[state]], label, self.suffixes[suffix], told)
-            found.append(context)
+            frame, told = self._chained(self._access[states[state]], class_id, self.suffixes[suffix], told)
+            found.append(frame)
             rivals -= told
-        return found or [Context((label,), (), chains=True)], not rivals
+        return found or [Frame((class_id,), (), chains=True)], not rivals
 
-    def _chained(self, before: Word, label: int, after: Word, rivals: set[int]) -> tuple[Context, set[int]]:
-        best = Context(before, after, chains=False), set[int]()
+    def _chained(self, before: Word, class_id: int, after: Word, rivals: set[int]) -> tuple[Frame, set[int]]:
+        best = Frame(before, after, chains=False), set[int]()
         for separator in [(), *((other,) for other in range(self.class_count))][:_MOST_SEPARATORS]:
-            right = (*before, label, *after, *separator)
+            right = (*before, class_id, *after, *separator)
             expected = self._dfa.marks(right * 3)
             wrong = {rival: (*before, rival, *after, *separator) for rival in rivals}
             told = {
@@ -70,7 +70,7 @@ class Probes:
                 if self._dfa.marks(right + unit + right) != expected != self._dfa.marks(unit * 3)
             }
             if len(told) > len(best[1]):
-                best = Context(before, after + separator, chains=True), told
+                best = Frame(before, after + separator, chains=True), told
             if told == rivals:
                 break
         return best[0], best[1] or rivals
@@ -79,10 +79,10 @@ class Probes:
         access: dict[int, Word] = {0: ()}
         queue = [0]
         for state in queue:
-            for label, targets in enumerate(self._table[state].tolist()):
+            for class_id, targets in enumerate(self._table[state].tolist()):
                 for target in targets:
                     if target != DEAD and target not in access:
-                        access[target] = (*access[state], label)
+                        access[target] = (*access[state], class_id)
                         queue.append(target)
         return access
 
@@ -95,14 +95,14 @@ class Probes:
         blocks = np.unique(outcomes[()], return_inverse=True)[1]
         queue: list[Word] = [()]
         for suffix in queue:
-            for label, column in enumerate(self._before(outcomes[suffix], slice(None)).T):
+            for class_id, column in enumerate(self._before(outcomes[suffix], slice(None)).T):
                 outcome = np.unique(column, return_inverse=True)[1] + _NO_MARKING
                 finer = np.unique(blocks * (len(blocks) + 1) + outcome, return_inverse=True)[1]
                 if finer.max() > blocks.max():
                     if len(queue) == _MOST_SUFFIXES:
                         return outcomes, False
-                    blocks, outcomes[label, *suffix] = finer, outcome
-                    queue.append((label, *suffix))
+                    blocks, outcomes[class_id, *suffix] = finer, outcome
+                    queue.append((class_id, *suffix))
         return outcomes, True
 
     def _before(self, outcome: Array, states: list[int] | slice) -> Array:

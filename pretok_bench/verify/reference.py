@@ -1,66 +1,74 @@
-"""The right split of a text: what the dialect's own engine makes of the model under Unicode 16."""
+"""The right split of a text: what the dialect's own engine makes of the model under our Unicode version."""
 
+import math
 import threading
+from collections.abc import Iterator
 from contextlib import ExitStack
-from functools import cache
 from typing import Self
 
-from pretok_bench.engines.registry import EngineSpec, known_engines
+from pretok_bench.engines.registry import EngineSpec, known_engines, load_engine
 from pretok_bench.models.chain import Model
-from pretok_bench.syntax.dialect import Dialect
-from pretok_bench.unicode import sets
-from pretok_bench.unicode.charset import CharSet
-from pretok_bench.verify.compare import first_mismatch
+from pretok_bench.unicode import VERSION, versions
+from pretok_bench.verify import drift
 from pretok_bench.workers.batch import Batch, Splits
 from pretok_bench.workers.worker import DEFAULT_TIMEOUT_S, CallError, Worker
-
-# By length in UTF-8, code points that no Unicode version has assigned.
-_NEVER_ASSIGNED = {2: "\u0378", 3: "\ufdd0", 4: "\U0001fffe"}
-# A lowercase letter up to Unicode 16, and a letter without case from 17 on.
-_RECLASSIFIED = "\u0295"
 
 
 def reference_engines(model: Model) -> list[EngineSpec]:
     """The engines that may give the right split, best first. Ours is never among them.
 
-    The dialect's own engine leads if it is installed and follows Unicode 16, which `regex` need not.
-    The others run a translation.
+    The dialect's own engine leads, unless it is as slow as the interpreter. The others run a translation.
     """
-    names = ["onig", "pcre2", "regex"]
-    if {stage.dialect for stage in model.stages} == {Dialect.FANCY_REGEX}:
-        names.insert(0, "fancy")
     known = known_engines()
-    return [known[name].as_optional() for name in names if name in known]
+    specs = [spec for spec in known.values() if spec.kind == "builtin"]
+    own, *others = {stage.dialect.engine for stage in model.stages} or {""}
+    if own in known and not others and not (known[own] in specs and load_engine(known[own]).interpreted):
+        specs.insert(0, known[own])
+    return [spec.as_optional() for spec in dict.fromkeys(specs)]
 
 
 class Reference:
-    """Asks the next engine only when the one before cannot run the model or hits a limit on a text."""
+    """Asks the next engine only when the one before cannot run the model or hits a limit on a text.
 
-    def __init__(self, model: Model, *, timeout: float = DEFAULT_TIMEOUT_S) -> None:
+    An engine on another version of Unicode is asked last, and only about texts on which the versions agree.
+    """
+
+    def __init__(
+        self, model: Model, *, timeout: float = DEFAULT_TIMEOUT_S, deadline: float = math.inf
+    ) -> None:
         self.engine = ""
         """The name of the engine that gave the last answer."""
-        self.lock = threading.Lock()
-        """For threads that share the reference."""
-        self._model = model
-        self._timeout = timeout
+        self.versions: dict[str, str] = {}
+        """Of each engine that has answered."""
+        self.lock = threading.RLock()
+        self.model = model
+        self._timeout, self._deadline = timeout, deadline
         self._specs = reference_engines(model)
         self._workers: dict[str, Worker] = {}
+        self._unicode: dict[str, str] = {}
         self._stack = ExitStack()
 
+    @property
+    def notes(self) -> list[str]:
+        return [
+            f"{name} follows Unicode {version or 'of an unknown version'}, not {VERSION}, so it is not the "
+            "reference where that could matter"
+            for name, version in self._unicode.items()
+            if version != VERSION
+        ]
+
     def split(self, batch: Batch) -> Splits:
-        failures = []
-        for spec in self._specs:
-            if spec.name not in self._workers:
-                worker = Worker(spec, self._model, timeout=self._timeout)
-                worker.gives_up = False
-                self._workers[spec.name] = self._stack.enter_context(worker)
-            try:
-                splits = self._workers[spec.name].split(batch)
-            except CallError as error:
-                failures.append(f"{spec.name}: {error}")
-            else:
-                self.engine = spec.name
-                return splits
+        failures: list[str] = []
+        with self.lock:
+            for worker in self._fit_for(batch, failures):
+                try:
+                    splits = worker.split(batch)
+                except CallError as error:
+                    failures.append(f"{worker.spec.name}: {error}")
+                else:
+                    self.engine = worker.spec.name
+                    self.versions[self.engine] = worker.description.version if worker.description else ""
+                    return splits
         raise CallError("error", f"no regex engine could give the right split ({'; '.join(failures)})")
 
     def close(self) -> None:
@@ -74,29 +82,34 @@ class Reference:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _fit_for(self, batch: Batch, failures: list[str]) -> Iterator[Worker]:
+        on_other_versions = []
+        for spec in self._specs:
+            try:
+                worker = self._worker(spec)
+            except CallError as error:
+                failures.append(f"{spec.name}: {error}")
+                continue
+            if self._unicode[spec.name] == VERSION:
+                yield worker
+            else:
+                on_other_versions.append(worker)
+        for worker in on_other_versions:
+            version = self._unicode[worker.spec.name]
+            if version in versions.COMPARABLE:
+                is_fit = not drift.stand_ins(batch.data.decode(), drift.drifting(version))
+            else:
+                is_fit = batch.data.isascii()
+            if is_fit:
+                yield worker
+            else:
+                failures.append(f"{worker.spec.name}: it follows another version of Unicode")
 
-@cache
-def newer_code_points() -> CharSet:
-    """Those that Unicode has assigned or reclassified since version 16, as far as `regex` knows."""
-    import regex
-
-    unassigned = "".join(map(chr, sets.unassigned()))
-    return CharSet.of(regex.sub(r"\p{Cn}+", "", unassigned) + _RECLASSIFIED)
-
-
-def newer_stand_ins(text: str) -> dict[int, str]:
-    """For `str.translate`: the text's newer code points, each to one of its length that is unassigned."""
-    newer = newer_code_points()
-    return {ord(char): _NEVER_ASSIGNED[len(char.encode())] for char in set(text) if ord(char) in newer}
-
-
-def drifting_code_points(batch: Batch, worker: Worker, reference: Reference) -> list[int]:
-    """The batch's newer code points, if the worker agrees with the reference once they are replaced."""
-    text = batch.data.decode()
-    stand_ins = newer_stand_ins(text)
-    if not stand_ins:
-        return []
-    cleaned = Batch(text.translate(stand_ins).encode(), batch.bounds)
-    return (
-        [] if first_mismatch(cleaned, reference.split(cleaned), worker.split(cleaned)) else sorted(stand_ins)
-    )
+    def _worker(self, spec: EngineSpec) -> Worker:
+        if spec.name not in self._workers:
+            worker = self._workers[spec.name] = Worker(spec, self.model, timeout=self._timeout)
+            self._stack.enter_context(worker)
+            worker.gives_up, worker.deadline = False, self._deadline
+        if spec.name not in self._unicode:
+            self._unicode[spec.name] = self._workers[spec.name].unicode_version()
+        return self._workers[spec.name]

@@ -1,8 +1,11 @@
 """Making a failing text as short and as plain as it can be while it still fails."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import product
 
 FirstFailing = Callable[[Sequence[str]], str | None]
+
+SHORT_TEXT_CHARACTERS = 15
 
 _MOST_BYTES = 24_000_000
 _BYTES_PER_CALL = 200_000
@@ -21,8 +24,14 @@ class Shrinker:
     def narrow_to(self, position: int) -> None:
         """A shortcut for when the place of the fault is known."""
         text = self.text
-        radii = [radius for radius in (4, 16, 64, 1024) if radius < len(text)]
-        windows = [text[max(0, position - radius) : position + radius] for radius in radii]
+        radii = [radius for radius in (1, 2, 3, 4, 8, 16, 64, 128, 1024) if radius < len(text)]
+        # The least first, as a wider one may hold another fault.
+        reaches = sorted(product(radii, repeat=2), key=sum)
+        windows = [
+            text[max(0, position - back) : position + on]
+            for back, on in reaches
+            if max(back, on) < 8 or back == on
+        ]
         self._try(windows) or self._try(text[: position + radius] for radius in radii)
 
     def shorten(self) -> None:

@@ -11,7 +11,8 @@ from pretok_bench.engines.protocol import Context, Engine, NativeSplitter, Pytho
 from pretok_bench.engines.registry import EngineSpec, load_engine
 from pretok_bench.engines.rewriting import Translations, translations
 from pretok_bench.errors import PretokError, UnsupportedError
-from pretok_bench.models.chain import Model
+from pretok_bench.models.chain import Behavior, Model, Stage
+from pretok_bench.syntax.dialect import Dialect
 from pretok_bench.workers.runners import ManyTextSplitter, NativeRunner, PythonRunner, RawSplits
 from pretok_bench.workers.serve import CallError, describe, peak_rss_bytes, serve
 
@@ -95,6 +96,20 @@ class Host:
         return Compilation(
             tuple(splitter.rewrites), tuple(splitter.notes), classifies, elapsed_ns, batches
         ), translations
+
+    def unicode_version(self) -> str:
+        """Of a regex library: the newest version of whose additions it takes one for assigned."""
+        from pretok_bench.unicode import versions
+
+        assigned = Stage(r"[\p{L}\p{M}\p{N}\p{P}\p{S}]", Dialect.ONIGURUMA, Behavior.REMOVED, invert=True)
+        probe = Host()
+        probe._splitter = self._engine.compile(Model("", (assigned,)), as_written=True)
+        for version in reversed(versions.COMPARABLE):
+            data = "".join(chr(start) for start, _ in versions.added_in(version).ranges).encode()
+            probe.load(data, array("q", [0, len(data)]).tobytes(), 1)
+            if probe._runners[0].split().spans:
+                return version
+        return ""
 
     def load(self, data: bytes, bounds: bytes, threads: int) -> None:
         edges = array("q", bounds)

@@ -23,5 +23,20 @@ SPLITTER(overruns) {
     spans[2 * capacity] = 0;
     return 0;
 }
+/* These two leave a text whole, after a look at a byte that is not theirs. */
+static int64_t whole(uint32_t *spans, size_t len, uint8_t ignored) {
+    spans[0] = 0, spans[1] = len + (ignored & 0);
+    return len > 0;
+}
+SPLITTER(reads_past_the_end) {
+    return whole(spans, len, len && text[len - 1] == '!' ? ((const volatile uint8_t *)text)[len] : 0);
+}
+SPLITTER(reads_before_the_start) {
+    return whole(spans, len, len && text[0] == '!' ? ((const volatile uint8_t *)text)[-1] : 0);
+}
+/* These two keep their count of pieces after the first call. */
+static int calls;
+SPLITTER(moves_its_cut) { return calls++ ? two(spans, 0, 3, 3, len) : two(spans, 0, 2, 2, len); }
+SPLITTER(stops_writing) { return calls++ ? 2 : two(spans, 0, 2, 2, len); }
 SPLITTER(fails) { return -7; }
 SPLITTER(cuts_a_character) { return two(spans, 0, 1, 1, len); }

@@ -92,6 +92,70 @@ def test_a_splitter_that_changes_once_checked_gets_no_time():
 
 
 @pytest.mark.parametrize(
+    "option", [spec("moves_its_cut"), "mine=lib:{}:moves_its_cut", "mine=lib:{}:stops_writing"]
+)
+def test_a_change_that_keeps_the_count_of_pieces_is_caught_too(nonsense, option):
+    with worker_for(option.format(nonsense)) as worker:
+        worker.split(BAD)
+        with pytest.raises(CallError, match="rightly when checked"):
+            worker.time()
+            worker.confirm()
+
+
+@pytest.mark.parametrize("symbol", ["reads_past_the_end", "reads_before_the_start"])
+def test_a_read_outside_the_text_meets_a_guard_page(nonsense, symbol):
+    with worker_for(f"mine=lib:{nonsense}:{symbol}") as worker:
+        assert worker.split(Batch.of([b"a" * 5000, b"", b"b"]), singly=True).spans.tolist() == [
+            [0, 5000],
+            [0, 1],
+        ]
+        with pytest.raises(CallError, match="crashed with SIG"):
+            worker.split(Batch.of([b"a", b"!"]), singly=True)
+
+
+SLOW_COMMAND = (
+    "import sys, time\nfor line in sys.stdin: time.sleep(0.02); print(f'[{line.strip()}]', flush=True)"
+)
+
+
+@pytest.mark.parametrize(
+    ("option", "count"), [(spec("dawdles"), 1200), (f"mine=cmd:{PYTHON} -c {shlex.quote(SLOW_COMMAND)}", 60)]
+)
+def test_a_slow_splitter_is_no_hang(option, count):
+    with worker_for(option) as worker:
+        worker.split(GOOD)
+        worker.timeout = 1
+        assert len(worker.split(Batch.of([b"a"] * count)).spans) == count
+
+
+def test_texts_are_refused_after_two_timeouts_in_a_row():
+    with worker_for(spec("hangs"), timeout=0.1) as worker:
+        assert [failure(worker) for _ in range(3)][1:] == [
+            "timeout: no answer within 0.1 s",
+            "timeout: not run after 2 timeouts in a row",
+        ]
+
+
+@pytest.mark.parametrize("target", ["dir/tokenize.py:split", "dir/json.py:split", "tokenize:split"])
+def test_a_file_named_like_a_standard_module_is_the_users(target, tmp_path, monkeypatch):
+    (tmp_path / "dir").mkdir()
+    for name in ("tokenize.py", "dir/tokenize.py", "dir/json.py"):
+        (tmp_path / name).write_text("import inspect, json\njson.dumps\nsplit = list\n")
+    monkeypatch.chdir(tmp_path)
+    with worker_for(f"mine=py:{target}") as worker:
+        assert worker.split(Batch.of([b"ab"])).spans.tolist() == [[0, 1], [1, 2]]
+
+
+@pytest.mark.parametrize(
+    "target",
+    ["lib:{nonsense}:split_{model}", "lib:{model}.so", "py:json:{model}", "py:{model}_x:f", "cmd:./{model}"],
+)
+def test_what_is_missing_for_one_model_is_unsupported(nonsense, target):
+    with worker_for("mine=" + target.replace("{nonsense}", str(nonsense))) as worker:
+        assert failure(worker).startswith("unsupported: ")
+
+
+@pytest.mark.parametrize(
     ("program", "expected"),
     [
         ("print('Loading...', flush=True); input()", "error: the command printed 'Loading...'"),
@@ -142,6 +206,9 @@ def test_the_examples_split_as_their_pattern_does(tmp_path, monkeypatch):
         ("mine=py:json", "write py:MODULE:FUNCTION"),
         ("mine=py:json:missing", "has no attribute 'missing'"),
         ("mine=cmd:./missing", "not a program"),
+        ("mine=cmd:a 'b", "cannot split the command"),
+        ("mine=lib:missing.so:split_{{model}}", "there is no file missing.so"),
+        ("tiktoken", "only encodes"),
     ],
 )
 def test_an_engine_that_cannot_be_loaded_is_bad_usage(nonsense, option, expected):

@@ -2,9 +2,13 @@ import json
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from pretok_bench import models
-from pretok_bench.verify.compare import pieces
+import pretok_bench
+from pretok_bench import automata, models
+from pretok_bench.verify.compare import batch_of, pieces
+from pretok_bench.verify.differences import splitter_of
 from pretok_bench.verify.reference import Reference
 from pretok_bench.workers.batch import Batch
 
@@ -62,3 +66,53 @@ def test_what_cannot_be_decided_is_refused(run, model, cause):
     status, out, err = run("diff", "gpt2", model)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert cause in err
+
+
+ASCII_ONLY_FOLDING = "regex:" + models.load_model("cl100k").stages[0].regex.replace("(?i:'s|", "'[sS]|(?i:")
+
+
+def test_all_lists_each_kind_once_with_the_gravest_first(run):
+    other = ASCII_ONLY_FOLDING.replace("{1,3}", "{1,2}")
+    status, out, _ = run("diff", "cl100k", other, "--dialect", "oniguruma", "--all", "--format", "json")
+    digits, long_s = json.loads(out)["causes"]
+    assert status == 1
+    assert (digits["text"], digits["a"], digits["b"]) == ("111", ["111"], ["11", "1"])
+    assert (long_s["text"], long_s["a"], long_s["b"]) == ("'ſa", ["'ſ", "a"], ["'ſa"])
+    assert digits["fixtures"] > long_s["fixtures"] == 0
+
+
+@pytest.mark.parametrize(
+    ("ignored", "status"),
+    [
+        ("ſ", 0),
+        ("U+017F", 0),
+        ("xU+80-U+10FFFF", 0),
+        (r"\u{17f}", 0),
+        (r"\p{Ll}", 0),
+        ("é\\n", 1),
+        ("U+110000", 2),
+    ],
+)
+def test_ignored_characters_are_in_no_counterexample(run, ignored, status):
+    found = run("diff", "cl100k", ASCII_ONLY_FOLDING, "--dialect", "oniguruma", "--ignore", ignored)
+    assert found[0] == status
+    assert found[1].startswith(["equal but for", "different", ""][status])
+
+
+def test_pieces_that_look_alike_get_their_offsets(run):
+    for name, regex in (("first", r"\Aa"), ("last", r"a\z")):
+        stage = f"regex = '{regex}'\nbehavior = 'removed'"
+        Path(f"{name}.toml").write_text(f"format = 1\ndialect = 'oniguruma'\n[[stages]]\n{stage}\n")
+    out = run("diff", "first.toml", "last.toml", "--ignore", "U+0-U+60,U+62-U+10FFFF")[1]
+    assert "│a│  at bytes 1..2" in out
+    assert "│a│  at bytes 0..1" in out
+
+
+@pytest.mark.parametrize("name", ["o200k", "bert"])
+@given(texts=st.lists(st.text("aA1 \n's中😀!", max_size=12), max_size=5))
+def test_an_automaton_splits_as_the_kernel_does(name, texts):
+    splitter = pretok_bench.load(name)
+    splits = splitter_of(automata.marked_dfa(models.load_model(name).stages))(batch_of(texts))
+    assert [splits[index].tolist() for index in range(len(texts))] == [
+        splitter.spans(t).tolist() for t in texts
+    ]

@@ -1,7 +1,6 @@
 """The suite against diff: PCRE2 runs each mutant, and neither side of the comparison is our automaton."""
 
 from collections import Counter
-from itertools import islice
 
 import pytest
 from mutants import MAIN_MODELS, mutants
@@ -10,8 +9,8 @@ from split_oracles import IS_FULL_RUN
 from pretok_bench import automata, models
 from pretok_bench.engines.registry import select_engines
 from pretok_bench.verify.compare import first_mismatch
-from pretok_bench.verify.reference import newer_code_points
-from pretok_bench.verify.run import batches
+from pretok_bench.verify.drift import newer_code_points
+from pretok_bench.verify.schedule import batches
 from pretok_bench.verify.suite import Suite
 from pretok_bench.workers.worker import Worker
 
@@ -35,19 +34,31 @@ class Answers:
             yield answer
 
 
+def some_mutants(name):
+    """Of those that `diff` calls equal, a quick run takes only one, as each goes through the whole suite."""
+    wanted = Counter(different=3, equal=int(name == "gpt2"))
+    for mutant, counterexample in mutants(name):
+        kind = "different" if counterexample else "equal"
+        if IS_FULL_RUN or wanted[kind] > 0:
+            wanted[kind] -= 1
+            yield mutant, kind
+        if not (IS_FULL_RUN or +wanted):
+            return
+
+
 @pytest.mark.parametrize("name", MAIN_MODELS)
 def test_the_suite_catches_exactly_the_mutants_that_diff_calls_different(name):
     model = models.load_model(name)
     counts, misjudged = Counter(), []
     with Worker(PCRE2, model) as original:
         answers = Answers(model, original)
-        for mutant, counterexample in islice(mutants(name), None if IS_FULL_RUN else 3):
+        for mutant, kind in some_mutants(name):
             with Worker(PCRE2, mutant) as worker:
                 is_caught = any(first_mismatch(batch, right, worker.split(batch)) for batch, right in answers)
-            counts["different" if counterexample else "equal"] += 1
-            if is_caught != (counterexample is not None):
-                misjudged.append((mutant.name, counterexample))
-    print(name, dict(counts))
+            counts[kind] += 1
+            if is_caught != (kind == "different"):
+                misjudged.append((mutant.name, kind))
     assert not misjudged, misjudged
-    assert counts["different"] >= (50 if IS_FULL_RUN else 1)
-    assert counts["equal"] or not IS_FULL_RUN
+    assert counts["different"] >= (50 if IS_FULL_RUN else 3)
+    if IS_FULL_RUN or name == "gpt2":
+        assert counts["equal"]

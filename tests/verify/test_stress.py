@@ -22,7 +22,10 @@ def test_growth_the_worst_run_and_the_ratio_come_from_the_times(monkeypatch):
     monkeypatch.setattr(stress, "_best_pass_ns", fake_pass_ns)
     monkeypatch.setattr(stress, "_SECONDS_PER_SIZE", 3600)
     engines = select_engines(["fsm", "fsm-scalar", "onig"])
-    found = stress.stress(models.load_model(WORDS), engines, stress.ladder(10**6), 10, lambda: None)
+    sizes = stress.ladder(10**6)
+    stress.stress(
+        models.load_model(WORDS), engines, sizes, 10, found := stress.blank_stress(sizes), lambda: None
+    )
     rows = {
         line.split()[1]: " ".join(line.split()) for line in render(found).splitlines() if line[:2] == "| "
     }
@@ -36,9 +39,18 @@ def test_the_size_of_a_limit_is_bracketed(run):
         "def split(text):\n    if ' ' * 3000 in text:\n        raise RecursionError\n    return [text]\n"
     )
     status, out, _ = run(
-        "stress", "--model", WORDS, "--engine", "mine=py:limited:split", "--max-size", "10kB"
+        "stress",
+        "--model",
+        WORDS,
+        "--engine",
+        "mine=py:limited:split",
+        "--max-size",
+        "10kB",
+        "--json",
+        "s.json",
     )
     assert status == 1
+    assert run("report", "s.json")[:2] == (0, out)
     assert "RecursionError" in out
     assert "between 2.74 kB and 3.16 kB of `␣`…" in out
 

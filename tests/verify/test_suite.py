@@ -5,8 +5,9 @@ import pytest
 from pretok_bench import automata, models
 from pretok_bench.automata.marked import DEAD
 from pretok_bench.unicode.charset import ANY, CharSet
+from pretok_bench.verify.examples import guiding_dfa
 from pretok_bench.verify.probes import Probes
-from pretok_bench.verify.suite import Suite, guiding_dfa
+from pretok_bench.verify.suite import Suite
 
 
 def dfa_of(name):
@@ -15,34 +16,34 @@ def dfa_of(name):
 
 def accepted_markings(dfa, state, word):
     ways = [(state, ())]
-    for label in word:
+    for class_id in word:
         ways = [
             (target, (*marks, mark))
             for at, marks in ways
-            for mark, target in enumerate(dfa.transitions[at, label].tolist())
+            for mark, target in enumerate(dfa.transitions[at, class_id].tolist())
             if target != DEAD
         ]
     return tuple(marks for at, marks in ways if dfa.accepting[at])
 
 
 @pytest.mark.parametrize("name", ["gpt2", "o200k", "deepseek", "clip", "bert"])
-def test_the_suffixes_tell_all_states_apart_and_the_contexts_all_classes(name):
+def test_the_suffixes_tell_all_states_apart_and_the_frames_all_classes(name):
     dfa = dfa_of(name)
     probes = Probes(dfa)
     states = range(len(dfa.accepting))
     signatures = {tuple(accepted_markings(dfa, state, word) for word in probes.suffixes) for state in states}
     assert len(signatures) == len(states)
     assert all(any(signature) for signature in signatures)
-    for label in range(probes.class_count):
-        contexts, is_complete = probes.contexts(label)
+    for class_id in range(probes.class_count):
+        frames, is_complete = probes.frames(class_id)
         assert is_complete
-        for rival in set(range(probes.class_count)) - {label}:
-            assert any(tells(dfa, context, label, rival) for context in contexts)
+        for rival in set(range(probes.class_count)) - {class_id}:
+            assert any(tells(dfa, frame, class_id, rival) for frame in frames)
 
 
-def tells(dfa, context, label, rival):
-    right, wrong = ((*context.before, each, *context.after) for each in (label, rival))
-    around = right if context.chains else ()
+def tells(dfa, frame, class_id, rival):
+    right, wrong = ((*frame.before, each, *frame.after) for each in (class_id, rival))
+    around = right if frame.chains else ()
     return accepted_markings(dfa, 0, around + right + around) != accepted_markings(
         dfa, 0, around + wrong + around
     )
@@ -58,8 +59,10 @@ def test_every_code_point_is_in_the_suite():
 def test_a_class_that_shows_only_at_the_end_of_a_text_gets_texts_of_its_own():
     dfa = automata.marked_dfa(models.from_regexes([r"[bc]\z"], "oniguruma").stages)
     probes = Probes(dfa)
-    for label, rival in product(range(2), repeat=2):
-        assert label == rival or any(tells(dfa, each, label, rival) for each in probes.contexts(label)[0])
+    for class_id, rival in product(range(2), repeat=2):
+        assert class_id == rival or any(
+            tells(dfa, each, class_id, rival) for each in probes.frames(class_id)[0]
+        )
 
 
 def test_a_large_automaton_is_sampled_and_claims_no_guarantee():

@@ -10,20 +10,8 @@ from split_oracles import IS_FULL_RUN
 from pretok_bench import models, tables
 from pretok_bench.testing import assert_splits_like
 from pretok_bench.unicode import sets
-from pretok_bench.verify.suite import Suite
 
 GPT2 = regex.compile(models.load_model("gpt2").stages[0].regex).findall
-
-
-@pytest.fixture
-def only(monkeypatch):
-    """Narrows the suite to some of its parts, for tests that are not about its strength."""
-    parts = Suite.parts
-
-    def narrow(*names):
-        monkeypatch.setattr(Suite, "parts", lambda suite: {name: parts(suite)[name] for name in names})
-
-    return narrow
 
 
 def complaint(splitter, model, **options):
@@ -44,7 +32,9 @@ def test_right_engines_pass_the_whole_suite(run):
     assert "against the splits of onig" in out
 
 
-def test_a_cut_at_each_4096th_byte_is_caught_and_shrunk():
+def test_a_cut_at_each_4096th_byte_is_caught_and_shrunk(only):
+    only("boundaries")
+
     def in_pages(text):
         data, pieces = text.encode(), []
         while data:
@@ -179,7 +169,7 @@ def test_a_model_without_an_automaton_is_still_checked(run, only):
 def test_a_broken_splitter_is_a_row_and_the_others_go_on(run, only, function, reason):
     only("literals")
     engines = ("--engine", faulty_splitters.spec(function), "--engine", "fsm", "--timeout", 0.5)
-    status, out, _ = run("verify", "--model", WORDS, "--fixture", "eng*", *engines)
+    status, out, _ = run("verify", "--model", WORDS, *engines)
     assert status == 1
     assert reason in row(out, "mine")
     assert "| ok " in row(out, "fsm")

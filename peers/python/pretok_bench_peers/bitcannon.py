@@ -1,20 +1,19 @@
 """bitcannon, the SIMD splitter of Hugging Face tokenizers 1.0."""
 
-from pretok_bench.engines import Behavior, Engine, Model, NativeSplitter
-from pretok_bench.models import builtins
+from pretok_bench.engines import Engine, Model, NativeSplitter
 from pretok_bench_peers import _native
-from pretok_bench_peers.grammars import from_catalogue, recognise
+from pretok_bench_peers.grammars import from_catalogue, grammar_of, pre_tokenizer
 from pretok_bench_peers.handles import BUILD, native_splitter
 
 # Each grammar of src/bitstreams.rs, and what tokenizers 1.0 runs it for.
 GRAMMARS = {
     **from_catalogue("gpt2", "cl100k", "o200k", "deepseek", "qwen2", "tekken", "kimi-k2", "bert"),
-    "whitespace": (builtins.WHITESPACE,),
-    "whitespace-split": (builtins.WHITESPACE_SPLIT,),
-    "digits": (builtins.digits(individual=False),),
-    "individual-digits": (builtins.digits(individual=True),),
-    "punctuation": (builtins.punctuation(Behavior.ISOLATED),),
-    "punctuation-removed": (builtins.punctuation(Behavior.REMOVED),),
+    "whitespace": pre_tokenizer("Whitespace"),
+    "whitespace-split": pre_tokenizer("WhitespaceSplit"),
+    "digits": pre_tokenizer("Digits", individual_digits=False),
+    "individual-digits": pre_tokenizer("Digits", individual_digits=True),
+    "punctuation": pre_tokenizer("Punctuation", behavior="Isolated"),
+    "punctuation-removed": pre_tokenizer("Punctuation", behavior="Removed"),
 }
 
 
@@ -26,5 +25,5 @@ class Bitcannon(Engine):
         return f"{_native.bitcannon_instruction_sets()}; scratch reused; {BUILD}"
 
     def compile(self, model: Model, *, as_written: bool = False) -> NativeSplitter:
-        grammar = recognise(model, GRAMMARS, "bitcannon")
+        grammar = grammar_of(model, GRAMMARS, "bitcannon")
         return native_splitter(lambda: _native.bitcannon(grammar), classifies=True)

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from pretok_bench.engines import Behavior, Engine, Model, NativeSplitter, Stage, UnsupportedError
-from pretok_bench.engines.rewriting import rewrites, stages_for
+from pretok_bench.engines import Behavior, Engine, Model, NativeSplitter, Stage, UnsupportedError, translate
 from pretok_bench_peers import _native
 from pretok_bench_peers.handles import BUILD, native_splitter
 
@@ -28,6 +27,8 @@ def _spec(stage: Stage) -> _StageSpec:
 
 
 class Fancy(Engine):
+    regex_library = True
+
     def version(self) -> str:
         return _native.FANCY_VERSION
 
@@ -35,10 +36,12 @@ class Fancy(Engine):
         return f"default stack and backtrack limits; a regex per thread; {BUILD}"
 
     def compile(self, model: Model, *, as_written: bool = False) -> NativeSplitter:
-        stages = stages_for(model, "fancy", as_written)
+        stages = translate(model, "fancy", as_written=as_written)
+        regexes = tuple(stage.regex for stage in stages)
+        rewrites = () if regexes == tuple(stage.regex for stage in model.stages) else regexes
         specs = [_spec(stage) for stage in stages]
         try:
-            return native_splitter(lambda: _native.fancy(specs), rewrites=rewrites(model, stages))
+            return native_splitter(lambda: _native.fancy(specs), rewrites=rewrites)
         except ValueError as error:
             cause = " ".join(str(error).split())
             raise UnsupportedError(f"fancy-regex refuses the regex: {cause}") from error

@@ -2,32 +2,26 @@
 
 from collections.abc import Mapping
 
-from pretok_bench import models
-from pretok_bench.engines import Model, Stage, UnsupportedError
+from pretok_bench.engines import Model, Stage, UnsupportedError, load_model, recognize
 
 Chain = tuple[Stage, ...]
 
 
 def from_catalogue(*names: str) -> dict[str, Chain]:
-    return {name: models.load_model(name).stages for name in names}
+    return {name: load_model(name).stages for name in names}
 
 
-def recognise(model: Model, grammars: Mapping[str, Chain], engine: str) -> str:
-    """The name of the grammar that splits every text as the model does."""
-    for name, chain in grammars.items():
-        if chain == model.stages:
-            return name
-    # Imported late, to keep numpy out of the memory that the engine is charged with.
-    from pretok_bench import automata
+def pre_tokenizer(kind: str, **options: object) -> Chain:
+    """One that Hugging Face tokenizers has built in."""
+    return load_model({"type": kind, **options}).stages
 
+
+def grammar_of(model: Model, grammars: Mapping[str, Chain], engine: str) -> str:
     refusal = f"{engine} has only fixed grammars, and this model"
     try:
-        wanted = automata.marked_dfa(model.stages)
+        name = recognize(model, grammars)
     except UnsupportedError as error:
         raise UnsupportedError(f"{refusal} cannot be compared with them: {error}") from error
-    # The likeliest come first, as each that is tried has to be compiled.
-    spellings = {stage.regex for stage in model.stages}
-    for name in sorted(grammars, key=lambda name: grammars[name][-1].regex not in spellings):
-        if automata.shortest_difference(wanted, automata.marked_dfa(grammars[name])) is None:
-            return name
-    raise UnsupportedError(f"{refusal} splits like none of them")
+    if name is None:
+        raise UnsupportedError(f"{refusal} splits like none of them")
+    return name

@@ -2,7 +2,7 @@
 
 from pretok_bench.engines import Engine, Model, NativeSplitter
 from pretok_bench_peers import _native
-from pretok_bench_peers.grammars import from_catalogue, recognise
+from pretok_bench_peers.grammars import from_catalogue, grammar_of
 from pretok_bench_peers.handles import BUILD, native_splitter
 
 GRAMMARS = from_catalogue("gpt2", "cl100k", "o200k")
@@ -19,5 +19,5 @@ class Logos(Engine):
         return BUILD
 
     def compile(self, model: Model, *, as_written: bool = False) -> NativeSplitter:
-        grammar = recognise(model, GRAMMARS, "logos")
+        grammar = grammar_of(model, GRAMMARS, "logos")
         return native_splitter(lambda: _native.logos(grammar))

@@ -2,10 +2,13 @@
 
 import base64
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 from pretok_bench.errors import UnsupportedError
+from pretok_bench.models.chain import Behavior, Model, Stage
 
 Document = dict[str, Any]
 
@@ -15,6 +18,10 @@ _CHARACTERS = {byte: byte for byte in _VISIBLE} | {
     byte: 0x100 + index for index, byte in enumerate(sorted({*range(256)} - {*_VISIBLE}))
 }
 _BYTES = {chr(character): byte for byte, character in _CHARACTERS.items()}
+
+
+def spelled(token: bytes) -> str:
+    return token.decode("latin-1").translate(_CHARACTERS)
 
 
 def steps(component: Any) -> Iterator[Document]:
@@ -64,10 +71,7 @@ def tiktoken_file(ranks: Mapping[bytes, int]) -> bytes:
 
 def document_of(ranks: Mapping[bytes, int], special: Mapping[str, int], regexes: Sequence[str]) -> Document:
     """A tokenizer.json that encodes as the ranks do, after Isolated splits by Oniguruma regexes."""
-    vocabulary = {
-        token.decode("latin-1").translate(_CHARACTERS): rank
-        for token, rank in sorted(ranks.items(), key=lambda item: item[1])
-    }
+    vocabulary = {spelled(token): rank for token, rank in sorted(ranks.items(), key=lambda item: item[1])}
     # Ranks merge any two neighbours that make a token, so every way to halve a token is a merge.
     merges = []
     for token in vocabulary:
@@ -97,3 +101,21 @@ def document_of(ranks: Mapping[bytes, int], special: Mapping[str, int], regexes:
         "decoder": byte_level,
         "model": {"type": "BPE", "ignore_merges": True, "vocab": vocabulary, "merges": merges},
     }
+
+
+def only_stage(split: Model | None) -> Stage:
+    """tiktoken keeps the matches of one regex, and nothing between them."""
+    from pretok_bench import automata
+
+    if not split or len(split.stages) != 1:
+        raise UnsupportedError("it splits by exactly one regex, and this model does not")
+    (stage,) = split.stages
+    matches_only = replace(stage, behavior=Behavior.REMOVED, invert=True)
+    is_alike = stage == matches_only or (stage.behavior, stage.invert) == (Behavior.ISOLATED, False)
+    # Where the automaton cannot decide, the comparison of ids will.
+    with suppress(UnsupportedError):
+        dfas = automata.marked_dfa((stage,)), automata.marked_dfa((matches_only,))
+        is_alike = automata.shortest_difference(*dfas) is None
+    if not is_alike:
+        raise UnsupportedError("it keeps only a regex's matches, and this model keeps the text between them")
+    return stage

@@ -3,18 +3,17 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pretok_bench import automata, models, syntax
+from pretok_bench import models, syntax
 from pretok_bench.engines.encoders import byte_level
 from pretok_bench.engines.encoders.adapters import Files
 from pretok_bench.engines.encoders.byte_level import Document
 from pretok_bench.errors import ModelError, UnsupportedError
 from pretok_bench.measure.encode.added_tokens import beyond_ranks
 from pretok_bench.measure.encode.libraries import Library, LibraryWorker
-from pretok_bench.models import Behavior, Model
+from pretok_bench.models import Model
 from pretok_bench.models.formats.reading import read_text
 from pretok_bench.models.formats.tokenizer_json import MAX_FILE_BYTES
 from pretok_bench.workers.process import CallError
@@ -85,7 +84,7 @@ def load_vocabulary(spec: str, folder: Path, libraries: Sequence[Library]) -> Vo
     )
     try:
         Path(files["ranks"]).write_bytes(byte_level.tiktoken_file(byte_level.ranks_of(document)))
-        stage = _only_stage(split)
+        stage = byte_level.only_stage(split)
         for engine in ("fancy", "pcre2"):
             files["patterns"][engine] = syntax.translate(stage.regex, stage.dialect, engine)
     except UnsupportedError as error:
@@ -147,19 +146,3 @@ def _switch_off_extras(document: Document) -> list[str]:
         if holder.get(key):
             holder[key] = None
     return notes
-
-
-def _only_stage(split: Model | None) -> models.Stage:
-    """tiktoken keeps the matches of one regex, and nothing between them."""
-    if not split or len(split.stages) != 1:
-        raise UnsupportedError("it splits by exactly one regex, and this model does not")
-    (stage,) = split.stages
-    matches_only = replace(stage, behavior=Behavior.REMOVED, invert=True)
-    is_alike = stage == matches_only or (stage.behavior, stage.invert) == (Behavior.ISOLATED, False)
-    # Where the automaton cannot decide, the comparison of ids will.
-    with suppress(UnsupportedError):
-        dfas = automata.marked_dfa((stage,)), automata.marked_dfa((matches_only,))
-        is_alike = automata.shortest_difference(*dfas) is None
-    if not is_alike:
-        raise UnsupportedError("it keeps only a regex's matches, and this model keeps the text between them")
-    return stage

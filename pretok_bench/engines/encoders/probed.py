@@ -1,0 +1,190 @@
+"""A tokenizer library as an engine: one that we know by name, or the user's through `ids:`."""
+
+import importlib
+import importlib.metadata
+import importlib.util
+import json
+import os
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pretok_bench import syntax
+from pretok_bench.engines.encoders import adapters, byte_level
+from pretok_bench.engines.encoders.probe_vocabulary import Encode, Guess, ProbeVocabulary, pieces_of
+from pretok_bench.engines.protocol import Engine, PythonSplitter
+from pretok_bench.engines.user_py import find_function
+from pretok_bench.errors import UnsupportedError
+from pretok_bench.models import builtins
+from pretok_bench.models.chain import Behavior, Model
+from pretok_bench.splitter import Splitter
+from pretok_bench.syntax.dialect import Dialect
+from pretok_bench.workers.runners import ManyTextSplitter
+from pretok_bench.workers.serve import CallError, describe
+
+_NOTE = (
+    "seen through a probe vocabulary, on a lighter suite: that leaves out most code points and very long "
+    "texts, and cannot see code that runs only for a built-in vocabulary, special tokens or a normalizer"
+)
+_BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True}
+
+
+class _Probed(Engine):
+    ranked = False
+
+    def settings(self) -> str:
+        return "through a probe vocabulary; checked, not timed"
+
+    def compile(self, model: Model, *, as_written: bool = False) -> PythonSplitter:
+        load = partial(self._load, self._loader(model, as_written))
+        split_many = partial(pieces_of, load=load, guess=_guess(model))
+        try:
+            vocabulary = ProbeVocabulary()
+            vocabulary.add_character("é")
+            load(vocabulary)
+        except CallError as error:
+            raise UnsupportedError(error.reason) from error
+        return ManyTextSplitter(
+            split=lambda text: split_many([text])[0], split_many=split_many, notes=(_NOTE,)
+        )
+
+    def _loader(self, model: Model, as_written: bool) -> Callable[[ProbeVocabulary, Path], Encode]:
+        raise NotImplementedError
+
+    @staticmethod
+    def _load(loader: Callable[[ProbeVocabulary, Path], Encode], vocabulary: ProbeVocabulary) -> Encode:
+        # A new path each time, as a library may remember what it has loaded.
+        with tempfile.TemporaryDirectory(prefix="pretok-bench-") as folder:
+            try:
+                return loader(vocabulary, Path(folder))
+            except Exception as error:  # Each library refuses a model with an error of its own.
+                cause = describe(error).partition("\n")[0].removeprefix("NotImplementedError: ")
+                raise CallError("unsupported", f"it will not load the probe vocabulary: {cause}") from error
+
+
+class NamedLibrary(_Probed):
+    def __init__(self, name: str) -> None:
+        self._adapter = adapters.ADAPTERS[name]
+        os.environ.update(adapters.thread_settings(1))
+
+    def why_unavailable(self) -> str | None:
+        is_installed = importlib.util.find_spec(self._adapter.module)
+        return None if is_installed else f"not installed (pip install {self._adapter.distribution})"
+
+    def version(self) -> str:
+        try:
+            return importlib.metadata.version(self._adapter.distribution)
+        except importlib.metadata.PackageNotFoundError:
+            return ""
+
+    def _loader(self, model: Model, as_written: bool) -> Callable[[ProbeVocabulary, Path], Encode]:
+        library, engine = importlib.import_module(self._adapter.module), self._adapter.ranks_engine
+        patterns = {engine: _only_regex(model, engine, as_written)} if engine else {}
+        pre_tokenizer = None if engine else _pre_tokenizer(model, as_written)
+
+        def load(vocabulary: ProbeVocabulary, folder: Path) -> Encode:
+            files = adapters.Files(
+                tokenizer_json=_write_json(vocabulary, pre_tokenizer, folder) if pre_tokenizer else "",
+                adds_tokens=False,
+                ranks=_write_ranks(vocabulary, folder) if engine else "",
+                added_tokens={},
+                patterns=patterns,
+                why_no_ranks="",
+            )
+            return self._adapter.load(library, files, 1)[False].single
+
+        return load
+
+
+class UsersLibrary(_Probed):
+    def __init__(self, target: str) -> None:
+        self._function, self._build = find_function(target, "ids")
+
+    def build(self) -> str:
+        return self._build
+
+    def _loader(self, model: Model, as_written: bool) -> Callable[[ProbeVocabulary, Path], Encode]:
+        pre_tokenizer = _pre_tokenizer(model, as_written)
+
+        def load(vocabulary: ProbeVocabulary, folder: Path) -> Encode:
+            encode: Encode = self._function(_write_json(vocabulary, pre_tokenizer, folder))
+            if not callable(encode):
+                raise TypeError(f"the function returned {type(encode).__name__}, not a function")
+            # In case it reads the file only when it is first called.
+            encode("a")
+            return encode
+
+        return load
+
+
+def _guess(model: Model) -> Guess | None:
+    try:
+        return Splitter(model).split
+    except UnsupportedError:
+        return None
+
+
+def _only_regex(model: Model, engine: str, as_written: bool) -> str:
+    stage = byte_level.only_stage(model)
+    return stage.regex if as_written else syntax.translate(stage.regex, stage.dialect, engine)
+
+
+def _pre_tokenizer(model: Model, as_written: bool) -> dict[str, Any]:
+    """Spelled as published files spell it, since libraries choose their fast paths by the spelling."""
+    if not as_written:
+        _check_empty_matches(model)
+    steps: list[dict[str, Any]] = [
+        {
+            "type": "Split",
+            "pattern": {"Regex": s.regex if as_written else syntax.translate(s.regex, s.dialect, "onig")},
+            "behavior": s.behavior.value.title().replace("_", ""),
+            "invert": s.invert,
+        }
+        for s in model.stages
+    ]
+    last = [(s.regex, s.behavior, s.invert) for s in model.stages[-1:]]
+    use_regex = last == [(builtins.BYTE_LEVEL.regex, Behavior.ISOLATED, False)]
+    steps[len(steps) - use_regex :] = [{**_BYTE_LEVEL, "use_regex": use_regex}]
+    return steps[0] if len(steps) == 1 else {"type": "Sequence", "pretokenizers": steps}
+
+
+def _check_empty_matches(model: Model) -> None:
+    from pretok_bench import automata
+
+    for stage in model.stages:
+        if stage.dialect.retries_after_empty_match and stage.regex != builtins.BYTE_LEVEL.regex:
+            regex = syntax.translate(stage.regex, stage.dialect, "onig")
+            in_a_file = replace(stage, regex=regex, dialect=Dialect.ONIGURUMA)
+            if automata.shortest_difference(automata.marked_dfa([stage]), automata.marked_dfa([in_a_file])):
+                raise UnsupportedError("a tokenizer.json cannot state this model's rule for empty matches")
+
+
+def _write_json(vocabulary: ProbeVocabulary, pre_tokenizer: dict[str, Any], folder: Path) -> str:
+    spellings = [*map(byte_level.spelled, vocabulary.tokens)]
+    # In the order of the tokens that they make, as libraries that merge by rank require.
+    merges = sorted(vocabulary.merges, key=vocabulary.merges.__getitem__)
+    document: dict[str, Any] = {
+        "version": "1.0",
+        "added_tokens": [],
+        "normalizer": None,
+        "pre_tokenizer": pre_tokenizer,
+        "post_processor": None,
+        "decoder": {**_BYTE_LEVEL, "use_regex": False},
+        "model": {
+            "type": "BPE",
+            "ignore_merges": True,
+            "vocab": dict(zip(spellings, range(len(spellings)), strict=True)),
+            "merges": [(spellings[left], spellings[right]) for left, right in merges],
+        },
+    }
+    (path := folder / "tokenizer.json").write_text(json.dumps(document, ensure_ascii=False), encoding="utf-8")
+    return str(path)
+
+
+def _write_ranks(vocabulary: ProbeVocabulary, folder: Path) -> str:
+    ranks = {token: rank for rank, token in enumerate(vocabulary.tokens)}
+    (path := folder / "ranks.tiktoken").write_bytes(byte_level.tiktoken_file(ranks))
+    return str(path)

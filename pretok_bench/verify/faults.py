@@ -1,0 +1,158 @@
+"""From one wrongly split text to the fault that it shows."""
+
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from pretok_bench.display import code_points, visible
+from pretok_bench.unicode import sets
+from pretok_bench.verify.compare import Evidence, Mismatch, Split, batch_of, shapes
+from pretok_bench.verify.examples import Examples
+from pretok_bench.verify.shrink import SHORT_TEXT_CHARACTERS, Shrinker
+from pretok_bench.workers.worker import CallError
+
+_MOST_CLASSES_TRIED = 64
+
+
+@dataclass(frozen=True)
+class Fault:
+    key: Hashable
+    """Faults with equal keys are taken for one."""
+    summary: str
+    text: str
+    mismatch: Mismatch
+    odd: frozenset[str] = frozenset()
+    """The text's characters that the engine treats unlike the rest of their class."""
+    confusion: tuple[str, str] | None = None
+    """A character, and one of another class that the engine cannot tell it from."""
+    pattern: re.Pattern[str] | None = None
+    """What else fails alike, over texts that are spelled in the classes' examples."""
+
+
+@lru_cache(maxsize=1 << 14)
+def _category(character: str) -> str:
+    return sets.category_of(ord(character))
+
+
+def kind_of(character: str) -> tuple[str, bool]:
+    """Splitters that go wrong on a character mostly do so on all of its kind."""
+    return _category(character), character.isascii()
+
+
+class FaultFinder:
+    def __init__(self, examples: Examples, right: Split, given: Split) -> None:
+        self._examples, self._right, self._given = examples, right, given
+
+    def near(self, text: str, position: int) -> str | None:
+        """The least stretch around the position that is still wrong, or None if not even the text is."""
+        if self._first_wrong([text]) is None:
+            return None
+        shrinker = Shrinker(self._first_wrong, text)
+        shrinker.narrow_to(position)
+        return shrinker.text
+
+    def fault_in(self, text: str) -> Fault | None:
+        """None if the text is not wrong every time."""
+        shrinker = Shrinker(self._first_wrong, text)
+        shrinker.shorten()
+        shrinker.simplify(self._examples.like, self._examples.filler)
+        shrinker.shorten()
+        text = shrinker.text
+        if not (mismatch := self._mismatches([text]).get(0)):
+            return None
+        if len(text) > SHORT_TEXT_CHARACTERS:
+            # Faults of one block size shrink to texts of about one length.
+            order = (len(text.encode()).bit_length() + 1) // 4
+            return Fault(("long", order), "wrong only in longer texts", text, mismatch)
+        odd = frozenset(character for character in text if character != self._examples.like(character))
+        if confusion := self._confusion(text, odd):
+            return self._confused(text, mismatch, *confusion)
+        if odd:
+            examples = " and ".join(sorted({visible(self._examples.like(character)) for character in odd}))
+            summary = f"does not treat every character like {examples}, where the model does"
+            return Fault(summary, summary, text, mismatch, odd)
+        summary = _describe(text, mismatch)
+        return Fault(summary, summary, text, mismatch, pattern=self._generalised(text, mismatch))
+
+    def _confusion(self, text: str, odd: frozenset[str]) -> tuple[str, str] | None:
+        """Which character, if it were of which class, would make the engine's split the right one."""
+        examples = self._examples
+        swaps = [
+            (character, other)
+            for other in examples.plainest_first[:_MOST_CLASSES_TRIED]
+            for character in sorted(odd or {*text})
+            if other != examples.like(character)
+        ]
+        (actual,) = shapes(self._given, [text])
+        for (character, other), shape in zip(
+            swaps, shapes(self._right, [text.replace(*swap) for swap in swaps]), strict=True
+        ):
+            if shape == actual:
+                # One text can agree by chance. The engine must treat the two alike wherever classes show.
+                ones, others = (
+                    [*examples.framed(each, character, other), each * 5, text.replace(character, each)]
+                    for each in (character, other)
+                )
+                if shapes(self._given, ones) == shapes(self._given, others):
+                    return character, other
+        return None
+
+    def _confused(self, text: str, mismatch: Mismatch, character: str, other: str) -> Fault:
+        family, others_family = (_category(each)[0] for each in (character, other))
+        if character != self._examples.like(character):
+            summary = f"treats some characters like {visible(other)}, where the model does not"
+            return Fault((family, other), summary, text, mismatch, frozenset(character), (character, other))
+        summary = f"does not tell {_named(character)} from {_named(other)}, where the model does"
+        return Fault(
+            frozenset([family, others_family]), summary, text, mismatch, confusion=(character, other)
+        )
+
+    def _generalised(self, text: str, mismatch: Mismatch) -> re.Pattern[str]:
+        others = self._examples.plainest_first[:_MOST_CLASSES_TRIED]
+        swaps = [(place, other) for place in range(len(text)) for other in others]
+        texts = [text[:place] + other + text[place + 1 :] for place, other in swaps]
+        alike = [{character} for character in text]
+        for index, found in self._mismatches(texts).items():
+            if _edge(texts[index], found) == _edge(text, mismatch):
+                alike[swaps[index][0]].add(swaps[index][1])
+        return re.compile("".join(f"[{re.escape(''.join(sorted(choices)))}]" for choices in alike))
+
+    def _first_wrong(self, texts: Sequence[str]) -> str | None:
+        evidence = self._evidence(texts)
+        return texts[evidence.wrong[0]] if evidence and evidence.wrong else None
+
+    def _mismatches(self, texts: Sequence[str]) -> dict[int, Mismatch]:
+        if not (found := self._evidence(texts)):
+            return {}
+        return {index: found.mismatch(index) for index in found.wrong}
+
+    def _evidence(self, texts: Sequence[str]) -> Evidence | None:
+        try:
+            return Evidence.of(batch_of(texts), self._right, self._given)
+        except CallError as error:
+            if error.status == "timeout":
+                raise
+            return None
+
+
+def _edge(text: str, mismatch: Mismatch) -> tuple[int, bool]:
+    return len(text.encode()[: mismatch.offset].decode(errors="ignore")), mismatch.expected_has_edge
+
+
+def _named(character: str) -> str:
+    category = _category(character)
+    names = {"M": "marks", "N": "numbers", "P": "punctuation", "S": "symbols", "L": "caseless letters"}
+    name = {"Lu": "capitals", "Ll": "small letters"}.get(category) or names.get(category[0])
+    shown = code_points(character) if visible(character).startswith("\\u") else visible(character)
+    return f"{name} such as {shown}" if name else shown
+
+
+def _describe(text: str, mismatch: Mismatch) -> str:
+    position, has_edge = _edge(text, mismatch)
+    if len(text[:position].encode()) != mismatch.offset:
+        return "cuts inside a character"
+    if not 0 < position < len(text):
+        return "drops text that the model keeps" if has_edge else "keeps text that the model drops"
+    verb = "does not cut" if has_edge else "cuts"
+    return f"{verb} between {visible(text[position - 1])} and {visible(text[position])}"

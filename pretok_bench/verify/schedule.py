@@ -1,0 +1,103 @@
+"""The order in which texts are checked, and what is left when checking stops."""
+
+import math
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from pretok_bench.corpus import Source
+from pretok_bench.errors import InputError
+from pretok_bench.verify.suite import Suite
+from pretok_bench.workers.batch import Batch
+
+INPUT_TEXT_BYTES = 1 << 19
+_BATCH_BYTES = 1 << 18
+_BATCH_TEXTS = 20_000
+# The batch in hand is lost when time runs out, and a slow engine should still finish a few.
+_SHARE_OF_BATCH_IN_A_HURRY = 16
+
+
+def batches(texts: Iterable[bytes], share: int = 1) -> Iterator[Batch]:
+    most_bytes, most_texts = _BATCH_BYTES // share, _BATCH_TEXTS // share
+    pending: list[bytes] = []
+    size = 0
+    try:
+        for text in texts:
+            if pending and (size + len(text) > most_bytes or len(pending) == most_texts):
+                yield Batch.of(pending)
+                pending, size = [], 0
+            pending.append(text)
+            size += len(text)
+    except InputError:
+        if pending:
+            yield Batch.of(pending)
+        raise
+    if pending:
+        yield Batch.of(pending)
+
+
+@dataclass(eq=False)
+class Part:
+    """A part of the suite, or an input."""
+
+    name: str
+    is_input: bool
+    batches: Iterator[Batch]
+    handed_out: int = 0
+    checked: int = 0
+    is_exhausted: bool = False
+    is_abandoned: bool = False
+
+
+class Schedule:
+    """Real text, then the suite. With a deadline, the inputs get half the time and the parts take turns."""
+
+    def __init__(self, sources: Sequence[Source], suite: Suite, deadline: float) -> None:
+        self.input_error: InputError | None = None
+        self._deadline = deadline
+        share = 1 if deadline == math.inf else _SHARE_OF_BATCH_IN_A_HURRY
+        self._inputs = [Part(s.name, True, batches(s.texts(INPUT_TEXT_BYTES), share)) for s in sources]
+        self._parts = [
+            Part(name, False, batches(map(str.encode, texts), share)) for name, texts in suite.parts().items()
+        ]
+
+    def __iter__(self) -> Iterator[tuple[Part, Batch]]:
+        if self._deadline < math.inf:
+            half_time = (time.monotonic() + self._deadline) / 2
+            yield from self._turns(self._inputs, half_time)
+            for part in self._parts[:1]:
+                yield from self._rest(part)
+            yield from self._turns(self._parts, math.inf)
+        for part in (*self._inputs, *self._parts):
+            yield from self._rest(part)
+
+    def left_out(self) -> list[str]:
+        return [
+            f"the rest of {part.name}" if part.checked else part.name
+            for part in (*self._inputs, *self._parts)
+            if part.is_abandoned or not part.is_exhausted or part.checked < part.handed_out
+        ]
+
+    def _turns(self, parts: Sequence[Part], until: float) -> Iterator[tuple[Part, Batch]]:
+        """Round after round, in which the earlier parts of the suite have more batches than the later."""
+        while parts := [part for part in parts if not (part.is_exhausted or part.is_abandoned)]:
+            for rank, part in enumerate(parts):
+                if time.monotonic() >= until:
+                    return
+                yield from islice(
+                    self._rest(part), 1 if part.is_input or not part.handed_out else max(4 - rank, 1)
+                )
+
+    def _rest(self, part: Part) -> Iterator[tuple[Part, Batch]]:
+        while not (part.is_exhausted or part.is_abandoned):
+            try:
+                batch = next(part.batches, None)
+            except InputError as error:
+                self.input_error = self.input_error or error
+                part.is_abandoned = True
+                return
+            part.is_exhausted = batch is None
+            if batch is not None:
+                part.handed_out += 1
+                yield part, batch
