@@ -62,7 +62,7 @@ setup(
     packages=[*find_packages(include=["pretok_bench*"]), *DATA_PACKAGES],
     package_dir=DATA_PACKAGES,
     package_data={
-        "pretok_bench": ["py.typed", "native/*.pyi", "unicode/*.json", "unicode/*.txt", "unicode/*.bin"],
+        "pretok_bench": ["py.typed", "native/*.pyi", "unicode/*.json", "unicode/*.txt"],
         "pretok_bench.patterns": ["*.toml"],
         "pretok_bench.fixtures": ["README.md", "*/*.txt"],
     },

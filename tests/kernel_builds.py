@@ -110,6 +110,9 @@ class Driver:
     def split_batch(self, tables, texts):
         return by_text(*self._run(tables, texts, "batch"))
 
+    def split_unchecked(self, tables, texts):
+        return by_text(*self._run(tables, texts, "unchecked"))
+
     def are_utf8(self, tables, texts):
         return self._run(tables, texts, "utf8")[1].astype(bool).tolist()
 

@@ -12,7 +12,8 @@ from pretok_bench.native import _kernel
 from pretok_bench.syntax import Dialect
 from pretok_bench.tables import compiled_tables
 
-TILE = 8192
+TILE = 16384
+CHUNK = 16 * TILE
 SPLIT_FUNCTION = ctypes.CFUNCTYPE(
     ctypes.c_int64, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_size_t
 )

@@ -175,6 +175,7 @@ def test_a_text_of_4_gib_is_refused(splitter, call):
         call(splitter, memoryview(untouched_pages))
 
 
+@pytest.mark.may_skip
 @pytest.mark.skipif(not IS_FULL_RUN, reason="scans 4 GiB")
 def test_the_longest_text_keeps_its_offsets():
     size = 2**32 - 1

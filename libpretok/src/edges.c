@@ -6,20 +6,21 @@
 
 static const size_t windows[] = {16, 128, 768};
 
-int pretok_settle(const Scanner *scanner, size_t count, uint16_t *states, const uint8_t *classes,
-                  size_t chars, bool backward) {
-    for (size_t i = 0; i < count; i++) states[i] = (uint16_t)i;
-    for (size_t done = 0; done < chars; done++) {
-        const uint16_t *column = scanner->column[classes[backward ? chars - 1 - done : done]];
+int pretok_settle(const Scanner *scanner, size_t count, const State **states, const uint8_t *classes,
+                  size_t slots, bool backward) {
+    for (size_t id = 0; id < count; id++) states[id] = state_of(scanner, id);
+    for (size_t done = 0; done < slots; done++) {
+        uint8_t class_id = classes[backward ? slots - 1 - done : done];
+        /* Only neighbours that meet are merged, which is enough to notice when all have. */
         size_t kept = 1;
-        states[0] = column[states[0]];
+        states[0] = states[0]->next[class_id];
         for (size_t i = 1; i < count; i++) {
-            states[kept] = column[states[i]];
+            states[kept] = states[i]->next[class_id];
             kept += states[kept] != states[kept - 1];
         }
         count = kept;
     }
-    return count == 1 ? states[0] : UNSETTLED;
+    return count == 1 ? states[0]->id : UNSETTLED;
 }
 
 static int nearby_state(Workspace *workspace, Text text, size_t edge, bool backward) {
@@ -29,9 +30,11 @@ static int nearby_state(Workspace *workspace, Text text, size_t edge, bool backw
     int state = room ? UNSETTLED : 0;
     for (size_t i = 0; state == UNSETTLED && i < sizeof windows / sizeof *windows; i++) {
         size_t size = smaller(windows[i], room), from = backward ? edge : edge - size;
-        load_tile(tables, text.bytes, text.len, from, from + size, &workspace->tile);
-        state = pretok_settle(scanner, size == room ? 1 : scanner->states, workspace->candidates,
-                              workspace->tile.classes, workspace->tile.chars, backward);
+        /* A window that reaches the text's end or start begins in state 0. */
+        size_t candidates = size == room ? 1 : scanner->state_count;
+        load_tile(tables, text, from, from + size, &workspace->tile);
+        state = pretok_settle(scanner, candidates, workspace->candidates, workspace->tile.classes,
+                              workspace->tile.slots, backward);
     }
     return state;
 }
@@ -41,32 +44,31 @@ int pretok_nearby_left_state(Workspace *workspace, Text text, size_t edge) {
 }
 
 /* Inside a long run, such as spaces, the state depends on how the run ends. Looking that far ahead from each
- * edge would be quadratic, so one sweep back from the first edge that settles serves all the edges before it.
- */
+ * edge would be quadratic, so one sweep back from an edge that settles serves all the edges before it. Such
+ * an edge is sought at doubling distances. */
 static bool sweep_back(Workspace *workspace, Text text, size_t edge) {
     const Tables *tables = workspace->tables;
-    size_t count = 0, far = edge;
+    size_t far = edge;
     int settled = UNSETTLED;
-    for (; settled == UNSETTLED; count++) {
-        far = smaller(far + TILE, text.len);
+    for (size_t reach = TILE; settled == UNSETTLED; reach *= 2) {
+        far = edge + smaller(reach, text.len - edge);
         settled = nearby_state(workspace, text, far, true);
     }
+    size_t count = (far - edge + TILE - 1) / TILE;
     uint16_t *swept = realloc(workspace->swept, count * sizeof *swept);
     if (!swept) return false;
     workspace->swept = swept;
     workspace->swept_from = edge;
     workspace->swept_count = count;
-    for (size_t state = (size_t)settled; count--; far = edge + count * TILE) {
-        load_tile(tables, text.bytes, text.len, edge + count * TILE, far, &workspace->tile);
-        for (size_t i = workspace->tile.chars; i--;)
-            state = tables->right.column[workspace->tile.classes[i]][state];
-        swept[count] = (uint16_t)state;
+    for (EdgeStates edges = {0, (uint16_t)settled}; count--; far = edge + count * TILE) {
+        load_tile(tables, text, edge + count * TILE, far, &workspace->tile);
+        tables->isa->scan(tables, &workspace->tile, &edges);
+        swept[count] = edges.right;
     }
     return true;
 }
 
 int pretok_right_state(Workspace *workspace, Text text, size_t edge) {
-    if (edge == text.len) return 0;
     size_t index = (edge - workspace->swept_from) / TILE;
     if (index < workspace->swept_count) return workspace->swept[index];
     int state = nearby_state(workspace, text, edge, true);

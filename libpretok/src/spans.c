@@ -18,13 +18,12 @@ static void prefer_huge_pages(void *block, size_t size) {
 #endif
 }
 
-int pretok_reserve(Output *output, size_t more, double progress) {
+pretok_status pretok_reserve(Output *output, size_t more, size_t done, size_t total) {
     size_t needed = output->spans.count + more;
     if (needed <= output->spans.capacity) return 0;
     if (!output->spans.grows) return PRETOK_ERROR_CAPACITY;
     /* Pages that are never written cost nothing, so the guess at the final size errs upward. */
-    size_t capacity =
-        progress < 1 ? needed + (size_t)(1.25 * (double)needed * (1 - progress) / progress) : needed;
+    size_t capacity = needed + (size_t)(1.25 * (double)needed * (double)(total - done) / (double)(done + 1));
     uint32_t *pairs = realloc(output->spans.pairs, capacity * 2 * sizeof *pairs);
     if (!pairs) return PRETOK_ERROR_MEMORY;
     prefer_huge_pages(pairs, capacity * 2 * sizeof *pairs);

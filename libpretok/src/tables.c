@@ -1,11 +1,12 @@
 /* Loads the bytes of pretok_bench/tables/format.py. All that the kernel later uses as an index is checked
  * here, once. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "tile.h"
 
-enum { PAGE = 64, FORMAT_VERSION = 1 };
+enum { PAGE = 256, FORMAT_VERSION = 1 };
+
+#define DAMAGED PRETOK_ERROR_DAMAGED_TABLES
 
 typedef struct {
     char magic[8];
@@ -20,7 +21,7 @@ typedef struct {
     size_t left;
 } Reader;
 
-static const uint8_t *skip(Reader *reader, size_t size) {
+static const uint8_t *take(Reader *reader, size_t size) {
     if (size > reader->left) return NULL;
     reader->at += size;
     reader->left -= size;
@@ -28,69 +29,101 @@ static const uint8_t *skip(Reader *reader, size_t size) {
 }
 
 static bool read_into(Reader *reader, void *destination, size_t size) {
-    const uint8_t *source = skip(reader, size);
+    const uint8_t *source = take(reader, size);
     return source && memcpy(destination, source, size);
 }
 
-static void *read_copy(Reader *reader, size_t size) {
-    const uint8_t *source = skip(reader, size);
-    void *copy = source ? malloc(size) : NULL;
-    return copy ? memcpy(copy, source, size) : NULL;
+/* The cell at `index` of an array of 16-bit or 32-bit words that need not be aligned. */
+static uint32_t word_at(const uint8_t *words, size_t index, size_t word_size) {
+    uint32_t word = 0;
+    memcpy(&word, words + index * word_size, word_size);
+    return word;
 }
 
-static bool read_classes(Reader *reader, Tables *tables, size_t runs) {
-    const uint8_t *starts = skip(reader, runs * sizeof(uint32_t));
-    const uint8_t *classes = skip(reader, runs);
-    if (!starts || !classes || !(tables->class_of = malloc(CODE_POINTS + tables->class_count * PAGE)))
-        return false;
+static pretok_status read_classes(Reader *reader, Tables *tables, size_t ranges) {
+    const uint8_t *starts = take(reader, ranges * sizeof(uint32_t)), *classes = take(reader, ranges);
+    if (!starts || !classes) return DAMAGED;
+    if (!(tables->class_of = aligned_alloc(64, CODE_POINTS + tables->class_count * PAGE)))
+        return PRETOK_ERROR_MEMORY;
     uint32_t stop = CODE_POINTS;
-    for (size_t run = runs; run--;) {
-        uint32_t start;
-        memcpy(&start, starts + run * sizeof start, sizeof start);
-        if (start >= stop || classes[run] >= tables->reset_class) return false;
-        memset(tables->class_of + start, classes[run], stop - start);
+    for (size_t range = ranges; range--;) {
+        uint32_t start = word_at(starts, range, sizeof start);
+        if (start >= stop || classes[range] >= tables->reset_class) return DAMAGED;
+        memset(tables->class_of + start, classes[range], stop - start);
         stop = start;
     }
-    return stop == 0;
+    return stop == 0 ? PRETOK_OK : DAMAGED;
 }
 
-static bool index_pages(Tables *tables) {
-    if (!(tables->page_of = malloc(0x10000 * sizeof *tables->page_of))) return false;
-    for (uint32_t class_id = 0; class_id < tables->class_count; class_id++)
-        memset(tables->class_of + CODE_POINTS + class_id * PAGE, (int)class_id, PAGE);
+static pretok_status index_pages(Tables *tables) {
+    uint8_t *class_of = tables->class_of;
+    if (!(tables->page_of = malloc(0x10000 * sizeof *tables->page_of))) return PRETOK_ERROR_MEMORY;
+    for (size_t class_id = 0; class_id < tables->reset_class; class_id++)
+        memset(class_of + CODE_POINTS + class_id * PAGE, (int)class_id, PAGE);
     for (uint32_t bytes = 0; bytes < 0x10000; bytes++) {
         uint32_t first = bytes >> 8, bits = (first & 0x1F) << 6 | (bytes & 0x3F);
-        uint32_t class_if_short = tables->class_of[first < 0x80 ? first : bits];
-        tables->page_of[bytes] = first >= 0xE0 ? bits * PAGE : CODE_POINTS + class_if_short * PAGE;
+        /* A third byte comes with its prefix of 0x80. Only overlong forms start below that. */
+        if (first >= 0xE0) tables->page_of[bytes] = (uint32_t)larger(bits << 6, 0x80) - 0x80;
+        else tables->page_of[bytes] = CODE_POINTS + PAGE * class_of[first < 0x80 ? first : bits];
     }
-    return true;
+    memcpy(&tables->ascii_classes, class_of, 128);
+    for (size_t byte = 0; byte < 64; byte++)
+        tables->ascii_nibbles.bytes[byte] = (uint8_t)(class_of[byte] | class_of[byte + 64] << 4);
+    for (size_t page = 0; page < 256; page++) {
+        const uint8_t *classes = class_of + page * PAGE;
+        tables->page_classes.bytes[page] = memcmp(classes, classes + 1, PAGE - 1) == 0 ? classes[0] : SKIP;
+    }
+    return PRETOK_OK;
 }
 
-static bool read_scanner(Reader *reader, Scanner *scanner, size_t class_count) {
-    size_t cells = class_count * scanner->states;
-    if (!(scanner->next = read_copy(reader, cells * sizeof(uint16_t)))) return false;
-    for (size_t cell = 0; cell < cells; cell++)
-        if (scanner->next[cell] >= scanner->states) return false;
-    for (size_t class_id = 0; class_id < class_count; class_id++)
-        scanner->column[class_id] = scanner->next + class_id * scanner->states;
-    return true;
+static pretok_status read_scanner(Reader *reader, Scanner *scanner, size_t class_count, size_t other_states) {
+    const uint8_t *next = take(reader, class_count * scanner->state_count * sizeof(uint16_t));
+    if (!next) return DAMAGED;
+    /* An odd number of cache lines spreads the states over the cache's sets. */
+    scanner->state_size = ((sizeof(State) + other_states + 63) / 64 | 1) * 64;
+    if (!(scanner->states = aligned_alloc(64, scanner->state_count * scanner->state_size)))
+        return PRETOK_ERROR_MEMORY;
+    for (size_t id = 0; id < scanner->state_count; id++) {
+        State *state = (State *)state_of(scanner, id);
+        state->id = (uint16_t)id;
+        state->next[SKIP] = state;
+        for (size_t class_id = 0; class_id < class_count; class_id++) {
+            uint32_t target = word_at(next, class_id * scanner->state_count + id, sizeof(uint16_t));
+            if (target >= scanner->state_count) return DAMAGED;
+            state->next[class_id] = state_of(scanner, target);
+        }
+    }
+    return PRETOK_OK;
+}
+
+static void copy_marks(const uint8_t *marks, Tables *tables) {
+    for (size_t left = 0; left < tables->left.state_count; left++)
+        for (size_t right = 0; right < tables->right.state_count; right++, marks++) {
+            ((State *)state_of(&tables->left, left))->marks[right] = *marks;
+            ((State *)state_of(&tables->right, right))->marks[left] = *marks;
+        }
+}
+
+static size_t packed_index(const PackedScanner *packed, size_t row, size_t class_id) {
+    return packed->offset.bytes[class_id] + smaller(row, packed->limit.bytes[class_id]);
 }
 
 static bool read_packed_scanner(Reader *reader, Scanner *scanner, size_t class_count) {
-    if (!read_into(reader, &scanner->entry_count, sizeof(uint32_t)) ||
-        scanner->entry_count > MAX_VECTOR_ENTRIES || !read_into(reader, &scanner->row, scanner->states) ||
-        !read_into(reader, &scanner->limit, class_count) ||
-        !read_into(reader, &scanner->offset, class_count) ||
-        !read_into(reader, &scanner->entries, scanner->entry_count))
+    PackedScanner *packed = &scanner->packed;
+    if (!read_into(reader, &packed->entry_count, sizeof(uint32_t)) ||
+        packed->entry_count > MAX_VECTOR_ENTRIES || !read_into(reader, &packed->row, scanner->state_count) ||
+        !read_into(reader, &packed->limit, class_count) || !read_into(reader, &packed->offset, class_count) ||
+        !read_into(reader, &packed->entries, packed->entry_count))
         return false;
-    for (size_t class_id = 0; class_id < class_count; class_id++)
-        for (size_t state = 0; state < scanner->states; state++) {
-            size_t index = scanner->offset.bytes[class_id] +
-                           smaller(scanner->row.bytes[state], scanner->limit.bytes[class_id]);
-            if (index >= scanner->entry_count ||
-                scanner->entries.bytes[index] != scanner->column[class_id][state])
+    for (size_t id = 0; id < scanner->state_count; id++) {
+        packed->last_row = (uint8_t)larger(packed->last_row, packed->row.bytes[id]);
+        for (size_t class_id = 0; class_id < class_count; class_id++) {
+            size_t index = packed_index(packed, packed->row.bytes[id], class_id);
+            if (index >= packed->entry_count ||
+                packed->entries.bytes[index] != state_of(scanner, id)->next[class_id]->id)
                 return false;
         }
+    }
     return true;
 }
 
@@ -98,32 +131,52 @@ static bool read_relation(Reader *reader, const Tables *tables, Relation *relati
     if (!read_into(reader, &relation->plane_count, sizeof(uint32_t)) || relation->plane_count > MAX_PLANES)
         return false;
     for (size_t plane = 0; plane < relation->plane_count; plane++)
-        if (!read_into(reader, &relation->planes[plane].of_left, tables->left.states) ||
-            !read_into(reader, &relation->planes[plane].of_right, tables->right.states))
+        if (!read_into(reader, &relation->planes[plane].of_left, tables->left.state_count) ||
+            !read_into(reader, &relation->planes[plane].of_right, tables->right.state_count))
             return false;
     return true;
 }
 
 static bool read_vector_form(Reader *reader, Tables *tables) {
-    uint32_t states = tables->left.states > tables->right.states ? tables->left.states : tables->right.states;
-    tables->vector_keys = states > tables->class_count ? states : tables->class_count;
-    memcpy(&tables->ascii_classes, tables->class_of, 128);
+    tables->vector_keys =
+        larger(larger(tables->left.state_count, tables->right.state_count), tables->class_count);
     return tables->vector_keys <= MAX_VECTOR_KEYS &&
            read_packed_scanner(reader, &tables->left, tables->class_count) &&
            read_packed_scanner(reader, &tables->right, tables->class_count) &&
            read_relation(reader, tables, &tables->starts) && read_relation(reader, tables, &tables->drops);
 }
 
+/* Where wide lookups are cheap, an entry for every row and class saves the two lookups by class. */
+static void unpack_if_small(PackedScanner *packed, size_t state_count, size_t class_count,
+                            size_t most_entries) {
+    size_t entry_count = (packed->last_row + 1u) * class_count;
+    if (entry_count > most_entries) return;
+    Lookup entries = {{0}};
+    for (size_t index = 0; index < entry_count; index++)
+        entries.bytes[index] =
+            packed->entries.bytes[packed_index(packed, index / class_count, index % class_count)];
+    for (size_t id = 0; id < state_count; id++) packed->row.bytes[id] *= (uint8_t)class_count;
+    packed->last_row *= (uint8_t)class_count;
+    packed->entries = entries;
+    packed->entry_count = (uint32_t)entry_count;
+    packed->is_dense = true;
+}
+
 static void prepare_lookups(Tables *tables) {
-    void (*prepare)(Lookup *) = tables->isa->prepare;
     Scanner *scanners[] = {&tables->left, &tables->right};
     Relation *relations[] = {&tables->starts, &tables->drops};
-    prepare(&tables->ascii_classes);
-    for (size_t i = 0; i < 2; i++) {
-        prepare(&scanners[i]->row);
-        prepare(&scanners[i]->limit);
-        prepare(&scanners[i]->offset);
-        prepare(&scanners[i]->entries);
+    void (*prepare)(Lookup *) = tables->isa->prepare;
+    if (prepare) prepare(&tables->ascii_classes), prepare(&tables->ascii_nibbles);
+    for (size_t i = 0; tables->vector_keys && i < 2; i++) {
+        PackedScanner *packed = &scanners[i]->packed;
+        unpack_if_small(packed, scanners[i]->state_count, tables->class_count,
+                        tables->isa->most_dense_entries);
+        for (size_t index = 0; index < packed->entry_count; index++)
+            packed->entry_rows.bytes[index] = packed->row.bytes[packed->entries.bytes[index]];
+        if (!prepare) continue;
+        Lookup *lookups[] = {&packed->row, &packed->limit, &packed->offset, &packed->entries,
+                             &packed->entry_rows};
+        for (size_t j = 0; j < sizeof lookups / sizeof *lookups; j++) prepare(lookups[j]);
         for (size_t plane = 0; plane < relations[i]->plane_count; plane++) {
             prepare(&relations[i]->planes[plane].of_left);
             prepare(&relations[i]->planes[plane].of_right);
@@ -131,28 +184,31 @@ static void prepare_lookups(Tables *tables) {
     }
 }
 
-static bool read_tables(Reader *reader, Tables *tables, const Isa *isa) {
+static pretok_status read_tables(Reader *reader, Tables *tables, const Isa *isa) {
     struct {
-        uint32_t classes, left_states, right_states, runs, drops_text;
+        uint32_t classes, left_states, right_states, ranges, drops_text;
     } header;
     if (!read_into(reader, &header, sizeof header) || header.classes - 1 > UINT8_MAX ||
         header.left_states - 1 >= UINT16_MAX || header.right_states - 1 >= UINT16_MAX ||
-        header.runs > CODE_POINTS)
-        return false;
+        header.ranges > CODE_POINTS || (uint64_t)header.left_states * header.right_states > reader->left)
+        return DAMAGED;
     tables->class_count = header.classes;
     tables->reset_class = (uint8_t)(header.classes - 1);
-    tables->left.states = header.left_states;
-    tables->right.states = header.right_states;
+    tables->left.state_count = header.left_states;
+    tables->right.state_count = header.right_states;
     tables->drops_text = header.drops_text != 0;
-    if (!read_classes(reader, tables, header.runs) || !read_scanner(reader, &tables->left, header.classes) ||
-        !read_scanner(reader, &tables->right, header.classes) ||
-        !(tables->marks = read_copy(reader, (size_t)header.left_states * header.right_states)))
-        return false;
 
-    tables->isa = reader->left ? isa : &pretok_scalar;
-    if (reader->left && (!read_vector_form(reader, tables) || reader->left)) return false;
-    if (tables->isa->prepare) prepare_lookups(tables);
-    return tables->isa != &pretok_scalar || index_pages(tables);
+    pretok_status status = read_classes(reader, tables, header.ranges);
+    if (!status) status = index_pages(tables);
+    if (!status) status = read_scanner(reader, &tables->left, header.classes, header.right_states);
+    if (!status) status = read_scanner(reader, &tables->right, header.classes, header.left_states);
+    if (status) return status;
+    const uint8_t *marks = take(reader, (size_t)header.left_states * header.right_states);
+    if (!marks || (reader->left && (!read_vector_form(reader, tables) || reader->left))) return DAMAGED;
+    copy_marks(marks, tables);
+    tables->isa = tables->vector_keys ? isa : &pretok_scalar;
+    prepare_lookups(tables);
+    return PRETOK_OK;
 }
 
 static uint32_t crc32_of(const uint8_t *bytes, size_t size) {
@@ -175,7 +231,7 @@ static pretok_status open_envelope(Reader *reader) {
     if (size < envelope.size) return PRETOK_ERROR_TRUNCATED_TABLES;
     bool is_whole = envelope.version && size == envelope.size &&
                     crc32_of(reader->at, reader->left) == envelope.body_crc32;
-    return is_whole ? PRETOK_OK : PRETOK_ERROR_DAMAGED_TABLES;
+    return is_whole ? PRETOK_OK : DAMAGED;
 }
 
 pretok_status pretok_tables_load(const void *bytes, size_t size, const char *isa_name, Tables **loaded) {
@@ -187,21 +243,17 @@ pretok_status pretok_tables_load(const void *bytes, size_t size, const char *isa
     Tables *tables = aligned_alloc(alignof(Tables), sizeof(Tables));
     if (!tables) return PRETOK_ERROR_MEMORY;
     memset(tables, 0, sizeof *tables);
-    if (!read_tables(&reader, tables, isa)) {
-        pretok_tables_free(tables);
-        return PRETOK_ERROR_DAMAGED_TABLES;
-    }
-    *loaded = tables;
-    return PRETOK_OK;
+    if ((status = read_tables(&reader, tables, isa))) pretok_tables_free(tables);
+    else *loaded = tables;
+    return status;
 }
 
 void pretok_tables_free(Tables *tables) {
     if (!tables) return;
     free(tables->class_of);
     free(tables->page_of);
-    free(tables->marks);
-    free(tables->left.next);
-    free(tables->right.next);
+    free(tables->left.states);
+    free(tables->right.states);
     free(tables);
 }
 

@@ -1,31 +1,51 @@
-/* Compiled tables as the kernel holds them. automata/scanners.py and tables/packing.py say what they mean. */
+/* Compiled tables as the kernel holds them. In pretok_bench, automata/scanners.py and tables/packing.py say
+ * what they mean. */
 #ifndef PRETOK_TABLES_H
 #define PRETOK_TABLES_H
 
-#include <assert.h>
-#include <stdalign.h>
-
-#include "pretok.h"
+#include "common.h"
 
 typedef struct Isa Isa;
 typedef pretok_tables Tables;
 
 enum { MARK_CONTINUE, MARK_START, MARK_DROP };
 enum { CODE_POINTS = 0x110000, MAX_VECTOR_KEYS = 64, MAX_VECTOR_ENTRIES = 256, MAX_PLANES = 8 };
+/* No character has this class. In a tile it stands for a continuation byte, and changes no state. */
+enum { SKIP = 0xFF };
 
-/* A byte table, in the form that the instruction set's `prepare` leaves it in. */
+static_assert(MAX_VECTOR_KEYS <= 0x80, "the vector scan tells SKIP from a class by its top bit");
+static_assert(MAX_PLANES * 8 >= MAX_VECTOR_KEYS, "a rectangle for each state covers any relation");
+
+/* A state for serial code. A step is one load, and so is a mark. */
+typedef struct State {
+    const struct State *next[256]; /* by class */
+    uint16_t id;
+    uint8_t marks[]; /* by the id of the other scanner's state */
+} State;
+
+/* A byte table for vector code, in the form that the instruction set's `prepare` leaves it in. */
 typedef struct {
     alignas(64) uint8_t bytes[MAX_VECTOR_ENTRIES];
 } Lookup;
 
+/* States with equal transitions share a *row*. The next state is entries[index], where
+ *
+ *     index = offset[class] + min(row[state], limit[class])    or, if `is_dense`,    row[state] + class */
 typedef struct {
     Lookup row, limit, offset, entries;
+    Lookup entry_rows; /* row[entries[index]], in one lookup */
     uint32_t entry_count;
-    uint32_t states;
-    uint16_t *next;              /* [class_id][state] */
-    const uint16_t *column[256]; /* next[class_id], so that a step is one dependent load */
+    uint8_t last_row; /* the one that most classes treat as they do most others */
+    bool is_dense;
+} PackedScanner;
+
+typedef struct {
+    PackedScanner packed;
+    uint8_t *states; /* `state_count` of State, `state_size` bytes apart */
+    size_t state_count, state_size;
 } Scanner;
 
+/* Holds between two states if of_left[left] & of_right[right] is not 0 in some plane. */
 typedef struct {
     struct {
         Lookup of_left, of_right;
@@ -37,17 +57,38 @@ struct pretok_tables {
     Scanner left, right;
     Relation starts, drops;
     Lookup ascii_classes;
-    /* By code point, and then a page of 64 equal entries for each class. */
+    Lookup ascii_nibbles; /* if classes fit four bits: that of byte i, and above it that of byte i + 64 */
+    Lookup page_classes;  /* by code point / 256: the class of all 256, or SKIP if they differ */
+    /* By code point, and then for each class a page of 256 entries that all hold it. */
     uint8_t *class_of;
-    /* Scalar path only. By a character's first two bytes: the page of class_of that its third byte indexes.
-     */
+    /* By a character's first two bytes: the place in class_of from which the byte after them counts. */
     uint32_t *page_of;
-    uint8_t *marks; /* [left state][right state] */
-    uint32_t class_count;
-    uint32_t vector_keys; /* the most keys of any lookup by state or class */
+    size_t class_count; /* with reset_class, which is the last */
+    size_t vector_keys; /* the most keys of any lookup by state or class; 0 if the scanners are not packed */
     uint8_t reset_class;
     bool drops_text; /* if not, each piece ends where the next starts */
     const Isa *isa;
 };
+
+static inline const State *state_of(const Scanner *scanner, size_t id) {
+    return (const State *)(scanner->states + id * scanner->state_size);
+}
+
+/* For a character of up to three bytes, and reads three. A branch on the length would mispredict at every
+ * word, so a shorter character gets a page in which the third byte makes no difference. */
+static inline uint8_t short_class_at(const uint8_t *class_of, const uint32_t *page_of, const uint8_t *at) {
+    uint16_t first_two;
+    memcpy(&first_two, at, sizeof first_two);
+    return class_of[(size_t)page_of[__builtin_bswap16(first_two)] + at[2]];
+}
+
+/* The class of any character. Reads no further than `end`. */
+static inline uint8_t class_at(const Tables *tables, const uint8_t *at, const uint8_t *end) {
+    uint8_t padded[4] = {0};
+    if (RARELY(end - at < 4)) at = memcpy(padded, at, (size_t)(end - at));
+    if (at[0] < 0xF0) return short_class_at(tables->class_of, tables->page_of, at);
+    uint32_t code = (at[0] & 0x07u) << 18 | (at[1] & 0x3Fu) << 12 | (at[2] & 0x3Fu) << 6 | (at[3] & 0x3Fu);
+    return tables->class_of[smaller(code, CODE_POINTS - 1)];
+}
 
 #endif

@@ -10,7 +10,7 @@
 #include "workspace.h"
 
 #ifndef CHUNK_TILES
-#define CHUNK_TILES 32
+#define CHUNK_TILES 16
 #endif
 enum { CHUNK = CHUNK_TILES * TILE, MAX_THREADS = 256 };
 
@@ -31,31 +31,21 @@ static bool wait_for(Job *job, atomic_size_t *counter, size_t value) {
     return !job->error;
 }
 
-static size_t character_edge(Text text, size_t at) {
-    for (size_t stop = at + 3; at > 0 && at < smaller(stop, text.len) && !begins_character(text.bytes[at]);)
-        at++;
-    return at;
-}
-
 static int split_chunk(Job *job, Workspace *workspace, Cuts *cuts, size_t chunk) {
     Text text = job->text;
     size_t from = chunk * CHUNK, to = smaller(from + CHUNK, text.len), tiles = (to - from + TILE - 1) / TILE;
-    size_t first_character = character_edge(text, from);
-    if (job->utf8 == PRETOK_CHECK_UTF8 &&
-        !job->tables->isa->is_utf8(text.bytes + first_character, character_edge(text, to) - first_character))
-        return PRETOK_ERROR_INVALID_UTF8;
-
     int nearby = pretok_nearby_left_state(workspace, text, from), error;
     if (nearby == UNSETTLED && !wait_for(job, &job->counted, chunk)) return 0;
     uint16_t left = nearby == UNSETTLED ? job->left : (uint16_t)nearby;
     size_t pieces = 0;
     for (size_t i = 0; i < tiles; pieces += cuts[i++].start_count)
-        if ((error = pretok_cut_tile(workspace, text, from + i * TILE, &left, &cuts[i]))) return error;
+        if ((error = pretok_cut_tile(workspace, text, from + i * TILE, job->utf8, &left, &cuts[i])))
+            return error;
 
     if (!wait_for(job, &job->counted, chunk)) return 0;
     bool must_grow = job->output->spans.count + pieces > job->output->spans.capacity;
     if (must_grow && !wait_for(job, &job->written, chunk)) return 0;
-    if ((error = pretok_reserve(job->output, pieces, (double)to / (double)text.len))) return error;
+    if ((error = pretok_reserve(job->output, pieces, to, text.len))) return error;
     Output place = *job->output;
     for (size_t i = 0; i < tiles; i++) pretok_skip_cuts(job->output, &cuts[i]);
     job->left = left;

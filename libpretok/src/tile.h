@@ -1,49 +1,77 @@
-/* A tile is the unit of work: up to TILE characters go through classify, scan, select and write. */
+/* A tile is the unit of work: up to TILE bytes go through classify, scan, select and write.
+ *
+ * Classify fills *slots* with classes, in one of two layouts. For the text "né 中":
+ *
+ *     by byte        slots    n  é  SKIP  ␣  中  SKIP  SKIP     a slot's index is its offset
+ *     by character   slots    n  é  ␣  中
+ *                    offsets  0  1  3  4
+ *
+ * The first is the cheaper to make, and the second leaves fewer slots to scan. */
 #ifndef PRETOK_TILE_H
 #define PRETOK_TILE_H
 
 #include "tables.h"
 
-#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "the kernel reads words and bitmaps as little-endian"
-#endif
-
 enum {
+    BLOCK = 64, /* the bytes or slots whose bits fill a word */
+    STRETCH =
+        8 * BLOCK, /* tested for ASCII at once: block by block, the outcome is unpredictable in German */
     LANES = 64,
-    MAX_ROWS = 128,
+    MAX_ROWS = 256,
     TILE = LANES * MAX_ROWS,
-    SLACK = 64, /* vector stores may pass the end of an array by this much */
+    SLACK = 2 * BLOCK, /* whole blocks and vectors may pass the end of an array by this many elements */
+    STREAM = TILE + SLACK,
+    FEWEST_LANE_SLOTS = 512, /* fewer are scanned in text order, which takes no SKIP */
 };
 
-static_assert(TILE <= UINT16_MAX, "an offset within a tile is 16 bits wide");
-static_assert(LANES == 64, "a set of lanes is one 64-bit word");
-static_assert(MAX_ROWS == 16 * 8, "a lane's bits fill one 16-byte segment");
+static_assert(TILE + SLACK <= UINT16_MAX, "an offset within a tile is 16 bits wide");
+static_assert(TILE / STRETCH <= 32, "a tile has a bit for each stretch");
+static_assert(LANES == BLOCK, "the same vectors hold a block of text and a row of lanes");
+static_assert(MAX_ROWS % (16 * 8) == 0, "a lane's bits fill whole 16-byte segments");
 
+/* Each scanner's state where it enters a tile. `scan` turns them into the states where they leave it. */
 typedef struct {
-    uint16_t left;  /* before the tile's first character going in, after its last coming out */
-    uint16_t right; /* from the character after the tile on */
+    uint16_t left, right;
 } EdgeStates;
 
+/* A byte for each row and lane; generic/lanes.inc has the picture. */
+typedef uint8_t Grid[MAX_ROWS + 1][LANES];
+
+/* A block that still holds characters with no class. */
 typedef struct {
-    size_t chars;
+    uint64_t unclassified;
+    size_t at;
+} Pending;
+
+/* A short for each slot: its offset, the low 16 bits of its code point, and the others. */
+enum { OFFSETS, CODE_POINTS_LOW, PLANES };
+
+typedef struct {
+    size_t slots;
+    bool has_offsets;
+    uint32_t stretches_with_skips; /* a bit for each */
     alignas(64) uint8_t classes[TILE + SLACK];
-    alignas(64) uint16_t offsets[TILE + SLACK]; /* of each character, in bytes from where classify began */
-    alignas(64) uint64_t start_bits[TILE / 64 + SLACK / 8], drop_bits[TILE / 64 + SLACK / 8];
-    union {
-        alignas(64) uint16_t code_points[TILE + SLACK];
+    alignas(64) uint64_t start_bits[TILE / BLOCK + SLACK / 8], drop_bits[TILE / BLOCK + SLACK / 8];
+    /* Classify, the serial scan and the vector scan take turns with the room after the offsets. */
+    alignas(64) union {
+        uint16_t streams[3][STREAM];
         struct {
-            uint16_t states[TILE];
-            uint8_t marks[TILE + SLACK];
-        } serial;
-        /* Lane i holds the characters from i * rows on. Row r of a scanner is its state at the edge before
-         * row r. */
-        struct {
-            uint8_t classes[MAX_ROWS + 1][LANES], left[MAX_ROWS + 1][LANES], right[MAX_ROWS + 1][LANES];
-        } grid;
-    } scratch;
+            uint16_t offsets[STREAM]; /* in bytes from where classify began */
+            union {
+                struct {
+                    uint16_t states[TILE];
+                    uint8_t marks[TILE + SLACK];
+                } serial;
+                struct {
+                    Grid classes, left, right;
+                } grid;
+            } scratch;
+        };
+    };
+    Pending pending[TILE / BLOCK + 1];
 } Tile;
 
-/* One tile's pieces. ends[0] closes whatever piece came before the tile, and ends[i + 1] closes starts[i]. */
+/* One tile's pieces. ends[0] closes the piece from before the tile, and ends[i + 1] closes starts[i]. */
 typedef struct {
     size_t start_count, end_count;
     const uint16_t *ends; /* `starts` itself when nothing is dropped */
@@ -54,14 +82,18 @@ struct Isa {
     const char *name;
     bool (*is_available)(void);
     void (*prepare)(Lookup *lookup);
-    bool (*is_utf8)(const uint8_t *text, size_t len);
-    /* Appends the characters that begin in text[0, len). Bytes up to `readable` may be read. */
-    void (*classify)(const Tables *tables, const uint8_t *text, size_t len, size_t readable, Tile *tile);
-    /* Sets the tile's start bits, and its drop bits if the tables drop text. Later bits of a last word are
-     * junk. */
+    size_t most_dense_entries; /* up to which a lookup costs no more than a small one */
+    /* Whether any byte of text[from, to) breaks UTF-8, given those before it. */
+    bool (*breaks_utf8)(const uint8_t *text, size_t from, size_t to);
+    /* Both take the characters that begin in the first `len` bytes. This one fills an empty tile, or
+     * returns false if the other would serve better. */
+    bool (*classify_by_byte)(const Tables *tables, Text text, size_t len, Tile *tile);
+    /* This one appends. */
+    void (*classify_by_character)(const Tables *tables, Text text, size_t len, Tile *tile);
+    /* Sets the start bits, and the drop bits if the tables drop text. Bits past the last slot are junk. */
     void (*scan)(const Tables *tables, Tile *tile, EdgeStates *states);
-    /* Copies the values whose bits are set, and returns their number. */
-    size_t (*select)(const uint16_t *values, const uint64_t *bits, size_t words, uint16_t *selected);
+    /* Lists the offsets of the slots whose bits are set, and returns their number. */
+    size_t (*select)(const Tile *tile, const uint64_t *bits, uint16_t *selected);
     void (*write_pairs)(const uint16_t *starts, const uint16_t *ends, size_t count, uint32_t base,
                         uint32_t *pairs);
 };
@@ -70,26 +102,21 @@ extern const Isa pretok_scalar, pretok_avx2, pretok_avx512, pretok_neon;
 /* NULL if this CPU lacks it. With no name, the best. */
 const Isa *pretok_find_isa(const char *name);
 
-/* Runs a scanner's first `count` states over the classes at once, using `states` for room. Returns where they
- * end if they agree, else UNSETTLED. */
-int pretok_settle(const Scanner *scanner, size_t count, uint16_t *states, const uint8_t *classes,
-                  size_t chars, bool backward);
+/* Runs a scanner's first `count` states over the classes at once, using `states` for room. Returns the id of
+ * the state in which they end if they agree, else UNSETTLED. */
+int pretok_settle(const Scanner *scanner, size_t count, const State **states, const uint8_t *classes,
+                  size_t slots, bool backward);
 enum { UNSETTLED = -1 };
 
-static inline bool begins_character(uint8_t byte) { return (byte & 0xC0) != 0x80; }
-static inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
-static inline size_t words_of(const Tile *tile) { return (tile->chars + 63) / 64; }
-
-static inline uint32_t decode_four_bytes(const uint8_t *at) {
-    uint32_t bits = (at[0] & 0x07u) << 18 | (at[1] & 0x3Fu) << 12 | (at[2] & 0x3Fu) << 6 | (at[3] & 0x3Fu);
-    return bits < CODE_POINTS ? bits : CODE_POINTS - 1;
-}
+static inline size_t words_of(const Tile *tile) { return (tile->slots + BLOCK - 1) / BLOCK; }
 
 /* Replaces the tile's characters with those that begin in text[from, to). */
-static inline void load_tile(const Tables *tables, const uint8_t *text, size_t len, size_t from, size_t to,
-                             Tile *tile) {
-    tile->chars = 0;
-    tables->isa->classify(tables, text + from, to - from, len - from, tile);
+static inline void load_tile(const Tables *tables, Text text, size_t from, size_t to, Tile *tile) {
+    Text rest = {text.bytes + from, text.len - from};
+    tile->slots = 0;
+    tile->stretches_with_skips = 0;
+    tile->has_offsets = !tables->isa->classify_by_byte(tables, rest, to - from, tile);
+    if (tile->has_offsets) tables->isa->classify_by_character(tables, rest, to - from, tile);
 }
 
 #endif

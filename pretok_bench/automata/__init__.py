@@ -37,12 +37,6 @@ def plain_scanners(stages: Sequence[Stage]) -> "Scanners":
     )
 
 
-def compiled_tables(stages: Sequence[Stage]) -> bytes:
-    from pretok_bench import tables
-
-    return tables.compiled_tables(stages)
-
-
 def shortest_difference(first: "MarkedDfa", second: "MarkedDfa") -> str | None:
     """A shortest text that the two split differently, or None if they split every text alike."""
     from pretok_bench.automata import equivalence

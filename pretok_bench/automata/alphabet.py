@@ -30,8 +30,6 @@ class Alphabet:
     def class_ids_of(self, code_points: Array) -> Array:
         return self.class_ids[np.searchsorted(self.starts, code_points, side="right") - 1]
 
-    labels_of = class_ids_of
-
     def merge_classes(self, new_ids: Array) -> "Alphabet":
         return Alphabet.from_ranges(self.starts, new_ids[self.class_ids])
 

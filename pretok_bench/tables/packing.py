@@ -12,6 +12,8 @@ MAX_VECTOR_KEYS = 64
 MAX_VECTOR_ENTRIES = 256
 
 _RECTANGLES_PER_PLANE = 8
+_ENTRIES_PER_SHUFFLE = 16
+_MOST_MOVES = 400
 
 
 @dataclass(frozen=True)
@@ -33,15 +35,12 @@ def pack_scanner(transitions: Array) -> PackedScanner | None:
     if max(transitions.shape) > MAX_VECTOR_KEYS:
         return None
     rows, row_of_state = distinct_rows(transitions.astype(np.uint8))
-    orders = [_order_rows(rows, last) for last in range(len(rows))]
-    order = min(orders, key=lambda order: sum(map(len, _trimmed_columns(rows[order]))))
+    starts = sorted(
+        (_order_rows(rows, last) for last in range(len(rows))), key=lambda order: _size(rows, order)
+    )
+    order = _improved(rows, starts[0])
     columns = _trimmed_columns(rows[order])
-
-    entries = b""
-    for column in sorted(columns, key=len, reverse=True):
-        if column not in entries:
-            overlap = max(size for size in range(len(column)) if entries.endswith(column[:size]))
-            entries += column[overlap:]
+    entries = _overlapped(columns)
     if len(entries) > MAX_VECTOR_ENTRIES:
         return None
     return PackedScanner(
@@ -50,6 +49,31 @@ def pack_scanner(transitions: Array) -> PackedScanner | None:
         offset=bytes(entries.index(column) for column in columns),
         entries=entries,
     )
+
+
+def _overlapped(columns: list[bytes]) -> bytes:
+    """A short string that holds every column."""
+    entries = b""
+    for column in sorted(columns, key=len, reverse=True):
+        if column not in entries:
+            overlap = max(size for size in range(len(column)) if entries.endswith(column[:size]))
+            entries += column[overlap:]
+    return entries
+
+
+def _size(rows: Array, order: list[int]) -> int:
+    return len(_overlapped(_trimmed_columns(rows[order])))
+
+
+def _improved(rows: Array, order: list[int]) -> list[int]:
+    """Moves one row at a time, and keeps each move that does no harm. Every 16 entries cost a shuffle."""
+    size, count = _size(rows, order), len(order)
+    for move in range(min(_MOST_MOVES, 2 * count * count) if size > _ENTRIES_PER_SHUFFLE else 0):
+        moved = order.copy()
+        moved.insert(move % count, moved.pop((move // count + move) % count))
+        if (moved_size := _size(rows, moved)) <= size:
+            order, size = moved, moved_size
+    return order
 
 
 def _order_rows(rows: Array, last: int) -> list[int]:

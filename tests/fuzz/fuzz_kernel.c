@@ -8,7 +8,7 @@
 
 #include "pretok.h"
 
-enum { MAX_MODELS = 32, MAX_ISAS = 4, MAX_TEXTS = 64, TILE = 8192 };
+enum { MAX_MODELS = 32, MAX_ISAS = 4, MAX_TEXTS = 64, TILE = 16384 };
 
 typedef struct {
     pretok_tables *tables;

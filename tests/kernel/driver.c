@@ -1,6 +1,6 @@
 /* Runs the kernel without Python, so that sanitizers and emulators can.
  *
- *     driver TABLES ISA each|batch|utf8|THREADS
+ *     driver TABLES ISA each|unchecked|batch|utf8|THREADS
  *
  * In: the number of texts, their bounds (both int64), their bytes. Out: the pairs, then an int64 for each
  * text: its first row or, for utf8, whether it is valid. Every buffer has its exact size, so that an overrun
@@ -57,9 +57,9 @@ static pretok_status split(const Task *task, pretok_utf8 utf8, pretok_spans *spa
 
 /* Splits into a buffer that grows, one that is a pair short, and one that just fits. Returns the pieces'
  * number. */
-static size_t print_pairs(const Task *task) {
+static size_t print_pairs(const Task *task, pretok_utf8 utf8) {
     pretok_spans grown = {.grows = true};
-    CHECK(split(task, PRETOK_CHECK_UTF8, &grown) == PRETOK_OK);
+    CHECK(split(task, utf8, &grown) == PRETOK_OK);
     size_t count = grown.count, size = count * 2 * sizeof(uint32_t);
     pretok_spans exact = {.pairs = malloc(size), .capacity = count};
     if (count)
@@ -94,7 +94,7 @@ int main(int argc, char **argv) {
     if (strcmp(mode, "batch") == 0) {
         task.bounds = bounds;
         task.data = read_exactly(stdin, (size_t)bounds[task.count]);
-        print_pairs(&task);
+        print_pairs(&task, PRETOK_CHECK_UTF8);
         free(task.data);
     }
     for (size_t i = 0, row = 0; !task.bounds && i < task.count; i++) {
@@ -102,7 +102,8 @@ int main(int argc, char **argv) {
         task.data = read_exactly(stdin, task.len);
         task.rows[i] = (int64_t)row;
         if (strcmp(mode, "utf8") == 0) task.rows[i] = is_accepted(&task);
-        else row += print_pairs(&task);
+        else
+            row += print_pairs(&task, strcmp(mode, "unchecked") == 0 ? PRETOK_TRUST_UTF8 : PRETOK_CHECK_UTF8);
         free(task.data);
     }
     CHECK(fwrite(task.rows, sizeof *task.rows, task.count, stdout) == task.count);

@@ -6,8 +6,8 @@ from itertools import product
 
 import pytest
 from kernel_builds import TARGETS, THREAD_SANITIZED, Driver, Module, on
-from kernel_oracle import MODELS, TILE, assert_same_spans, kernel, oniguruma, stage, stages_of
-from split_oracles import IS_FULL_RUN, random_texts
+from kernel_oracle import CHUNK, MODELS, TILE, assert_same_spans, kernel, oniguruma, stage, stages_of
+from split_oracles import FRAGMENTS, IS_FULL_RUN, random_texts
 
 from pretok_bench import automata
 from pretok_bench.native._kernel import ISAS
@@ -15,7 +15,6 @@ from pretok_bench.tables import compiled_tables
 from pretok_bench.unicode import sets
 from pretok_bench.verify.suite import Suite
 
-CHUNK = 32 * TILE
 CHARACTERS = ["a", "é", "中", "😀"]
 
 
@@ -37,22 +36,42 @@ def tile_edges():
 
 
 def lane_and_block_edges():
-    """A lane holds 8 to 128 characters, by the number in the tile, and a block 64 bytes."""
+    """A block holds 64 bytes. From 512 slots on there are lanes, of 8 to 256 by the number in the tile."""
     body = mixed_text(700)
-    characters = "".join(random_texts(900, seed=1))
+    characters = "".join(random_texts(1800, seed=1))
     ascii_only = characters.encode("ascii", "ignore")
     counts = [*range(260), *range(505, 520)]
     return [
         *(filler(c, shift) + body for c in CHARACTERS for shift in range(65)),
         *(b"a" * shift + c.encode() + ascii_only[:200] for c in CHARACTERS for shift in range(60, 132)),
         *(characters[:count].encode() for count in counts),
-        *(ascii_only[: rows * 64 + extra] for rows in range(8, 129, 8) for extra in (-1, 0, 1)),
+        *(
+            ascii_only[: rows * 64 + extra]
+            for rows in (8, 16, 24, 120, 128, 136, 248)
+            for extra in (-1, 0, 1)
+        ),
     ]
+
+
+def mixed_scripts():
+    """Words of each length of character among ASCII, from rare to all, for each layout and its changes."""
+    rng = random.Random(0)
+    ascii_words = [word for word in FRAGMENTS if word.isascii()]
+    others = [word for word in FRAGMENTS if not word.isascii()]
+    scripts = [[word for word in others if len(word.encode()) == size] for size in (2, 3, 4)]
+    texts = []
+    for words, share in product([*scripts, others], (0.002, 0.03, 0.3, 0.97)):
+        weights = [share / len(words)] * len(words) + [(1 - share) / len(ascii_words)] * len(ascii_words)
+        for count in (rng.randrange(400), rng.randrange(400, 2500)):
+            texts.append("".join(rng.choices(words + ascii_words, weights, k=count)).encode())
+    # A skipped byte at each place of a lane's edge, and in a run that guesses cannot follow.
+    texts += [b"1" * shift + "\u3000𝟗'ſ".encode() + b"1" * (1100 - shift) for shift in range(40, 72)]
+    return [*texts, b"".join(texts)]
 
 
 def long_runs():
     """Runs over several tiles, whose split depends on where they begin or how they end."""
-    units, endings = [" ", "1", "a", "中", "\u3000", " \n", "𝟗"], ["", "中", "\nx"]
+    units, endings = [" ", "1", "A", "中", "\u3000", " \n", "𝟗"], ["", "中", "\nx"]
     return [
         ("x" * (index % 3) + unit * (2 * TILE // len(unit.encode()) + 900 + index) + ending).encode()
         for index, (unit, ending) in enumerate(product(units, endings))
@@ -103,7 +122,9 @@ def case(model, make_texts):
 
 
 @on(TARGETS)
-@pytest.mark.parametrize("make_texts", [tile_edges, lane_and_block_edges, long_runs, batch_shapes])
+@pytest.mark.parametrize(
+    "make_texts", [tile_edges, lane_and_block_edges, mixed_scripts, long_runs, batch_shapes]
+)
 @pytest.mark.parametrize("model", MODELS)
 def test_alone_and_in_a_batch(model, make_texts, target):
     tables, texts, expected = case(model, make_texts)
@@ -164,6 +185,29 @@ def every_code_point():
 def test_every_code_point(target):
     tables, texts, expected = every_code_point()
     assert_same_spans(texts, target.split(tables, texts), expected)
+
+
+@on([target for target in TARGETS if isinstance(target, Driver)])
+@pytest.mark.parametrize("model", ["o200k", "bert"])
+def test_invalid_text_gets_pieces_in_order_and_in_range(model, target):
+    rng = random.Random(0)
+    texts = [
+        b"\x80" * (TILE + 70),
+        b"a" * 700 + b"\x80" + b"a" * 700,
+        b"\xff" * 700,
+        b"a" * 700 + b"\xf7\xbf",
+    ]
+    for text, faults in product(mixed_scripts(), (1, 40)):
+        damaged = bytearray(text)
+        for _ in range(faults):
+            damaged.insert(rng.randint(0, len(damaged)), rng.randrange(0x80, 0x100))
+        texts.append(bytes(damaged))
+    for text, spans in zip(
+        texts, target.split_unchecked(compiled_tables(stages_of(model)), texts), strict=True
+    ):
+        edges = spans.ravel().tolist()
+        assert edges == sorted(edges)
+        assert all(start < end <= len(text) for start, end in spans.tolist())
 
 
 def test_a_wrong_split_is_caught():

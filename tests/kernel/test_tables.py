@@ -21,7 +21,7 @@ from pretok_bench.tables.format import ENVELOPE, VERSION, enveloped, kernel_tabl
 from pretok_bench.tables.packing import pack_scanner
 
 # Classes, states, distinct columns, and the range in which the number of packed entries must fall.
-ENTRY_SIZES = [(1, 0, 16), (2, 16, 32), (3, 32, 48), (6, 48, 96), (8, 96, 128), (15, 128, 256)]
+ENTRY_SIZES = [(1, 0, 16), (2, 16, 32), (3, 32, 48), (4, 48, 64), (5, 64, 80), (8, 96, 128), (15, 128, 256)]
 SHAPES = [(classes, 16, *size) for classes, size in product((15, 31, 63), ENTRY_SIZES)]
 SHAPES += [(4, 32, 3, 48, 96), (4, 32, 4, 96, 128), (4, 64, 2, 96, 128), (4, 64, 4, 128, 256)]
 
@@ -56,7 +56,7 @@ def random_case(shape, converges):
     marks[0], marks[:, 0] = Mark.START, Mark.CONTINUE
     alphabet = Alphabet(starts=np.arange(classes), class_ids=np.arange(classes))
     scanners = Scanners(alphabet=alphabet, left=left, right=right, marks=marks)
-    texts = [rng.integers(0, classes, size, np.uint8).tobytes() for size in (1, 200, 3000, 2 * TILE + 300)]
+    texts = [rng.integers(0, classes, size, np.uint8).tobytes() for size in (1, 200, 3000, TILE + 300)]
     return kernel_tables(scanners), texts, [serial_spans(scanners, text) for text in texts]
 
 

@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 from kernel_builds import TARGETS, accepts, on
-from kernel_oracle import TILE, kernel_spans
+from kernel_oracle import CHUNK, TILE, kernel_spans
 
 from pretok_bench.native._kernel import ISAS
 from pretok_bench.tables import compiled_tables
@@ -22,7 +22,13 @@ def cases():
         bytes, product(b"\xe1\xf0\xf1\xf4\xf5", EDGE_BYTES, b"\x7f\x80\xbf\xc2", b"\x7f\x80\xbf\xc2")
     )
     texts += [b"a" * 62 + text + b"a" * 70 for text in texts[::3]]
-    places = [*range(70), *range(505, 520), *range(1020, 1032)]
+    texts += [
+        b"a" * 70 + bytes([first, second]) + b"\x80" * rest
+        for first in range(0x80, 0x100)
+        for second in range(0x70, 0xD0, 0x10)
+        for rest in range(3)
+    ]
+    places = [*range(70), *range(505, 520), *range(1020, 1032), *range(TILE - 4, TILE + 2)]
     for sequence, place, after in product(FAULTS + VALID, places, (0, 1, 600)):
         texts.append(b"a" * place + sequence + b"a" * after)
     return texts, [accepts(bytes.decode, text) for text in texts]
@@ -38,5 +44,5 @@ def test_agrees_with_python(target):
 @pytest.mark.parametrize("sequence", [*FAULTS, *VALID, b"\x80" * 5, VALID[2] + b"\x80"])
 def test_threads_agree_at_the_edge_of_a_chunk(sequence):
     for shift, after in product(range(6), (0, 9)):
-        text = b"a" * (32 * TILE - shift) + sequence + b"a" * after
+        text = b"a" * (CHUNK - shift) + sequence + b"a" * after
         assert accepts(lambda text: kernel_spans((), ISAS[0], text, 2), text) == (sequence in VALID)

@@ -7,6 +7,8 @@
 
 #define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
 #define WIDTH 32
+#define WIDE_LOOKUPS 0
+#define MOST_SKIPPED_BYTES 16
 #include "../generic/vector.h"
 
 static bool is_available(void) {
@@ -24,33 +26,81 @@ static void prepare(Lookup *table) {
 INLINE Row look_up(const Lookup *table, size_t size, Row keys) {
     Row found = {0}, moved = keys;
     UNROLL(16)
-    for (size_t first = 0; first < size; first += 16) {
+    for (size_t first = 0; first < MAX_VECTOR_ENTRIES; first += 16) {
+        if (first && first >= size) break;
         __m256i chunk = _mm256_broadcastsi128_si256(_mm_load_si128((const __m128i *)(table->bytes + first)));
         FOR_PARTS (part) {
-            Bytes key = first == 128 ? keys.part[part] ^ all_of[128] : moved.part[part];
-            found.part[part] ^= (Bytes)_mm256_shuffle_epi8(chunk, (__m256i)key);
-            /* Keys of the other half must stay negative. */
-            moved.part[part] =
-                size > 128 ? (Bytes)_mm256_subs_epi8((__m256i)key, (__m256i)all_of[16]) : key - all_of[16];
+            /* Saturation keeps the keys of the other half negative. */
+            if (first == 128) moved.part[part] = keys.part[part] ^ all_of[128];
+            else if (first)
+                moved.part[part] = (Bytes)_mm256_subs_epi8((__m256i)moved.part[part], (__m256i)all_of[16]);
+            found.part[part] ^= (Bytes)_mm256_shuffle_epi8(chunk, (__m256i)moved.part[part]);
             /* Keeps GCC from putting off the XORs, which spills every shuffle to the stack. */
-            if (size > 32) __asm__("" : "+x"(found.part[part]));
+            if (first) __asm__("" : "+x"(found.part[part]));
         }
     }
     return found;
 }
 
 INLINE Bytes minimum(Bytes a, Bytes b) { return (Bytes)_mm256_min_epu8((__m256i)a, (__m256i)b); }
+INLINE Bytes excess(Bytes a, Bytes b) { return (Bytes)_mm256_subs_epu8((__m256i)a, (__m256i)b); }
+INLINE Bytes average(Bytes a, Bytes b) { return (Bytes)_mm256_avg_epu8((__m256i)a, (__m256i)b); }
 
-INLINE Bytes choose(Bytes mask, Bytes if_set, Bytes if_clear) {
-    return (Bytes)_mm256_blendv_epi8((__m256i)if_clear, (__m256i)if_set, (__m256i)mask);
+/* Given the intrinsic, GCC 12 first spreads each top bit over its byte. */
+INLINE Bytes choose(Bytes selector, Bytes if_set, Bytes if_clear) {
+    Bytes chosen;
+    __asm__("vpblendvb %3, %2, %1, %0" : "=x"(chosen) : "x"(if_clear), "x"(if_set), "x"(selector));
+    return chosen;
 }
 
 INLINE uint64_t top_bits(Bytes bytes) { return (uint32_t)_mm256_movemask_epi8((__m256i)bytes); }
+
+/* The high segment of `a` and the low one of `b`. */
+INLINE __m256i inner_segments(Bytes a, Bytes b) {
+    return _mm256_permute2x128_si256((__m256i)a, (__m256i)b, 0x21);
+}
+
+INLINE Bytes shift_up(Bytes before, Bytes bytes) {
+    return (Bytes)_mm256_alignr_epi8((__m256i)bytes, inner_segments(before, bytes), 15);
+}
+
+INLINE Bytes shift_down(Bytes bytes, Bytes after) {
+    return (Bytes)_mm256_alignr_epi8(inner_segments(bytes, after), (__m256i)bytes, 1);
+}
+
 INLINE Bytes zip_low(Bytes a, Bytes b) { return (Bytes)_mm256_unpacklo_epi8((__m256i)a, (__m256i)b); }
 INLINE Bytes zip_high(Bytes a, Bytes b) { return (Bytes)_mm256_unpackhi_epi8((__m256i)a, (__m256i)b); }
 
 INLINE Bytes load_segments(const uint8_t *first, size_t stride) {
     return (Bytes)_mm256_loadu2_m128i((const __m128i *)(first + stride), (const __m128i *)first);
+}
+
+/* A masked load takes whole words of four bytes, so the last few bytes come by way of a register. */
+INLINE Row load_short_row(const uint8_t *source, size_t size) {
+    uint64_t last = 0;
+    if (RARELY(size < 4)) {
+        for (size_t i = size; i--;) last = last << 8 | source[i];
+    } else {
+        memcpy(&last, source + size - 4, 4);
+        last >>= 32 - 8 * (size % 4);
+    }
+    __m256i whole_words = _mm256_set1_epi32((int)(size / 4)),
+            word = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+    Row row;
+    FOR_PARTS (part) {
+        __m256i whole = _mm256_maskload_epi32((const int *)(source + part * WIDTH),
+                                              _mm256_cmpgt_epi32(whole_words, word));
+        row.part[part] =
+            (Bytes)(whole | (_mm256_cmpeq_epi32(whole_words, word) & _mm256_set1_epi32((int)last)));
+        word = _mm256_add_epi32(word, _mm256_set1_epi32(8));
+    }
+    return row;
+}
+
+INLINE Words load_as_pairs(const uint16_t *source) {
+    const uint32_t a = 0x80800100, b = a + 0x202, c = b + 0x202, d = c + 0x202, e = d + 0x202;
+    __m256i shorts = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)source));
+    return (Words)_mm256_shuffle_epi8(shorts, (__m256i)(Words){a, b, b, c, c, d, d, e});
 }
 
 INLINE void join_bytes(Bytes low, Bytes high, Shorts joined[2]) {
@@ -59,21 +109,24 @@ INLINE void join_bytes(Bytes low, Bytes high, Shorts joined[2]) {
     joined[1] = (Shorts)_mm256_permute2x128_si256(even, odd, 0x31);
 }
 
-INLINE void store_selected(uint32_t bits, size_t count, const Shorts values[],
-                           uint16_t *const destinations[]) {
-    __m256i selector =
-        _mm256_loadu2_m128i((const __m128i *)selectors[bits >> 8], (const __m128i *)selectors[bits & 0xFF]);
-    size_t low_count = (size_t)__builtin_popcount(bits & 0xFF);
-    UNROLL(16)
+/* There is no compress, so each segment's eight shorts get a shuffle from a table. */
+INLINE uint16_t *append_selected(uint64_t word, size_t nth, size_t count, const Shorts values[],
+                                 uint16_t *end) {
+    size_t low = octet_key(word, 2 * nth), high = octet_key(word, 2 * nth + 1);
+    __m256i selector = _mm256_loadu2_m128i(selector_for(high), selector_for(low)), selected[3];
+    UNROLL(3)
     for (size_t i = 0; i < count; i++) {
-        __m256i selected = _mm256_shuffle_epi8((__m256i)values[i], selector);
-        _mm_storeu_si128((__m128i *)destinations[i], _mm256_castsi256_si128(selected));
-        _mm_storeu_si128((__m128i *)(destinations[i] + low_count), _mm256_extracti128_si256(selected, 1));
+        selected[i] = _mm256_shuffle_epi8((__m256i)values[i], selector);
+        _mm_storeu_si128((__m128i *)(end + i * STREAM), _mm256_castsi256_si128(selected[i]));
     }
+    end = past_selected(end, low);
+    UNROLL(3)
+    for (size_t i = 0; i < count; i++)
+        _mm_storeu_si128((__m128i *)(end + i * STREAM), _mm256_extracti128_si256(selected[i], 1));
+    return past_selected(end, high);
 }
 
-#include "../generic/classify.inc"
-#include "../generic/scan.inc"
+#include "../generic/vector.inc"
 
-const Isa pretok_avx2 = {"avx2", is_available, prepare, is_utf8, classify, scan, select_values, write_pairs};
+const Isa pretok_avx2 = {.name = "avx2", .is_available = is_available, .prepare = prepare, VECTOR_FUNCTIONS};
 #endif

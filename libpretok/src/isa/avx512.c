@@ -3,7 +3,7 @@
 #if defined(__x86_64__)
 /* The tests run this file on other CPUs too, by supplying TARGET and the intrinsics themselves. */
 #ifdef TARGET
-#define is_available NULL
+static bool is_available(void) { return true; }
 #else
 #include <immintrin.h>
 
@@ -16,25 +16,37 @@ static bool is_available(void) {
 #endif
 
 #define WIDTH 64
+#define WIDE_LOOKUPS 1
+#define MOST_SKIPPED_BYTES 4
 #include "../generic/vector.h"
 
-INLINE Bytes look_up_128(const uint8_t *table, Bytes keys) {
-    return (Bytes)_mm512_permutex2var_epi8((__m512i)load_bytes(table), (__m512i)keys,
-                                           (__m512i)load_bytes(table + 64));
+/* Bytes 0 to 63 are those of `low`, and 64 to 127 those of `high`. */
+INLINE Bytes pick(Bytes low, Bytes high, Bytes keys) {
+    return (Bytes)_mm512_permutex2var_epi8((__m512i)low, (__m512i)keys, (__m512i)high);
 }
 
 INLINE Row look_up(const Lookup *table, size_t size, Row row) {
+    const uint8_t *bytes = table->bytes;
     Bytes keys = row.part[0];
-    if (size <= 64)
-        return (Row){{(Bytes)_mm512_permutexvar_epi8((__m512i)keys, (__m512i)load_bytes(table->bytes))}};
-    if (size <= 128) return (Row){{look_up_128(table->bytes, keys)}};
-    return (Row){{choose((Bytes)(keys >= 128), look_up_128(table->bytes + 128, keys),
-                         look_up_128(table->bytes, keys))}};
+    if (size <= 64) return (Row){{(Bytes)_mm512_permutexvar_epi8((__m512i)keys, (__m512i)load_bytes(bytes))}};
+    Bytes lower = pick(load_bytes(bytes), load_bytes(bytes + 64), keys);
+    if (size <= 128) return (Row){{lower}};
+    return (Row){{choose(keys, pick(load_bytes(bytes + 128), load_bytes(bytes + 192), keys), lower)}};
 }
 
 INLINE Bytes minimum(Bytes a, Bytes b) { return (Bytes)_mm512_min_epu8((__m512i)a, (__m512i)b); }
-INLINE Bytes choose(Bytes mask, Bytes if_set, Bytes if_clear) { return (mask & if_set) | (~mask & if_clear); }
+INLINE Bytes excess(Bytes a, Bytes b) { return (Bytes)_mm512_subs_epu8((__m512i)a, (__m512i)b); }
+INLINE Bytes average(Bytes a, Bytes b) { return (Bytes)_mm512_avg_epu8((__m512i)a, (__m512i)b); }
 INLINE uint64_t top_bits(Bytes bytes) { return _mm512_movepi8_mask((__m512i)bytes); }
+
+INLINE Bytes choose(Bytes selector, Bytes if_set, Bytes if_clear) {
+    return (Bytes)_mm512_mask_blend_epi8(top_bits(selector), (__m512i)if_clear, (__m512i)if_set);
+}
+
+INLINE Bytes shift_up(Bytes before, Bytes bytes) {
+    return pick(before, bytes, byte_places + all_of[WIDTH - 1]);
+}
+INLINE Bytes shift_down(Bytes bytes, Bytes after) { return pick(bytes, after, byte_places + all_of[1]); }
 INLINE Bytes zip_low(Bytes a, Bytes b) { return (Bytes)_mm512_unpacklo_epi8((__m512i)a, (__m512i)b); }
 INLINE Bytes zip_high(Bytes a, Bytes b) { return (Bytes)_mm512_unpackhi_epi8((__m512i)a, (__m512i)b); }
 
@@ -45,22 +57,42 @@ INLINE Bytes load_segments(const uint8_t *first, size_t stride) {
     return (Bytes)_mm512_inserti32x4(segments, _mm_loadu_si128((const __m128i *)(first + 3 * stride)), 3);
 }
 
+INLINE Row load_short_row(const uint8_t *source, size_t size) {
+    return (Row){{(Bytes)_mm512_maskz_loadu_epi8((1ull << size) - 1, source)}};
+}
+
+INLINE Words load_as_pairs(const uint16_t *source) {
+    const Words places = {0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7, 8};
+    __m512i shorts = _mm512_castsi256_si512(_mm256_loadu_si256((const __m256i *)source));
+    return (Words)_mm512_maskz_permutexvar_epi16(0x55555555, (__m512i)places, shorts);
+}
+
 INLINE void join_bytes(Bytes low, Bytes high, Shorts joined[2]) {
-    __m512i even = (__m512i)zip_low(low, high), odd = (__m512i)zip_high(low, high);
-    joined[0] = (Shorts)_mm512_permutex2var_epi64(even, _mm512_set_epi64(11, 10, 3, 2, 9, 8, 1, 0), odd);
-    joined[1] = (Shorts)_mm512_permutex2var_epi64(even, _mm512_set_epi64(15, 14, 7, 6, 13, 12, 5, 4), odd);
+    Bytes keys = (Bytes)(short_places * 0x0101 + 0x4000);
+    joined[0] = (Shorts)pick(low, high, keys);
+    joined[1] = (Shorts)pick(low, high, keys + all_of[SHORTS]);
 }
 
-/* Compress straight to memory is microcoded on Zen 4, so this compresses in a register. */
-INLINE void store_selected(uint32_t bits, size_t count, const Shorts values[],
-                           uint16_t *const destinations[]) {
-    UNROLL(16)
+INLINE void part_bytes(const Shorts joined[2], Bytes *low, Bytes *high) {
+    Bytes keys = byte_places + byte_places;
+    *low = pick((Bytes)joined[0], (Bytes)joined[1], keys);
+    *high = pick((Bytes)joined[0], (Bytes)joined[1], keys + all_of[1]);
+}
+
+/* On Zen 4 a compress to memory is microcoded, and one that zeroes the rest waits for its register's old
+ * value. */
+INLINE uint16_t *append_selected(uint64_t word, size_t nth, size_t count, const Shorts values[],
+                                 uint16_t *end) {
+    uint32_t bits = (uint32_t)(word >> nth * SHORTS);
+    UNROLL(3)
     for (size_t i = 0; i < count; i++)
-        _mm512_storeu_si512(destinations[i], _mm512_maskz_compress_epi16(bits, (__m512i)values[i]));
+        _mm512_storeu_si512(end + i * STREAM,
+                            _mm512_mask_compress_epi16((__m512i)values[i], bits, (__m512i)values[i]));
+    return end + count_of(bits);
 }
 
-#include "../generic/classify.inc"
-#include "../generic/scan.inc"
+#include "../generic/vector.inc"
 
-const Isa pretok_avx512 = {"avx512", is_available, NULL, is_utf8, classify, scan, select_values, write_pairs};
+const Isa pretok_avx512 = {
+    .name = "avx512", .is_available = is_available, .most_dense_entries = 128, VECTOR_FUNCTIONS};
 #endif

@@ -7,6 +7,8 @@
 
 #define TARGET
 #define WIDTH 16
+#define WIDE_LOOKUPS 0
+#define MOST_SKIPPED_BYTES 16
 #include "../generic/vector.h"
 
 /* A table instruction holds up to 64 entries, and the extending form leaves a byte alone if its key is out of
@@ -18,8 +20,7 @@ INLINE Row look_up(const Lookup *table, size_t size, Row keys) {
         uint8x16_t value = size <= 16   ? vqtbl1q_u8(vld1q_u8(table->bytes), key)
                            : size <= 32 ? vqtbl2q_u8(vld1q_u8_x2(table->bytes), key)
                                         : vqtbl4q_u8(vld1q_u8_x4(table->bytes), key);
-        UNROLL(16)
-        for (size_t first = 64; first < size; first += 64)
+        for (size_t first = 64; first < smaller(size, MAX_VECTOR_ENTRIES); first += 64)
             value = vqtbx4q_u8(value, vld1q_u8_x4(table->bytes + first),
                                vsubq_u8(key, vdupq_n_u8((uint8_t)first)));
         found.part[part] = (Bytes)value;
@@ -28,9 +29,11 @@ INLINE Row look_up(const Lookup *table, size_t size, Row keys) {
 }
 
 INLINE Bytes minimum(Bytes a, Bytes b) { return (Bytes)vminq_u8((uint8x16_t)a, (uint8x16_t)b); }
+INLINE Bytes excess(Bytes a, Bytes b) { return (Bytes)vqsubq_u8((uint8x16_t)a, (uint8x16_t)b); }
+INLINE Bytes average(Bytes a, Bytes b) { return (Bytes)vrhaddq_u8((uint8x16_t)a, (uint8x16_t)b); }
 
-INLINE Bytes choose(Bytes mask, Bytes if_set, Bytes if_clear) {
-    return (Bytes)vbslq_u8((uint8x16_t)mask, (uint8x16_t)if_set, (uint8x16_t)if_clear);
+INLINE Bytes choose(Bytes selector, Bytes if_set, Bytes if_clear) {
+    return (Bytes)vbslq_u8(vcltzq_s8((int8x16_t)selector), (uint8x16_t)if_set, (uint8x16_t)if_clear);
 }
 
 INLINE uint64_t top_bits(Bytes bytes) {
@@ -39,10 +42,27 @@ INLINE uint64_t top_bits(Bytes bytes) {
     return vaddv_u8(vget_low_u8(weighted)) | (uint64_t)vaddv_u8(vget_high_u8(weighted)) << 8;
 }
 
+INLINE Bytes shift_up(Bytes before, Bytes bytes) {
+    return (Bytes)vextq_u8((uint8x16_t)before, (uint8x16_t)bytes, 15);
+}
+INLINE Bytes shift_down(Bytes bytes, Bytes after) {
+    return (Bytes)vextq_u8((uint8x16_t)bytes, (uint8x16_t)after, 1);
+}
 INLINE Bytes zip_low(Bytes a, Bytes b) { return (Bytes)vzip1q_u8((uint8x16_t)a, (uint8x16_t)b); }
 INLINE Bytes zip_high(Bytes a, Bytes b) { return (Bytes)vzip2q_u8((uint8x16_t)a, (uint8x16_t)b); }
 INLINE Bytes load_segments(const uint8_t *first, __attribute__((unused)) size_t stride) {
     return load_bytes(first);
+}
+
+INLINE Row load_short_row(const uint8_t *source, size_t size) {
+    uint8_t padded[BLOCK] = {0};
+    return load_row(memcpy(padded, source, size));
+}
+
+INLINE Words load_as_pairs(const uint16_t *source) {
+    const Words selector = {0x80800100, 0x80800302, 0x80800302, 0x80800504};
+    return (Words)vqtbl1q_u8(vcombine_u8(vld1_u8((const uint8_t *)source), vdup_n_u8(0)),
+                             (uint8x16_t)selector);
 }
 
 INLINE void join_bytes(Bytes low, Bytes high, Shorts joined[2]) {
@@ -50,16 +70,17 @@ INLINE void join_bytes(Bytes low, Bytes high, Shorts joined[2]) {
     joined[1] = (Shorts)zip_high(low, high);
 }
 
-INLINE void store_selected(uint32_t bits, size_t count, const Shorts values[],
-                           uint16_t *const destinations[]) {
-    uint8x16_t selector = vreinterpretq_u8_u16(vld1q_u16(selectors[bits]));
-    UNROLL(16)
+INLINE uint16_t *append_selected(uint64_t word, size_t nth, size_t count, const Shorts values[],
+                                 uint16_t *end) {
+    size_t key = octet_key(word, nth);
+    uint8x16_t selector = vld1q_u8(selector_for(key));
+    UNROLL(3)
     for (size_t i = 0; i < count; i++)
-        vst1q_u16(destinations[i], vreinterpretq_u16_u8(vqtbl1q_u8((uint8x16_t)values[i], selector)));
+        vst1q_u16(end + i * STREAM, vreinterpretq_u16_u8(vqtbl1q_u8((uint8x16_t)values[i], selector)));
+    return past_selected(end, key);
 }
 
-#include "../generic/classify.inc"
-#include "../generic/scan.inc"
+#include "../generic/vector.inc"
 
-const Isa pretok_neon = {"neon", NULL, NULL, is_utf8, classify, scan, select_values, write_pairs};
+const Isa pretok_neon = {.name = "neon", VECTOR_FUNCTIONS};
 #endif

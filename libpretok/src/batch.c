@@ -1,0 +1,88 @@
+/* Many texts at once. Short ones share a tile, with a slot of the reset class after each. */
+#include "workspace.h"
+
+/* Fills the tile with as many whole texts as fit. A reset has the offset of its text's end. Returns the
+ * number of texts, and leaves the slot of each reset in `resets`. */
+static size_t pack_texts(Workspace *workspace, const uint8_t *data, const int64_t *bounds, size_t count,
+                         int64_t *resets) {
+    const Tables *tables = workspace->tables;
+    Tile *tile = &workspace->tile;
+    size_t packed = 0;
+    tile->has_offsets = true;
+    tile->stretches_with_skips = 0;
+    for (tile->slots = 0; packed < count; packed++) {
+        size_t len = (size_t)(bounds[packed + 1] - bounds[packed]);
+        if (tile->slots + len >= TILE) break;
+        Text rest = {data + bounds[packed], (size_t)(bounds[count] - bounds[packed])};
+        tables->isa->classify_by_character(tables, rest, len, tile);
+        resets[packed] = (int64_t)tile->slots;
+        tile->classes[tile->slots] = tables->reset_class;
+        tile->offsets[tile->slots++] = (uint16_t)len;
+    }
+    return packed;
+}
+
+/* The baseline x86-64 has no instruction for this, and the builtin would call a slower routine. */
+static size_t count_bits(uint64_t bits) {
+    bits -= bits >> 1 & 0x5555555555555555u;
+    bits = (bits & 0x3333333333333333u) + (bits >> 2 & 0x3333333333333333u);
+    return ((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0Fu) * 0x0101010101010101u >> 56;
+}
+
+/* Drops the resets, and replaces the slot of each by the row of the first piece of the text that it ends. */
+static void part_texts(const Tables *tables, Tile *tile, size_t count, size_t first_row, int64_t *rows) {
+    if (!tables->drops_text) memset(tile->drop_bits, 0, words_of(tile) * sizeof(uint64_t));
+    size_t word = 0, row_of_word = first_row;
+    for (size_t i = 0; i < count; i++) {
+        size_t reset = (size_t)rows[i];
+        uint64_t bit = 1ull << reset % BLOCK;
+        tile->drop_bits[reset / BLOCK] |= bit;
+        rows[i] = (int64_t)first_row;
+        for (; word < reset / BLOCK; word++) row_of_word += count_bits(tile->start_bits[word]);
+        first_row = row_of_word + count_bits(tile->start_bits[word] & (bit - 1));
+    }
+}
+
+static pretok_status split_texts(Workspace *workspace, const uint8_t *data, const int64_t *bounds,
+                                 size_t count, Output *output, int64_t *first_rows) {
+    const Tables *tables = workspace->tables;
+    size_t total = (size_t)(bounds[count] - bounds[0]);
+    pretok_status status = PRETOK_OK;
+    for (size_t done = 0; !status && done < count;) {
+        size_t packed = pack_texts(workspace, data, bounds + done, count - done, first_rows + done);
+        if (packed) {
+            tables->isa->scan(tables, &workspace->tile, &(EdgeStates){0, 0});
+            part_texts(tables, &workspace->tile, packed, output->spans.count, first_rows + done);
+            pretok_select_cuts(tables->isa, &workspace->tile, true, &workspace->cuts);
+            done += packed;
+            status = pretok_reserve(output, workspace->cuts.start_count, (size_t)(bounds[done] - bounds[0]),
+                                    total);
+            if (!status) pretok_write_cuts(tables->isa, output, &workspace->cuts, 0);
+        } else {
+            Text text = {data + bounds[done], (size_t)(bounds[done + 1] - bounds[done])};
+            first_rows[done] = (int64_t)output->spans.count;
+            status = pretok_split_tiles(workspace, text, PRETOK_TRUST_UTF8,
+                                        (size_t)(bounds[done] - bounds[0]), total, output);
+            done++;
+        }
+    }
+    return status;
+}
+
+static bool are_utf8(const Isa *isa, const uint8_t *data, const int64_t *bounds, size_t count) {
+    for (size_t i = 0; i < count && bounds[i] < bounds[count]; i++)
+        if (!begins_character(data[bounds[i]])) return false;
+    Text all = {data + bounds[0], (size_t)(bounds[count] - bounds[0])};
+    return pretok_is_utf8(isa, all, 0, all.len);
+}
+
+pretok_status pretok_split_texts(Workspace *workspace, const uint8_t *data, const int64_t *bounds,
+                                 size_t count, pretok_utf8 utf8, pretok_spans *spans, int64_t *first_rows) {
+    if (!count) return PRETOK_OK;
+    if (utf8 == PRETOK_CHECK_UTF8 && !are_utf8(workspace->tables->isa, data, bounds, count))
+        return PRETOK_ERROR_INVALID_UTF8;
+    Output output = {*spans, false};
+    pretok_status status = split_texts(workspace, data, bounds, count, &output, first_rows);
+    *spans = output.spans;
+    return status;
+}

@@ -1,0 +1,32 @@
+/* What every file of the library uses. */
+#ifndef PRETOK_COMMON_H
+#define PRETOK_COMMON_H
+
+#include <assert.h>
+#include <stdalign.h>
+#include <string.h>
+
+#include "pretok.h"
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "the library reads tables, words and bitmaps as little-endian"
+#endif
+
+/* TARGET is the attribute that enables an instruction set, and each file of isa/ defines its own. */
+#define INLINE static inline __attribute__((always_inline)) TARGET
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLL(count) PRAGMA(GCC unroll count)
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+
+typedef struct {
+    const uint8_t *bytes;
+    size_t len;
+} Text;
+
+static inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+static inline size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+static inline bool begins_character(uint8_t byte) { return (byte & 0xC0) != 0x80; }
+/* The lowest `count` bits, for a count from 1 to 64. */
+static inline uint64_t low_bits(size_t count) { return ~0ull >> (64 - count); }
+
+#endif

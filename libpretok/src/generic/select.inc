@@ -1,0 +1,34 @@
+/* From a bit for each slot to a list of offsets, and on to pairs. */
+
+INLINE uint16_t *select_from(const uint16_t *offsets, bool has_offsets, const uint64_t *bits, size_t words,
+                             uint16_t *end) {
+    Shorts own_offsets = short_places, step = vector_length;
+    for (const uint64_t *stop = bits + words; bits < stop; bits++) {
+        uint64_t word = *bits;
+        UNROLL(8)
+        for (size_t nth = 0; nth < BLOCK / SHORTS; nth++, offsets += SHORTS, own_offsets += step)
+            end = append_selected(word, nth, 1,
+                                  (Shorts[]){has_offsets ? (Shorts)load_bytes(offsets) : own_offsets}, end);
+    }
+    return end;
+}
+
+static TARGET size_t select_offsets(const Tile *tile, const uint64_t *bits, uint16_t *selected) {
+    const uint16_t *offsets = tile->streams[OFFSETS];
+    uint16_t *end = tile->has_offsets ? select_from(offsets, true, bits, words_of(tile), selected)
+                                      : select_from(offsets, false, bits, words_of(tile), selected);
+    return (size_t)(end - selected);
+}
+
+static TARGET void write_pairs(const uint16_t *starts, const uint16_t *ends, size_t count, uint32_t base,
+                               uint32_t *pairs) {
+    if (ends != starts + 1 || count < PAIRS) {
+        write_any_pairs(starts, ends, count, base, pairs);
+        return;
+    }
+    /* The last vector overlaps the one before, since nothing may be written past the end. */
+    size_t last = count - PAIRS;
+    UNROLL(4)
+    for (size_t i = 0; i < last; i += PAIRS) store_words(pairs + 2 * i, load_as_pairs(starts + i) + base);
+    store_words(pairs + 2 * last, load_as_pairs(starts + last) + base);
+}

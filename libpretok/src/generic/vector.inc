@@ -1,0 +1,24 @@
+/* The whole vector algorithm, for an instruction set that has defined the primitives of vector.h. */
+#include "plain.inc"
+#if WIDE_LOOKUPS
+#include "pages.inc"
+#endif
+
+#include "classify.inc"
+#include "select.inc"
+#include "step.inc"
+#include "utf8.inc"
+
+#include "lanes.inc"
+#include "rounds.inc"
+
+static TARGET void scan(const Tables *tables, Tile *tile, EdgeStates *states) {
+    if (!tables->vector_keys || !tile->slots) pretok_scalar.scan(tables, tile, states);
+    else if (tile->slots < FEWEST_LANE_SLOTS && states->right == 0) scan_in_rounds(tables, tile, states);
+    else scan_in_lanes(tables, tile, states);
+}
+
+#define VECTOR_FUNCTIONS                                                                                     \
+    .breaks_utf8 = breaks_utf8, .classify_by_byte = classify_by_byte,                                        \
+    .classify_by_character = classify_by_character, .scan = scan, .select = select_offsets,                  \
+    .write_pairs = write_pairs
