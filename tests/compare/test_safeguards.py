@@ -100,6 +100,22 @@ def test_a_yardstick_is_not_blamed_for_a_change_unseen_by_the_clock():
     assert [row.change.slower for row in comparison.rows] == [False, False]
 
 
+def test_a_yardstick_may_stray_from_the_others_by_seven_percent():
+    assert not judge(between_runs(made_up_run(), made_up_run(factor=scaled(pcre2=1.06))), 5).fails
+
+
+def test_a_yardsticks_own_noise_is_not_taken_for_load():
+    load = dict(enumerate([0.0, 0.1, 0.2, 0.3] * 4))
+    alone = {worker: 0.01 * (-1) ** worker * (worker // 4) - level for worker, level in load.items()}
+    assert noise.slope([load], [alone]) == 0
+    assert noise.slope([load], [{worker: level / 2 for worker, level in load.items()}]) == pytest.approx(0.5)
+
+
+def test_the_gate_needs_more_than_the_interval():
+    comparison = against_baseline(noisy_head(factor=scaled(head=1.04)))
+    assert comparison.rows[0].change.slower and judge(comparison, 3).gate == "cannot tell"
+
+
 def test_the_only_yardstick_is_not_blamed_for_the_drift():
     speeds = {"mine": 1.0, "pcre2": 8.0}
     assert (
