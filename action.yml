@@ -13,6 +13,9 @@ inputs:
   base-args:
     description: The options of a separate run of the base, for builds that cannot share a run.
     default: ''
+  verify-args:
+    description: The options of `pretok-bench verify`, which then runs too. With these, args may be left out.
+    default: ''
   fail-over:
     description: Fail on a slowdown that clears both the noise and this percentage. Give both modes the same.
     default: '5'
@@ -65,6 +68,7 @@ runs:
         BASE_ARGS: ${{ inputs.base-args }}
         FAIL_OVER: ${{ inputs.fail-over }}
         RESULTS: ${{ steps.folder.outputs.path }}
+        VERIFY_ARGS: ${{ inputs.verify-args }}
       run: python -P "$GITHUB_ACTION_PATH/action" measure
 
     - name: Upload the results

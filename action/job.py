@@ -11,9 +11,10 @@ from pretok_bench.cli.compare import percentage
 from pretok_bench.compare.comparison import against_baseline, between_runs
 from pretok_bench.compare.gate import judge
 from pretok_bench.errors import InputError
+from pretok_bench.report import verify_comment
 from pretok_bench.report.comment import comment
 
-BASE, HEAD = "base.json", "head.json"
+BASE, HEAD, VERIFIED = "base.json", "head.json", "verify.json"
 BASE_BRANCH = "base-branch.txt"
 
 
@@ -39,6 +40,19 @@ class Outcome:
 
 def outcome(folder: Path, budget_bytes: int) -> Outcome:
     """The folder may be a stranger's. Only its result files are read, and never its Markdown."""
+    if not (folder / VERIFIED).exists():
+        return _timings(folder, budget_bytes)
+    found = results.load(folder / VERIFIED, results.Verification)
+    if not (folder / HEAD).exists():
+        return Outcome(verify_comment.section(found, budget_bytes), found.failed(), undecided=False)
+    checks = verify_comment.section(found, budget_bytes // 2)
+    timings = _timings(folder, budget_bytes - len(checks.encode()) - 1)
+    # The first line is the gravest.
+    parts = [checks, timings.markdown] if found.failed() else [timings.markdown, checks]
+    return Outcome("\n".join(parts), found.failed() or timings.fails, timings.undecided)
+
+
+def _timings(folder: Path, budget_bytes: int) -> Outcome:
     head = results.load(folder / HEAD)
     if (folder / BASE).exists():
         comparison = between_runs(results.load(folder / BASE), head)

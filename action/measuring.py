@@ -35,15 +35,18 @@ def measure() -> None:
 
 def _take_results(folder: Path) -> None:
     # Everything is checked first, so that a slip costs no measuring.
-    head, base, percent = _words("args"), _words("base-args"), job.fail_over()
+    head, base, verify, percent = _words("args"), _words("base-args"), _words("verify-args"), job.fail_over()
+    has_baseline = any(word.partition("=")[0] == "--baseline" for word in head)
+    if not (base or has_baseline) and (head or not verify):
+        raise InputError("args must include --baseline, unless base-args is given")
+    if verify:
+        _run("verify-args", ["verify", *verify], folder / job.VERIFIED)
     if base:
         _run("base-args", ["bench", *base], folder / job.BASE)
         _run("args", ["bench", *head], folder / job.HEAD)
-    elif any(word.partition("=")[0] == "--baseline" for word in head):
+    elif head:
         # Knowing the threshold, bench takes workers until it can tell.
         _run("args", ["bench", f"--fail-over={percent}", *head], folder / job.HEAD)
-    else:
-        raise InputError("args must include --baseline, unless base-args is given")
 
 
 def _words(name: str) -> list[str]:
@@ -56,9 +59,19 @@ def _words(name: str) -> list[str]:
 def _run(name: str, words: list[str], path: Path) -> None:
     # Without -P, a file of the pull request could stand in for one of our modules.
     status = subprocess.run([sys.executable, "-P", "-m", "pretok_bench", *words, "--json", path]).returncode
-    # A traceback exits with 1 as a finding does, but leaves no finished run.
-    if status not in (0, 1) or not path.exists() or not results.load(path).complete:
+    if (
+        status not in (0, 1)
+        or not path.exists()
+        or not _is_finished(results.load(path, results.Saved), status)
+    ):
         raise PretokError(f"{words[0]} with {name} did not finish (exit status {status}); the log says why")
+
+
+def _is_finished(saved: results.Saved, status: int) -> bool:
+    """A traceback exits with 1 as a finding does, so the file has to bear the finding out."""
+    if isinstance(saved, results.Verification):
+        return saved.failed() == bool(status)
+    return isinstance(saved, results.Run) and saved.complete
 
 
 def _append(variable: str, text: str) -> None:

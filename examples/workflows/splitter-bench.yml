@@ -34,4 +34,5 @@ jobs:
           args: >-
             --model words.toml
             --engine base=lib:old.so --engine head=lib:new.so --baseline base
+          verify-args: --model words.toml --engine head=lib:new.so --budget 120
           fail-over: 5

@@ -11,6 +11,7 @@ from action_steps import ACTION, ROOT, STEPS, step
 from saved_runs import made_up_run, saved
 
 from pretok_bench.errors import PretokError
+from pretok_bench.results.verification import Verdict, Verification
 
 BUILDS = {"base": 2.0, "head": 2.0}
 
@@ -24,7 +25,7 @@ def job(tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
 
 
-def fake_bench(monkeypatch, *endings):
+def fake_commands(monkeypatch, *endings):
     """Each call leaves the next run, if it is one, and exits with its status."""
     calls, left = [], iter(endings)
 
@@ -52,6 +53,49 @@ def test_a_wrong_splitter_reaches_the_summary_and_then_fails_the_job(tmp_path):
     assert step("Apply the gate", tmp_path, STATUS="1").returncode == 1
 
 
+def test_verify_alone_fails_the_job_with_its_causes(tmp_path):
+    (tmp_path / "wrong.py").write_text("import re\nsplit = re.compile('[a-y]+|[^a-y]+').findall\n")
+    done = step(
+        "Measure", tmp_path, VERIFY_ARGS="--regex [a-z]+ --engine head=py:wrong:split --fixture eng_Latn"
+    )
+    assert done.returncode == 0, done.stderr
+    summary = (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
+    assert summary.startswith("❌ **Verify fails:** head on ") and "U+007A" in summary
+    assert (tmp_path / "GITHUB_OUTPUT").read_text() == "status=1\n"
+
+
+def verified(status="ok", **fields):
+    return Verification(results=[Verdict(model="gpt2", engine="head", status=status, texts=9, **fields)])
+
+
+@pytest.mark.parametrize(
+    ("ending", "first", "second"),
+    [
+        ((0, verified(complete=True)), "⚪ **No change:**", "✅ **Verify passes:** head on gpt2."),
+        ((0, verified()), "⚪ **No change:**", "✅ **Verify passes, as far as it checked:**"),
+        ((1, verified("mismatch")), "❌ **Verify fails:**", "⚪ **No change:**"),
+        ((1, verified("error", reason="x" * 600_000)), "❌ **Verify fails:**", "too long to show"),
+    ],
+)
+def test_verify_and_bench_share_a_summary_that_starts_with_the_gravest(
+    tmp_path, monkeypatch, ending, first, second
+):
+    monkeypatch.setenv("ARGS", "--baseline base")
+    monkeypatch.setenv("VERIFY_ARGS", "--model gpt2")
+    fake_commands(monkeypatch, ending, (0, made_up_run(BUILDS, baseline="base")))
+    measuring.measure()
+    summary = (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
+    assert summary.startswith(first) and second in summary
+    assert (tmp_path / "GITHUB_OUTPUT").read_text() == f"status={ending[0]}\n"
+
+
+def test_a_traceback_in_verify_is_no_pass(monkeypatch):
+    monkeypatch.setenv("VERIFY_ARGS", "--model gpt2")
+    fake_commands(monkeypatch, (1, verified()))
+    with pytest.raises(PretokError, match="verify with verify-args did not finish"):
+        measuring.measure()
+
+
 def test_an_unclosed_quote_ends_the_job_before_anything_is_measured(tmp_path):
     done = step("Measure", tmp_path, ARGS="--regex 'a", BASE_ARGS="--model gpt2 --baseline onig")
     assert (done.returncode, done.stderr) == (
@@ -67,7 +111,7 @@ def test_an_unclosed_quote_ends_the_job_before_anything_is_measured(tmp_path):
 )
 def test_a_traceback_is_no_finding(tmp_path, monkeypatch, ending):
     monkeypatch.setenv("BASE_ARGS", "--model gpt2 --baseline onig")
-    fake_bench(monkeypatch, (0, made_up_run(baseline="onig")), ending)
+    fake_commands(monkeypatch, (0, made_up_run(baseline="onig")), ending)
     with pytest.raises(PretokError, match="bench with args did not finish"):
         measuring.measure()
     assert "Faster" not in (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
@@ -75,7 +119,7 @@ def test_a_traceback_is_no_finding(tmp_path, monkeypatch, ending):
 
 def test_bench_is_told_the_threshold_and_an_undecided_gate_warns(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("ARGS", "--baseline=base")
-    calls = fake_bench(monkeypatch, (0, made_up_run(BUILDS, workers=1, baseline="base")))
+    calls = fake_commands(monkeypatch, (0, made_up_run(BUILDS, workers=1, baseline="base")))
     measuring.measure()
     assert calls[0][1:7] == ["-P", "-m", "pretok_bench", "bench", "--fail-over=5.0", "--baseline=base"]
     assert capsys.readouterr().out.startswith("::warning::")

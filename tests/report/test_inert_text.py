@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from saved_runs import Page, made_up_run, spoil
 
 from pretok_bench.compare.comparison import against_baseline, between_runs
-from pretok_bench.report import charts, exports, markup
+from pretok_bench.report import charts, exports, markup, verify_comment
 from pretok_bench.report.comment import comment
 from pretok_bench.report.markdown import render
-from pretok_bench.results import Difference, Footprint
+from pretok_bench.results import Difference, EngineInfo, Footprint
+from pretok_bench.results.verification import Cause, CheckedModel, Scope, StageInfo, Verdict, Verification
 
 NASTY = [
     "a|b\\|c",
@@ -65,6 +66,29 @@ def test_markdown(text):
         assert page.tags <= OUR_TAGS | TABLE_TAGS
         assert markup.printable(text) in page.text
         assert not re.search(r"[@#$|`<\x1b\u202e]", page.outside_code)
+
+
+@pytest.mark.parametrize("text", NASTY)
+def test_a_strangers_verification_in_a_comment(text):
+    cause = Cause(summary=text, part=text, text=text, expected=[text], actual=[text], offset=0, inputs_hit=1)
+    facts = {"unicode": text, "reason": text, "stopped_in": text, "drifting_code_points": 1, "texts": 1}
+    scope = Scope(engines=[text], references=[text], stopped_by=text, left_out=[text], extra_states=1)
+    scope.suite.texts = 1
+    stage = StageInfo(regex=text, dialect=text, behavior=text)
+    found = Verification(
+        command=text,
+        tool_version=text,
+        unicode=text,
+        engines={text: EngineInfo(version=text, settings=text, build=text)},
+        models={text: CheckedModel(stages=[stage], scopes=[scope, scope], notes=[text])},
+        results=[
+            Verdict(model=text, engine=text, status="mismatch", causes=[cause], **facts),
+            Verdict(model="plain", engine=text, complete=True, **facts),
+        ],
+    )
+    page = Page(verify_comment.section(found, 60_000))
+    assert page.tags <= OUR_TAGS | TABLE_TAGS | {"h2", "pre"} and markup.printable(text) in page.text
+    assert not re.search(r"[@#$|`<\x1b\u202e]", page.outside_code)
 
 
 @pytest.mark.parametrize("text", [*NASTY, "+1", "-1", " =1", "\t=1"])
