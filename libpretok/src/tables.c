@@ -43,29 +43,30 @@ static uint32_t word_at(const uint8_t *words, size_t index, size_t word_size) {
 static pretok_status read_classes(Reader *reader, Tables *tables, size_t ranges) {
     const uint8_t *starts = take(reader, ranges * sizeof(uint32_t)), *classes = take(reader, ranges);
     if (!starts || !classes) return DAMAGED;
-    if (!(tables->class_of = aligned_alloc(64, CODE_POINTS + tables->class_count * PAGE)))
+    if (!(tables->map.class_of = aligned_alloc(64, CODE_POINTS + tables->class_count * PAGE)))
         return PRETOK_ERROR_MEMORY;
     uint32_t stop = CODE_POINTS;
     for (size_t range = ranges; range--;) {
         uint32_t start = word_at(starts, range, sizeof start);
         if (start >= stop || classes[range] >= tables->reset_class) return DAMAGED;
-        memset(tables->class_of + start, classes[range], stop - start);
+        memset(tables->map.class_of + start, classes[range], stop - start);
         stop = start;
     }
     return stop == 0 ? PRETOK_OK : DAMAGED;
 }
 
 static pretok_status index_pages(Tables *tables) {
-    uint8_t *class_of = tables->class_of;
-    if (!(tables->page_of = malloc(0x10000 * sizeof *tables->page_of))) return PRETOK_ERROR_MEMORY;
+    uint8_t *class_of = tables->map.class_of;
+    if (!(tables->map.page_of = malloc(0x10000 * sizeof *tables->map.page_of))) return PRETOK_ERROR_MEMORY;
     for (size_t class_id = 0; class_id < tables->reset_class; class_id++)
         memset(class_of + CODE_POINTS + class_id * PAGE, (int)class_id, PAGE);
     for (uint32_t bytes = 0; bytes < 0x10000; bytes++) {
         uint32_t first = bytes >> 8, bits = (first & 0x1F) << 6 | (bytes & 0x3F);
         /* A third byte comes with its prefix of 0x80. Only overlong forms start below that. */
-        if (first >= 0xE0) tables->page_of[bytes] = (uint32_t)larger(bits << 6, 0x80) - 0x80;
-        else tables->page_of[bytes] = CODE_POINTS + PAGE * class_of[first < 0x80 ? first : bits];
+        if (first >= 0xE0) tables->map.page_of[bytes] = (uint32_t)larger(bits << 6, 0x80) - 0x80;
+        else tables->map.page_of[bytes] = CODE_POINTS + PAGE * class_of[first < 0x80 ? first : bits];
     }
+    memset(&tables->ascii_classes, SKIP, sizeof(Lookup));
     memcpy(&tables->ascii_classes, class_of, 128);
     for (size_t byte = 0; byte < 64; byte++)
         tables->ascii_nibbles.bytes[byte] = (uint8_t)(class_of[byte] | class_of[byte + 64] << 4);
@@ -250,8 +251,8 @@ pretok_status pretok_tables_load(const void *bytes, size_t size, const char *isa
 
 void pretok_tables_free(Tables *tables) {
     if (!tables) return;
-    free(tables->class_of);
-    free(tables->page_of);
+    free(tables->map.class_of);
+    free(tables->map.page_of);
     free(tables->left.states);
     free(tables->right.states);
     free(tables);

@@ -53,16 +53,20 @@ typedef struct {
     uint32_t plane_count;
 } Relation;
 
-struct pretok_tables {
-    Scanner left, right;
-    Relation starts, drops;
-    Lookup ascii_classes;
-    Lookup ascii_nibbles; /* if classes fit four bits: that of byte i, and above it that of byte i + 64 */
-    Lookup page_classes;  /* by code point / 256: the class of all 256, or SKIP if they differ */
+typedef struct {
     /* By code point, and then for each class a page of 256 entries that all hold it. */
     uint8_t *class_of;
     /* By a character's first two bytes: the place in class_of from which the byte after them counts. */
     uint32_t *page_of;
+} ClassMap;
+
+struct pretok_tables {
+    Scanner left, right;
+    Relation starts, drops;
+    Lookup ascii_classes; /* by byte, and SKIP beyond ASCII */
+    Lookup ascii_nibbles; /* if classes fit four bits: that of byte i, and above it that of byte i + 64 */
+    Lookup page_classes;  /* by code point / 256: the class of all 256, or SKIP if they differ */
+    ClassMap map;
     size_t class_count; /* with reset_class, which is the last */
     size_t vector_keys; /* the most keys of any lookup by state or class; 0 if the scanners are not packed */
     uint8_t reset_class;
@@ -72,23 +76,6 @@ struct pretok_tables {
 
 static inline const State *state_of(const Scanner *scanner, size_t id) {
     return (const State *)(scanner->states + id * scanner->state_size);
-}
-
-/* For a character of up to three bytes, and reads three. A branch on the length would mispredict at every
- * word, so a shorter character gets a page in which the third byte makes no difference. */
-static inline uint8_t short_class_at(const uint8_t *class_of, const uint32_t *page_of, const uint8_t *at) {
-    uint16_t first_two;
-    memcpy(&first_two, at, sizeof first_two);
-    return class_of[(size_t)page_of[__builtin_bswap16(first_two)] + at[2]];
-}
-
-/* The class of any character. Reads no further than `end`. */
-static inline uint8_t class_at(const Tables *tables, const uint8_t *at, const uint8_t *end) {
-    uint8_t padded[4] = {0};
-    if (RARELY(end - at < 4)) at = memcpy(padded, at, (size_t)(end - at));
-    if (at[0] < 0xF0) return short_class_at(tables->class_of, tables->page_of, at);
-    uint32_t code = (at[0] & 0x07u) << 18 | (at[1] & 0x3Fu) << 12 | (at[2] & 0x3Fu) << 6 | (at[3] & 0x3Fu);
-    return tables->class_of[smaller(code, CODE_POINTS - 1)];
 }
 
 #endif

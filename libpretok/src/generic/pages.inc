@@ -42,7 +42,7 @@ INLINE void classify_by_pages(const Tables *tables, Tile *tile, size_t from, siz
     for (size_t poor_passes = 0; pending && poor_passes < MOST_POOR_PASSES;) {
         size_t page =
             code_points[tile->pending[0].at + (size_t)__builtin_ctzll(tile->pending[0].unclassified)] >> 8;
-        const Lookup page_lookup = *(const Lookup *)(tables->class_of + page * 256);
+        const Lookup page_lookup = *(const Lookup *)(tables->map.class_of + page * 256);
         size_t blocks = pending, hits = 0;
         pending = 0;
         for (size_t i = 0; i < blocks; i++) {
@@ -60,6 +60,6 @@ INLINE void classify_by_pages(const Tables *tables, Tile *tile, size_t from, siz
     for (size_t i = 0; i < pending; i++)
         for (uint64_t rest = tile->pending[i].unclassified; rest; rest &= rest - 1) {
             size_t slot = tile->pending[i].at + (size_t)__builtin_ctzll(rest);
-            tile->classes[slot] = tables->class_of[code_points[slot]];
+            tile->classes[slot] = tables->map.class_of[code_points[slot]];
         }
 }

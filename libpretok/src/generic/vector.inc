@@ -4,7 +4,9 @@
 #include "pages.inc"
 #endif
 
-#include "classify.inc"
+#include "ascii.inc"
+#include "by_byte.inc"
+#include "by_character.inc"
 #include "select.inc"
 #include "step.inc"
 #include "utf8.inc"

@@ -3,10 +3,14 @@
 #include "../tile.h"
 
 #define TARGET
+#define MOST_SKIPPED_BYTES 20
 #include "../generic/plain.inc"
 
 #define EACH_BYTE 0x0101010101010101u
-#define EACH_SHORT 0x0001000100010001u
+#define TOP_BITS (0x80 * EACH_BYTE)
+
+/* Two words on a CPU that has no vectors. */
+typedef uint16_t Places __attribute__((vector_size(16)));
 
 INLINE uint64_t load_word(const void *source) {
     uint64_t word;
@@ -14,27 +18,32 @@ INLINE uint64_t load_word(const void *source) {
     return word;
 }
 
-/* The low bit of each byte. The product moves that of byte i to bit 56 + i, and no two others collide. */
-INLINE uint8_t gather_low_bits(uint64_t word) {
-    return (uint8_t)((word & EACH_BYTE) * 0x0102040810204080u >> 56);
+INLINE uint8_t highest_byte(const uint8_t *bytes, size_t len) {
+    uint8_t highest = 0;
+    for (size_t i = 0; i < len; i++) highest = bytes[i] > highest ? bytes[i] : highest;
+    return highest;
 }
 
-/* Appends first + i for each set bit i, and may write eight shorts. `first` stands in each short of a word.
- */
-INLINE uint16_t *append_places(uint8_t bits, uint64_t first, uint16_t *destination) {
+/* One bit from each byte. The product moves that of byte i to bit 56 + i, and no two others collide. */
+INLINE uint8_t gather_bits(uint64_t word, unsigned bit) {
+    return (uint8_t)((word & EACH_BYTE << bit) * (0x0102040810204080u >> bit) >> 56);
+}
+
+/* Appends first + i for each set bit i, and may write eight shorts. */
+INLINE uint16_t *append_places(uint8_t bits, Places first, uint16_t *end) {
     size_t key = 2 * (size_t)bits;
-    const uint16_t *own = places_for(key);
-    uint64_t places[2] = {load_word(own) + first, load_word(own + 4) + first};
-    memcpy(destination, places, sizeof places);
-    return past_selected(destination, key);
+    first += *(const Places *)places_for(key);
+    memcpy(end, &first, sizeof first);
+    return past_selected(end, key);
 }
 
 /* The UTF-8 check. */
 
+/* Like the vector check, this finds a bad first byte at the byte after it, so that the two can take turns. */
 INLINE uint8_t is_fault(uint8_t third_last, uint8_t second_last, uint8_t last, uint8_t byte) {
     uint8_t continues = (int8_t)byte < -0x40;
     uint8_t must_continue = (last >= 0xC0) | (second_last >= 0xE0) | (third_last >= 0xF0);
-    uint8_t never_used = ((byte & 0xFE) == 0xC0) | (byte > 0xF4);
+    uint8_t never_used = ((last & 0xFE) == 0xC0) | (last > 0xF4);
     uint8_t overlong = ((last == 0xE0) & (byte < 0xA0)) | ((last == 0xF0) & (byte < 0x90));
     uint8_t no_scalar_value = ((last == 0xED) & (byte >= 0xA0)) | ((last == 0xF4) & (byte >= 0x90));
     return (continues ^ must_continue) | never_used | overlong | no_scalar_value;
@@ -56,59 +65,93 @@ static bool breaks_utf8(const uint8_t *text, size_t from, size_t to) {
 
 /* Classify. */
 
-INLINE void classify_ascii(const uint8_t *class_of, const uint8_t *bytes, size_t count, uint8_t *classes) {
-    UNROLL(16)
-    for (size_t i = 0; i < count; i++) classes[i] = class_of[bytes[i]];
+INLINE void look_up(const Lookup *table, const uint8_t *keys, size_t count, uint8_t *found) {
+    size_t i = 0;
+    for (; i + 16 <= count; i += 16) {
+        UNROLL(16)
+        for (size_t j = 0; j < 16; j++) found[i + j] = table->bytes[keys[i + j]];
+    }
+    for (; i < count; i++) found[i] = table->bytes[keys[i]];
 }
 
-static bool classify_by_byte(const Tables *tables, Text text, size_t len, Tile *tile) {
-    if (highest_byte(text.bytes, smaller(len, 256)) >= 0x80 || highest_byte(text.bytes, len) >= 0x80)
-        return false;
-    classify_ascii(tables->class_of, text.bytes, len, tile->classes);
-    tile->slots = len;
+INLINE size_t count_beyond_ascii(const uint8_t *block) {
+    uint8_t count = 0;
+    for (size_t i = 0; i < BLOCK; i++) count += block[i] >> 7;
+    return count;
+}
+
+INLINE bool classify_ascii(const Tables *tables, Text text, size_t at, size_t stop, uint8_t *classes) {
+    if (highest_byte(text.bytes + at, stop - at) >= 0x80) return false;
+    look_up(&tables->ascii_classes, text.bytes + at, stop - at, classes + at);
     return true;
 }
 
+INLINE size_t classify_with_skips(const Tables *tables, Text text, size_t at, size_t stop, Tile *tile,
+                                  size_t pending) {
+    look_up(&tables->ascii_classes, text.bytes + at, stop - at, tile->classes + at);
+    for (; at < stop; at += BLOCK) {
+        uint8_t padded[BLOCK];
+        const uint8_t *block = text.bytes + at;
+        if (RARELY(stop - at < BLOCK)) block = memcpy(memset(padded, 0, BLOCK), block, stop - at);
+        uint64_t leads = 0;
+        UNROLL(8)
+        for (size_t i = 0; i < BLOCK; i += 8)
+            leads |= (uint64_t)gather_bits(load_word(block + i) & load_word(block + i) << 1, 7) << i;
+        tile->pending[pending] = (Pending){leads, at};
+        pending += leads != 0;
+    }
+    return pending;
+}
+
+#include "../generic/by_byte.inc"
+
 /* Appends the offsets of the characters that begin in text[at, stop), and returns their end. */
-INLINE uint16_t *find_characters(const uint8_t *text, size_t at, size_t stop, uint16_t *offsets) {
-    UNROLL(4)
-    for (uint64_t first = at * EACH_SHORT; at + 8 <= stop; at += 8, first += 8 * EACH_SHORT) {
+static __attribute__((noinline)) uint16_t *find_characters(const uint8_t *text, size_t at, size_t stop,
+                                                           uint16_t *end) {
+    for (Places first = (Places){0} + (uint16_t)at; at + 8 <= stop; at += 8, first += 8) {
         uint64_t word = load_word(text + at);
-        offsets = append_places(gather_low_bits(~word >> 7 | word >> 6), first, offsets);
+        end = append_places(gather_bits(~word | word << 1, 7), first, end);
     }
     for (; at < stop; at++) {
-        *offsets = (uint16_t)at;
-        offsets += begins_character(text[at]);
+        *end = (uint16_t)at;
+        end += begins_character(text[at]);
     }
-    return offsets;
+    return end;
+}
+
+/* Gives classes to the slots from `slot` to `end`, which have their offsets. */
+static __attribute__((noinline)) void classify_found(ClassMap map, Text text, bool has_four_bytes, Tile *tile,
+                                                     size_t slot, size_t end) {
+    enum { STEP = 8 };
+    size_t inner_end = end;
+    while (inner_end > slot && tile->offsets[inner_end - 1] + 4u > text.len) inner_end--;
+    for (; !has_four_bytes && slot + STEP <= inner_end; slot += STEP) {
+        UNROLL(8)
+        for (size_t i = 0; i < STEP; i++)
+            tile->classes[slot + i] = short_class_at(map, text.bytes + tile->offsets[slot + i]);
+    }
+    for (; slot < inner_end; slot++)
+        tile->classes[slot] = inner_class_at(map, text.bytes + tile->offsets[slot]);
+    for (; slot < end; slot++) tile->classes[slot] = class_at(map, text, tile->offsets[slot]);
 }
 
 static void classify_by_character(const Tables *tables, Text text, size_t len, Tile *tile) {
-    enum { ASCII_STEP = 16, MIXED_STEP = 256, OVERREAD = 2 };
-    const uint8_t *class_of = tables->class_of;
-    const uint32_t *page_of = tables->page_of;
+    enum { ASCII_STEP = 16 };
     size_t slot = tile->slots;
     for (size_t at = 0; at < len;) {
         const uint8_t *bytes = text.bytes + at;
-        if (at + ASCII_STEP <= len && !((load_word(bytes) | load_word(bytes + 8)) & 0x80 * EACH_BYTE)) {
+        if (at + ASCII_STEP <= len && !((load_word(bytes) | load_word(bytes + 8)) & TOP_BITS)) {
             for (size_t i = 0; i < ASCII_STEP; i++)
                 tile->offsets[slot + i] = (uint16_t)((uint16_t)at + (uint16_t)i);
-            classify_ascii(class_of, bytes, ASCII_STEP, tile->classes + slot);
+            look_up(&tables->ascii_classes, bytes, ASCII_STEP, tile->classes + slot);
             slot += ASCII_STEP;
             at += ASCII_STEP;
             continue;
         }
-        size_t stop = smaller(at + MIXED_STEP, len);
-        size_t end = (size_t)(find_characters(text.bytes, at, stop, tile->offsets + slot) - tile->offsets),
-               plain_end = end;
-        while (plain_end > slot && tile->offsets[plain_end - 1] + (size_t)OVERREAD >= text.len) plain_end--;
-        if (highest_byte(bytes, stop - at) < 0xF0) {
-            UNROLL(8)
-            for (; slot < plain_end; slot++)
-                tile->classes[slot] = short_class_at(class_of, page_of, text.bytes + tile->offsets[slot]);
-        }
-        for (; slot < end; slot++)
-            tile->classes[slot] = class_at(tables, text.bytes + tile->offsets[slot], text.bytes + text.len);
+        size_t stop = smaller(at + STRETCH, len);
+        size_t end = (size_t)(find_characters(text.bytes, at, stop, tile->offsets + slot) - tile->offsets);
+        classify_found(tables->map, text, highest_byte(bytes, stop - at) >= 0xF0, tile, slot, end);
+        slot = end;
         at = stop;
     }
     tile->slots = slot;
@@ -155,9 +198,12 @@ static const State *state_at_middle(const Scanner *scanner, const Tile *tile, si
 }
 
 INLINE void pack_marks(const uint8_t *marks, size_t words, unsigned mark, uint64_t *bits) {
-    UNROLL(8)
-    for (size_t byte = 0; byte < 8 * words; byte++)
-        ((uint8_t *)bits)[byte] = gather_low_bits(load_word(marks + 8 * byte) / mark);
+    static_assert(MARK_START == 1 << 0 && MARK_DROP == 1 << 1, "each mark is a bit of its own");
+    for (size_t word = 0; word < words; word++, marks += BLOCK) {
+        UNROLL(8)
+        for (size_t i = 0; i < 8; i++)
+            ((uint8_t *)&bits[word])[i] = gather_bits(load_word(marks + 8 * i), mark / 2);
+    }
 }
 
 static void scan(const Tables *tables, Tile *tile, EdgeStates *edges) {
@@ -182,18 +228,24 @@ static void scan(const Tables *tables, Tile *tile, EdgeStates *edges) {
     }
     *edges = (EdgeStates){left->id, right->id};
 
+    /* A skipped slot has got the mark of the character after it. */
+    for (uint32_t rest = tile->stretches_with_skips; rest; rest &= rest - 1)
+        for (size_t i = (size_t)__builtin_ctz(rest) * STRETCH, stop = i + STRETCH; i < stop; i++)
+            tile->scratch.serial.marks[i] &= tile->classes[i] == SKIP ? 0 : 0xFF;
     memset(marks + slots, MARK_CONTINUE, BLOCK);
     pack_marks(marks, words_of(tile), MARK_START, tile->start_bits);
     if (tables->drops_text) pack_marks(marks, words_of(tile), MARK_DROP, tile->drop_bits);
 }
 
 static size_t select_offsets(const Tile *tile, const uint64_t *bits, uint16_t *selected) {
-    uint16_t *next = selected;
-    uint64_t first = 0;
-    UNROLL(8)
-    for (size_t byte = 0, bytes = 8 * words_of(tile); byte < bytes; byte++, first += 8 * EACH_SHORT)
-        next = append_places(((const uint8_t *)bits)[byte], first, next);
-    size_t count = (size_t)(next - selected);
+    uint16_t *end = selected;
+    Places first = {0};
+    for (size_t word = 0, words = words_of(tile); word < words; word++) {
+        UNROLL(8)
+        for (size_t i = 0; i < 8; i++, first += 8)
+            end = append_places(((const uint8_t *)&bits[word])[i], first, end);
+    }
+    size_t count = (size_t)(end - selected);
     if (tile->has_offsets) {
         UNROLL(4)
         for (size_t i = 0; i < count; i++) selected[i] = tile->offsets[selected[i]];

@@ -1,120 +1,4 @@
-/* From bytes to a class in each slot. tile.h shows the two layouts. */
-
-INLINE bool is_ascii(Row bytes) {
-    Bytes any = {0};
-    FOR_PARTS (part) any |= bytes.part[part];
-    return !top_bits(any);
-}
-
-INLINE bool is_ascii_stretch(const uint8_t *bytes) {
-    Bytes any = {0};
-    UNROLL(32)
-    for (size_t i = 0; i < STRETCH; i += WIDTH) any |= load_bytes(bytes + i);
-    return !top_bits(any);
-}
-
-/* A narrow lookup costs by its size, and classes of four bits halve that. */
-INLINE bool has_small_classes(const Tables *tables) { return !WIDE_LOOKUPS && tables->reset_class <= 16; }
-
-/* Junk for other bytes. */
-INLINE Row classes_if_ascii(const Tables *tables, bool are_small, Row bytes) {
-    if (!are_small) return look_up(&tables->ascii_classes, 128, bytes);
-    Row pairs;
-    FOR_PARTS (part) pairs.part[part] = bytes.part[part] & all_of[0x3F];
-    pairs = look_up(&tables->ascii_nibbles, 64, pairs);
-    FOR_PARTS (part) {
-        Bytes bit_6 = bytes.part[part] + bytes.part[part], pair = pairs.part[part];
-        pairs.part[part] = choose(bit_6, (Bytes)((Shorts)pair >> 4), pair) & all_of[0x0F];
-    }
-    return pairs;
-}
-
-/* By byte. */
-
-/* Judged on a few blocks: a wrong guess only costs time. */
-INLINE bool is_mostly_ascii(const uint8_t *text, size_t len) {
-    size_t others = 0, blocks = 0;
-    for (size_t at = 0; at + BLOCK <= len; at += len / 8, blocks++)
-        others += count_of(top_bits_of_row(load_row(text + at)));
-    return others <= blocks * MOST_SKIPPED_BYTES;
-}
-
-/* A loop over each block's characters would mispredict its end in every block. So each pass takes one
- * character from every block, and lists again those that have more. */
-INLINE void classify_pending(const Tables *tables, Text text, size_t count, Tile *tile) {
-    Pending *pending = tile->pending;
-    while (count) {
-        size_t kept = 0;
-        for (size_t i = 0; i < count; i++) {
-            Pending block = pending[i];
-            size_t at = block.at + (size_t)__builtin_ctzll(block.unclassified);
-            tile->classes[at] = class_at(tables, text.bytes + at, text.bytes + text.len);
-            block.unclassified &= block.unclassified - 1;
-            pending[kept] = block;
-            kept += block.unclassified != 0;
-        }
-        count = kept;
-    }
-}
-
-/* Looks every block of text[at, stop) up as ASCII, and lists without a branch those that are not. */
-INLINE size_t classify_with_skips(const Tables *tables, bool are_small, Text text, size_t at, size_t stop,
-                                  Tile *tile, size_t pending) {
-    for (; at < stop; at += BLOCK) {
-        Row bytes = load_block(text, at), classes = classes_if_ascii(tables, are_small, bytes), leads;
-        FOR_PARTS (part) {
-            classes.part[part] |= (Bytes)((SignedBytes)bytes.part[part] < 0);
-            leads.part[part] = is_at_least(bytes.part[part], 0xC0);
-        }
-        store_row(tile->classes + at, classes);
-        uint64_t unclassified = top_bits_of_row(leads);
-        tile->pending[pending] = (Pending){unclassified, at};
-        pending += unclassified != 0;
-    }
-    return pending;
-}
-
-/* Gives up, and returns false, unless text[at, stop) is ASCII. */
-INLINE bool classify_ascii(const Tables *restrict tables, bool are_small, Text text, size_t at, size_t stop,
-                           uint8_t *restrict classes) {
-    if (stop - at == STRETCH) {
-        if (!is_ascii_stretch(text.bytes + at)) return false;
-        UNROLL(2)
-        for (; at < stop; at += BLOCK)
-            store_row(classes + at, classes_if_ascii(tables, are_small, load_row(text.bytes + at)));
-    }
-    for (; at < stop; at += BLOCK) {
-        Row bytes = load_block(text, at);
-        if (!is_ascii(bytes)) return false;
-        store_row(classes + at, classes_if_ascii(tables, are_small, bytes));
-    }
-    return true;
-}
-
-INLINE bool classify_stretches(const Tables *tables, bool are_small, Text text, size_t len, Tile *tile) {
-    size_t pending = 0;
-    uint32_t with_skips = 0;
-    for (size_t at = 0, stop; at < len; at = stop) {
-        stop = smaller(at + STRETCH, len);
-        if (classify_ascii(tables, are_small, text, at, stop, tile->classes)) continue;
-        /* A drop would have to pass on to the slots that it skips. */
-        bool may_skip = tables->vector_keys && !tables->drops_text && len >= FEWEST_LANE_SLOTS;
-        if (!with_skips && !(may_skip && is_mostly_ascii(text.bytes, len))) return false;
-        with_skips |= 1u << at / STRETCH;
-        pending = classify_with_skips(tables, are_small, text, at, stop, tile, pending);
-    }
-    classify_pending(tables, text, pending, tile);
-    tile->stretches_with_skips = with_skips;
-    tile->slots = len;
-    return true;
-}
-
-static TARGET bool classify_by_byte(const Tables *tables, Text text, size_t len, Tile *tile) {
-    return has_small_classes(tables) ? classify_stretches(tables, true, text, len, tile)
-                                     : classify_stretches(tables, false, text, len, tile);
-}
-
-/* By character. */
+/* The layout by character in vectors: decode, keep one code point for each character, and look it up. */
 
 /* The low and the high byte of a code point, and its plane. */
 typedef struct {
@@ -171,9 +55,7 @@ INLINE size_t append_blocks(const Tables *tables, Kind kind, const uint8_t **blo
     do {
         Row bytes = load_row(at);
         uint64_t leads = leads_of(bytes);
-        if (kind == ASCII)
-            store_row(tile->classes + (end - tile->offsets),
-                      classes_if_ascii(tables, has_small_classes(tables), bytes));
+        if (kind == ASCII) store_row(tile->classes + (end - tile->offsets), classes_if_ascii(tables, bytes));
         FOR_PARTS (part) {
             const uint8_t *own = at + part * WIDTH;
             Bytes from[] = {bytes.part[part], load_bytes(own + 1), load_bytes(own + 2), load_bytes(own + 3)};
@@ -199,7 +81,7 @@ INLINE size_t append_blocks(const Tables *tables, Kind kind, const uint8_t **blo
  * script. Only lookups as wide as a page of code points beat it. */
 static TARGET __attribute__((noinline)) void classify_decoded(const Tables *tables, Kind kind, Tile *tile,
                                                               size_t from, size_t to) {
-    const uint8_t *class_of = tables->class_of;
+    const uint8_t *class_of = tables->map.class_of;
     const uint16_t *code = tile->streams[CODE_POINTS_LOW] + from, *plane = tile->streams[PLANES] + from;
     uint8_t *slot = tile->classes + from, *stop = tile->classes + to;
 #if WIDE_LOOKUPS
