@@ -9,8 +9,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-import cpuinfo
-
+from pretok_bench.measure.machine import cpu_name
 from pretok_bench.workers.worker import describe_engines
 
 RIVALS = ("onig", "pcre2", "regex", "fancy", "bitcannon")
@@ -24,7 +23,8 @@ def output_of(*arguments: str) -> str:
     )
     if done.returncode not in (0, 1):
         sys.exit(done.returncode)
-    title, _, body = re.sub("^##", "###", done.stdout.strip(), flags=re.MULTILINE).partition("\n")
+    report = done.stdout.rpartition("\nVersions: ")[0].strip()
+    title, _, body = re.sub("^##", "###", report, flags=re.MULTILINE).partition("\n")
     return f"{title}\n\n`pretok-bench {shlex.join(arguments)}`\n{body}"
 
 
@@ -35,7 +35,7 @@ def sections() -> Iterator[str]:
     yield (
         "Written by `python benchmarks/disagreements.py` from the commands shown. "
         f"[Proving splits equal](../docs/verify.md) explains them.\nEngines: {versions}.\n"
-        f"Times are from {cpuinfo.get_cpu_info()['brand_raw']}."
+        f"Times are from {cpu_name()}."
     )
     yield "## Disagreements"
     yield (

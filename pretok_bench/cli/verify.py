@@ -101,7 +101,7 @@ def command(
     # An input that is faulty from its start is refused before any wait.
     for source in sources:
         source.sample(INPUT_TEXT_BYTES)
-    plan = VerifyPlan(engines, sources, as_written, jobs, timeout)
+    plan = VerifyPlan(engines, sources, as_written, jobs, timeout, deadline)
     found = blank_verification(models, plan)
     found.command, found.strict, found.all_causes = RepeatableCommand.line(), strict, all_causes
     found.own_inputs = bool(click.get_current_context().params["input_paths"])
@@ -112,9 +112,7 @@ def command(
                 _replacing(export_path) if export_path else nullcontext() as export,
                 tqdm(desc=printable(model.name), unit="B", unit_scale=True, leave=False, disable=None) as bar,
             ):
-                now = time.monotonic()
-                share = now + (deadline - now) / len(unshown)
-                verify(model, replace(plan, export=export, on_bytes=bar.update), found, share)
+                verify(model, replace(plan, export=export, on_bytes=bar.update), found, 1 / len(unshown))
             if not export and (len(models) == 1 or any(MODEL_PLACEHOLDER in s.target for s in engines)):
                 _refuse_if_none_can_run(found)
             click.echo(render_model(found, unshown.pop(0)) + "\n")

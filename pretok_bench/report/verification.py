@@ -13,7 +13,7 @@ DRIFT = "Unicode version drift"
 _SHOWN_CAUSES = 6
 _SHOWN_CODE_POINTS = 6
 _SHOWN_CHARACTERS = 24
-_SHOWN_PARTS = 14
+_SHOWN_INPUTS = 3
 _LONG_RUN = re.compile(r"(.)\1{11,}", re.DOTALL)
 
 
@@ -27,7 +27,8 @@ def render_model(found: Verification, model: str) -> str:
     rows = [(each.engine, result(each), _detail(found, each)) for each in verdicts]
     title = f"## {markup.text(model)}{', as written' if found.as_written else ''}"
     blocks = [title, markup.table(("engine", "result", "detail"), rows)]
-    if checked := found.models.get(model):
+    checked = found.models.get(model)
+    if checked and any(result(each) != "unsupported" for each in verdicts):
         blocks += [_scope(scope, verdicts, len(checked.scopes) > 1) for scope in checked.scopes]
         lines = [*map(_stage, checked.stages), *map(markup.text, checked.notes)]
         blocks += ["\n".join(f"- {line}" for line in lines)] if lines else []
@@ -84,10 +85,9 @@ def _cell(verdict: Verdict | None) -> str:
     if verdict is None:
         return figures.BLANK
     word = result(verdict)
-    if word == DRIFT:
-        word = f"ok, on Unicode {verdict.unicode}"
-    if verdict.status == "ok" and verdict.texts and not verdict.complete:
-        word += " as far as checked"
+    if verdict.status == "ok" and verdict.texts:
+        word = "ok" if verdict.complete else "ok as far as checked"
+        word += f", on Unicode {verdict.unicode}" if verdict.drifting_code_points else ""
     texts = [
         cause.text for cause in verdict.causes[:3] if cause.text and len(cause.text) <= _SHOWN_CHARACTERS
     ]
@@ -120,8 +120,8 @@ def _scope(scope: Scope, verdicts: Sequence[Verdict], is_one_of_several: bool) -
         sentences.append(f"Stopped by {markup.text(scope.stopped_by)}.")
     if scope.left_out:
         parts = scope.left_out
-        if len(parts) > _SHOWN_PARTS:
-            parts = [f"{len(parts) - _SHOWN_PARTS + 2:,} inputs", *parts[2 - _SHOWN_PARTS :]]
+        if scope.inputs_left_out > _SHOWN_INPUTS:
+            parts = [f"all or part of {scope.inputs_left_out:,} inputs", *parts[scope.inputs_left_out :]]
         sentences.append(f"Left out: {', '.join(map(markup.text, parts))}.")
     ran = [each for each in verdicts if each.engine in scope.engines and each.status != "unsupported"]
     finished = [each.engine for each in ran if each.complete and not each.is_reference]
@@ -150,6 +150,8 @@ def _detail(found: Verification, verdict: Verdict) -> str:
         details.append(f"stopped in {verdict.stopped_in}")
     elif verdict.status == "ok" and verdict.texts and not verdict.complete:
         details.append("as far as checked")
+    elif result(verdict) == "not checked":
+        details.append("the run ended before it had split a batch")
     if verdict.drifting_code_points:
         details.append(("" if result(verdict) == DRIFT else f"{DRIFT} on ") + drift(found, verdict))
     if found.engine(verdict.engine).approximate and verdict.status != "unsupported":

@@ -73,6 +73,8 @@ class Scope(Record):
     """See `Suite.extra_states`. None also where the suite is not the model's own."""
     stopped_by: str = ""
     left_out: list[str] = []
+    """The inputs, then the parts of the suite."""
+    inputs_left_out: Count = 0
 
 
 class StageInfo(Record):

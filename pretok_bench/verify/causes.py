@@ -49,6 +49,7 @@ class Causes:
     def __init__(self, examples: Examples, right: Split, tries_per_part: int = _TRIES_PER_PART) -> None:
         self._examples, self._right, self._tries_per_part = examples, right, tries_per_part
         self._groups: dict[Hashable, _Group] = {}
+        self._faults: dict[str, Fault | None] = {}
         self._by_edge: dict[Hashable, _Group] = {}
         self._confusions: dict[Hashable, str] = {}
         self._patterns: list[tuple[re.Pattern[str], _Group]] = []
@@ -65,7 +66,7 @@ class Causes:
 
     def add_real_text(self, evidence: Evidence, given: Split, name: str) -> None:
         self._keep_unshrunk(evidence, name)
-        finder, batch = FaultFinder(self._examples, self._right, given), evidence.batch
+        finder, batch = FaultFinder(self._examples, self._right, given, self._faults), evidence.batch
         text, octets = batch.data.decode(), np.frombuffer(batch.data, np.uint8)
         places, indices, has_edges = evidence.wrong_edges()
         # Bytes to characters, and to lines.
@@ -88,7 +89,7 @@ class Causes:
     def add_cases(self, evidence: Evidence, given: Split, part: str) -> None:
         """Looks only into texts that the known causes do not explain, lest a common fault hide a rare one."""
         self._keep_unshrunk(evidence, part)
-        finder = FaultFinder(self._examples, self._right, given)
+        finder = FaultFinder(self._examples, self._right, given, self._faults)
         texts = [evidence.batch[index].decode() for index in evidence.wrong]
         while texts and self._tries[part] < self._tries_per_part and not self._has_hung:
             if self._confusions:

@@ -14,7 +14,7 @@ _NEVER_ASSIGNED = {2: "\u0378", 3: "\ufdd0", 4: "\U0001fffe"}
 # These have gained case partners and nothing else, and a fault on ß is too likely to be excused.
 _LATIN_1 = CharSet.from_ranges([(0, 0x100)])
 _OURS = versions.COMPARABLE.index(VERSION)
-_MOST_WITNESSES = 48
+_MOST_WITNESSES = 24
 # A splitter that hard-codes whole blocks, as of Han, seems to know a few additions of every version.
 _LEAST_SHARE = 0.5
 # Of newer additions we know only the age, so the witnesses include those that the model cannot show.

@@ -49,10 +49,9 @@ def script_blocks(examples: Examples, stride: int) -> Iterator[str]:
         page = pages[number]
         yield from _page(page)
         # A script may have its punctuation or its digits in the block next door.
-        near = {
-            key: members for other in pages[max(number - 1, 0) : number + 2] for key, members in other.items()
-        }
-        for members in (near | page).values() if len(near) > 1 else ():
+        near = pages[max(number - 1, 0) : number + 2]
+        borrowed = [members for other in near for class_id, members in other.items() if class_id not in page]
+        for members in [*page.values(), *borrowed] if borrowed or len(page) > 1 else ():
             padding = picks.repeated(members[0], _STRETCH_BYTES)
             yield padding + (members[0] * 2).join(chain(*page.values())) + padding
 

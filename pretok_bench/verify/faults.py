@@ -41,8 +41,11 @@ def kind_of(character: str) -> tuple[str, bool]:
 
 
 class FaultFinder:
-    def __init__(self, examples: Examples, right: Split, given: Split) -> None:
-        self._examples, self._right, self._given = examples, right, given
+    def __init__(
+        self, examples: Examples, right: Split, given: Split, known: dict[str, Fault | None]
+    ) -> None:
+        """`known` is filled with the faults of shrunk texts, as many texts shrink to the same few."""
+        self._examples, self._right, self._given, self._known = examples, right, given, known
 
     def near(self, text: str, position: int) -> str | None:
         """The least stretch around the position that is still wrong, or None if not even the text is."""
@@ -58,7 +61,13 @@ class FaultFinder:
         shrinker.shorten()
         shrinker.simplify(self._examples.like, self._examples.filler)
         shrinker.shorten()
-        text = shrinker.text
+        if len(shrinker.text) <= SHORT_TEXT_CHARACTERS:
+            shrinker.prefer(self._plainer)
+        if shrinker.text not in self._known:
+            self._known[shrinker.text] = self._fault_in_shrunk(shrinker.text)
+        return self._known[shrinker.text]
+
+    def _fault_in_shrunk(self, text: str) -> Fault | None:
         if not (mismatch := self._mismatches([text]).get(0)):
             return None
         if len(text) > SHORT_TEXT_CHARACTERS:
@@ -72,8 +81,17 @@ class FaultFinder:
             examples = " and ".join(sorted({visible(self._examples.like(character)) for character in odd}))
             summary = f"does not treat every character like {examples}, where the model does"
             return Fault(summary, summary, text, mismatch, odd)
-        summary = _describe(text, mismatch)
-        return Fault(summary, summary, text, mismatch, pattern=self._generalised(text, mismatch))
+        position, has_edge = _edge(text, mismatch)
+        key = (has_edge, 0 < position < len(text), frozenset(text[max(position - 1, 0) : position + 1]))
+        return Fault(
+            key, _describe(text, mismatch), text, mismatch, pattern=self._generalised(text, mismatch)
+        )
+
+    def _plainer(self, character: str) -> list[str]:
+        """For a letter, those of other classes. With any other swap the text could slip to another fault."""
+        plainest = self._examples.plainest_first
+        ahead = plainest[: plainest.index(character)] if character in plainest else []
+        return [other for other in ahead if _category(other)[0] == _category(character)[0] == "L"][:2]
 
     def _confusion(self, text: str, odd: frozenset[str]) -> tuple[str, str] | None:
         """Which character, if it were of which class, would make the engine's split the right one."""
@@ -102,7 +120,9 @@ class FaultFinder:
         family, others_family = (_category(each)[0] for each in (character, other))
         if character != self._examples.like(character):
             summary = f"treats some characters like {visible(other)}, where the model does not"
-            return Fault((family, other), summary, text, mismatch, frozenset(character), (character, other))
+            # Beside a class of one script, the fault is in a range, which holds every family.
+            key = (family if other.isascii() else "", other)
+            return Fault(key, summary, text, mismatch, frozenset(character), (character, other))
         summary = f"does not tell {_named(character)} from {_named(other)}, where the model does"
         return Fault(
             frozenset([family, others_family]), summary, text, mismatch, confusion=(character, other)

@@ -74,7 +74,11 @@ class Judge:
         if self.subject.description and self.subject.description.kernel:
             return judgement
         texts = [batch[index].decode() for index in wrong]
-        if not (stand_ins := drift.stand_ins("".join(texts), drift.excusable(self.unicode))):
+        characters = "".join({*"".join(texts)})
+        # Finding the engine's version takes time, so it waits until it may matter.
+        if not drift.stand_ins(characters, drift.unsettled_code_points()):
+            return judgement
+        if not (stand_ins := drift.stand_ins(characters, drift.excusable(self.unicode))):
             return judgement
         replaced = [stand_ins.keys() & set(map(ord, text)) for text in texts]
         cleaned = batch_of(text.translate(stand_ins) for text in texts)

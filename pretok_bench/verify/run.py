@@ -5,18 +5,18 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict, dataclass
 from importlib import metadata
 from itertools import cycle
 from multiprocessing.pool import AsyncResult, ThreadPool
-from typing import TextIO
+from typing import TextIO, cast
 
 from pretok_bench.corpus import Source
 from pretok_bench.engines.registry import EngineSpec
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Model
-from pretok_bench.results import EngineInfo
+from pretok_bench.results import EngineInfo, Status
 from pretok_bench.results.verification import CheckedModel, Scope, StageInfo, Verdict, Verification
 from pretok_bench.unicode import VERSION
 from pretok_bench.verify.compare import pieces
@@ -42,6 +42,8 @@ class VerifyPlan:
     as_written: bool = False
     jobs: int = 1
     timeout: float = DEFAULT_TIMEOUT_S
+    deadline: float = math.inf
+    """By `time.monotonic`, for all models."""
     export: TextIO | None = None
     stops_at_first_failure: bool = False
     open_subject: Callable[..., Subject] = Worker
@@ -76,16 +78,14 @@ def blank_verification(models: Sequence[Model], plan: VerifyPlan) -> Verificatio
     )
 
 
-def verify(model: Model, plan: VerifyPlan, found: Verification, deadline: float = math.inf) -> None:
-    """Fills in the model's verdicts. They hold what was found so far even if this raises."""
+def verify(model: Model, plan: VerifyPlan, found: Verification, share: float = 1) -> None:
+    """Fills in the model's verdicts, in that share of the time left. They are kept even if this raises."""
     exact = [spec for spec in plan.engines if not spec.only_encodes]
     probed = [spec for spec in plan.engines if spec.only_encodes]
     rounds = [(exact, False)] * bool(exact or plan.export) + [(probed, True)] * bool(probed)
     for number, (engines, is_light) in enumerate(rounds):
-        if (now := time.monotonic()) < deadline:
-            _Round(
-                model, plan, found, engines, is_light, now + (deadline - now) / (len(rounds) - number)
-            ).run()
+        if time.monotonic() < plan.deadline:
+            _Round(model, plan, found, engines, is_light).run(share / (len(rounds) - number * share))
 
 
 class _Round:
@@ -98,28 +98,41 @@ class _Round:
         found: Verification,
         engines: Sequence[EngineSpec],
         is_light: bool,
-        deadline: float,
     ) -> None:
         self._model, self._plan, self._found, self._engines = model, plan, found, engines
-        self._deadline = deadline
-        self._export = None if is_light else plan.export
-        dfa, self._caveat = guiding_dfa(model)
-        self._suite = Suite(dfa, newer_code_points(), light=is_light)
         self._is_light = is_light
-        self._schedule = Schedule(plan.sources, self._suite, deadline)
+        self._export = None if is_light else plan.export
+        self._verdicts = {each.engine: each for each in found.results if each.model == model.name}
         self._scope = Scope(engines=[spec.name for spec in engines])
-        found.models[model.name].scopes.append(self._scope)
         self._trials: dict[str, Trial] = {}
 
-    def run(self) -> None:
-        with ExitStack() as stack:
+    def run(self, share: float) -> None:
+        plan = self._plan
+        with ExitStack() as stack, suppress(OutOfTimeError):
+            subjects = [self._open(spec, stack) for spec in self._engines]
+            subjects = [subject for subject in subjects if self._starts(subject)]
+            if not (subjects or self._export):
+                return
+            dfa, self._caveat = guiding_dfa(self._model)
+            self._suite = Suite(dfa, newer_code_points(), light=self._is_light)
+            # Only now, or a model that takes long to compile would have no time left to be checked.
+            now = time.monotonic()
+            self._deadline = now + (plan.deadline - now) * share
+            self._schedule = Schedule(plan.sources, self._suite, self._deadline)
             # Processes are most of the memory, so there are only about two for each job.
-            copies = math.ceil(2 * self._plan.jobs / (1 + len(self._engines)))
-            lanes = [self._open_lane(stack) for _ in range(copies if self._plan.jobs > 1 else 1)]
+            copies = math.ceil(2 * plan.jobs / (1 + len(subjects))) if plan.jobs > 1 else 1
+            lanes = [self._lane(subjects, stack)]
+            lanes += [
+                self._lane([self._open(s.spec, stack) for s in subjects], stack) for _ in range(copies - 1)
+            ]
+            for name, judge in lanes[0].judges.items():
+                self._trials[name] = Trial(
+                    self._verdicts[name], judge, lanes[0].reference.split, self._suite.examples
+                )
+            self._found.models[self._model.name].scopes.append(self._scope)
             try:
-                self._start(lanes[0])
                 # Its threads are daemons, so Ctrl-C need not wait for an engine that hangs.
-                self._feed(lanes, stack.enter_context(ThreadPool(self._plan.jobs)))
+                self._feed(lanes, stack.enter_context(ThreadPool(plan.jobs)))
             except OutOfTimeError:
                 self._scope.stopped_by = "the budget"
             except (KeyboardInterrupt, SystemExit):
@@ -128,26 +141,35 @@ class _Round:
             finally:
                 self._close(lanes[0])
 
-    def _open_lane(self, stack: ExitStack) -> _Lane:
-        plan, judges = self._plan, {}
-        timeout = max(plan.timeout, DEFAULT_TIMEOUT_S)
-        reference = stack.enter_context(Reference(self._model, timeout=timeout, deadline=self._deadline))
-        for spec in self._engines:
-            subject = plan.open_subject(spec, self._model, as_written=plan.as_written, timeout=plan.timeout)
-            stack.enter_context(closing(subject))
-            subject.deadline, subject.gives_up = self._deadline, False
-            judges[spec.name] = Judge(subject, reference.split, self._suite.examples)
-        return _Lane(reference, judges)
+    def _open(self, spec: EngineSpec, stack: ExitStack) -> Subject:
+        plan = self._plan
+        subject = plan.open_subject(spec, self._model, as_written=plan.as_written, timeout=plan.timeout)
+        subject.deadline, subject.gives_up = plan.deadline, False
+        return stack.enter_context(closing(subject))
 
-    def _start(self, lane: _Lane) -> None:
-        verdicts = {each.engine: each for each in self._found.results if each.model == self._model.name}
-        for name, judge in lane.judges.items():
-            self._trials[name] = Trial(verdicts[name], judge, lane.reference.split, self._suite.examples)
-            try:
-                for note in judge.subject.start().notes:
-                    self._note(f"{name}: {note}")
-            except CallError as error:
-                self._trials[name].refuse(error)
+    def _starts(self, subject: Subject) -> bool:
+        verdict = self._verdicts[subject.spec.name]
+        try:
+            for note in subject.start().notes:
+                self._note(f"{verdict.engine}: {note}")
+        except CallError as error:
+            verdict.status, verdict.reason = cast(Status, error.status), error.reason
+        self._describe(subject)
+        return verdict.status == "ok"
+
+    def _describe(self, subject: Subject) -> None:
+        name, engines = subject.spec.name, self._found.engines
+        if subject.description and (self._verdicts[name].texts or name not in engines):
+            engines[name] = EngineInfo(own=subject.spec.own, **asdict(subject.description))
+
+    def _lane(self, subjects: Sequence[Subject], stack: ExitStack) -> _Lane:
+        timeout = max(self._plan.timeout, DEFAULT_TIMEOUT_S)
+        reference = stack.enter_context(Reference(self._model, timeout=timeout, deadline=self._deadline))
+        for subject in subjects:
+            subject.deadline = self._deadline
+        return _Lane(
+            reference, {s.spec.name: Judge(s, reference.split, self._suite.examples) for s in subjects}
+        )
 
     def _feed(self, lanes: Sequence[_Lane], pool: ThreadPool) -> None:
         running: deque[AsyncResult[_Outcome]] = deque()
@@ -162,6 +184,8 @@ class _Round:
                 self._record(running.popleft().get())
         while running:
             self._record(running.popleft().get())
+        for trial in self._trials.values():
+            trial.find_version()
 
     def _judge(self, part: Part, batch: Batch, lane: _Lane) -> _Outcome:
         try:
@@ -206,21 +230,21 @@ class _Round:
         scope, found = self._scope, self._found
         left_out = self._schedule.left_out()
         if any(trial.is_open for trial in self._trials.values()) or scope.stopped_by:
-            scope.left_out = left_out
+            scope.left_out = [f"the rest of {part.name}" if part.checked else part.name for part in left_out]
+            scope.inputs_left_out = sum(part.is_input for part in left_out)
         if self._schedule.input_error:
             found.input_error = str(self._schedule.input_error)
             self._note(f"an input was read only in part: {found.input_error}")
         for name, version in lane.reference.versions.items():
             found.engines.setdefault(name, EngineInfo(version=version))
         for name, trial in self._trials.items():
-            subject, verdict = lane.judges[name].subject, trial.verdict
+            verdict = trial.verdict
             trial.close(is_complete=not left_out)
             trial.is_open = False
             verdict.is_reference = name in scope.references and not verdict.texts and not verdict.reason
             if verdict.is_reference:
                 verdict.unicode = VERSION
-            if subject.description and (verdict.texts or name not in found.engines):
-                found.engines[name] = EngineInfo(own=subject.spec.own, **asdict(subject.description))
+            self._describe(lane.judges[name].subject)
         for note in lane.reference.notes:
             self._note(note)
         if self._caveat:

@@ -14,19 +14,23 @@ from pretok_bench.workers.batch import Batch
 INPUT_TEXT_BYTES = 1 << 19
 _BATCH_BYTES = 1 << 18
 _BATCH_TEXTS = 20_000
-# The batch in hand is lost when time runs out, and a slow engine should still finish a few.
-_SHARE_OF_BATCH_IN_A_HURRY = 16
+# The batch in hand is lost when time runs out, so before a deadline they start this many times smaller.
+_FIRST_SHARE_IN_A_HURRY = 128
+_LAST_SHARE_IN_A_HURRY = 8
 
 
-def batches(texts: Iterable[bytes], share: int = 1) -> Iterator[Batch]:
-    most_bytes, most_texts = _BATCH_BYTES // share, _BATCH_TEXTS // share
+def batches(texts: Iterable[bytes], in_a_hurry: bool = False) -> Iterator[Batch]:
+    share = _FIRST_SHARE_IN_A_HURRY if in_a_hurry else 1
     pending: list[bytes] = []
     size = 0
     try:
         for text in texts:
-            if pending and (size + len(text) > most_bytes or len(pending) == most_texts):
+            if pending and (
+                size + len(text) > _BATCH_BYTES // share or len(pending) >= _BATCH_TEXTS // share
+            ):
                 yield Batch.of(pending)
                 pending, size = [], 0
+                share //= 2 if share > _LAST_SHARE_IN_A_HURRY else 1
             pending.append(text)
             size += len(text)
     except InputError:
@@ -44,6 +48,7 @@ class Part:
     name: str
     is_input: bool
     batches: Iterator[Batch]
+    upcoming: Batch | None = None
     handed_out: int = 0
     checked: int = 0
     is_exhausted: bool = False
@@ -56,10 +61,11 @@ class Schedule:
     def __init__(self, sources: Sequence[Source], suite: Suite, deadline: float) -> None:
         self.input_error: InputError | None = None
         self._deadline = deadline
-        share = 1 if deadline == math.inf else _SHARE_OF_BATCH_IN_A_HURRY
-        self._inputs = [Part(s.name, True, batches(s.texts(INPUT_TEXT_BYTES), share)) for s in sources]
+        in_a_hurry = deadline < math.inf
+        self._inputs = [Part(s.name, True, batches(s.texts(INPUT_TEXT_BYTES), in_a_hurry)) for s in sources]
         self._parts = [
-            Part(name, False, batches(map(str.encode, texts), share)) for name, texts in suite.parts().items()
+            Part(name, False, batches(map(str.encode, texts), in_a_hurry))
+            for name, texts in suite.parts().items()
         ]
 
     def __iter__(self) -> Iterator[tuple[Part, Batch]]:
@@ -72,9 +78,9 @@ class Schedule:
         for part in (*self._inputs, *self._parts):
             yield from self._rest(part)
 
-    def left_out(self) -> list[str]:
+    def left_out(self) -> list[Part]:
         return [
-            f"the rest of {part.name}" if part.checked else part.name
+            part
             for part in (*self._inputs, *self._parts)
             if part.is_abandoned or not part.is_exhausted or part.checked < part.handed_out
         ]
@@ -91,13 +97,18 @@ class Schedule:
 
     def _rest(self, part: Part) -> Iterator[tuple[Part, Batch]]:
         while not (part.is_exhausted or part.is_abandoned):
-            try:
-                batch = next(part.batches, None)
-            except InputError as error:
-                self.input_error = self.input_error or error
-                part.is_abandoned = True
-                return
-            part.is_exhausted = batch is None
+            batch = part.upcoming if part.handed_out else self._read(part)
+            # One ahead, so that a part is known to be done with its last batch.
+            part.upcoming = self._read(part)
+            part.is_exhausted = part.upcoming is None
             if batch is not None:
                 part.handed_out += 1
                 yield part, batch
+
+    def _read(self, part: Part) -> Batch | None:
+        try:
+            return next(part.batches, None)
+        except InputError as error:
+            self.input_error = self.input_error or error
+            part.is_abandoned = True
+            return None

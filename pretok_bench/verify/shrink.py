@@ -59,6 +59,10 @@ class Shrinker:
         for character in list(dict.fromkeys(self.text))[:_MOST_DISTINCT_CHARACTERS]:
             self._try([self.text.replace(character, example_like(character))])
 
+    def prefer(self, plainer: Callable[[str], Iterable[str]]) -> None:
+        for character in dict.fromkeys(self.text):
+            self._try([self.text.replace(character, other) for other in plainer(character)])
+
     def _try(self, candidates: Iterable[str]) -> bool:
         pending: list[str] = []
         for candidate in candidates:

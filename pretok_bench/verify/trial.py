@@ -3,9 +3,7 @@
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import cast
 
-from pretok_bench.results.record import Status
 from pretok_bench.results.verification import Cause, Verdict
 from pretok_bench.unicode.charset import CharSet
 from pretok_bench.verify import drift
@@ -20,6 +18,8 @@ from pretok_bench.workers.worker import CallError
 
 _MOST_BREAKDOWNS = 3
 _DRIFT_EXAMPLES = 6
+# A slow engine on a short budget does better to spend its time on the first texts.
+_TEXTS_BEFORE_VERSION = 2_000
 
 
 class Trial:
@@ -33,24 +33,23 @@ class Trial:
         self._breakdown: Cause | None = None
         self._breakdowns = 0
 
-    def refuse(self, error: CallError) -> None:
-        self.verdict.status, self.verdict.reason = cast(Status, error.status), error.reason
-        self.is_open = False
-
     def record(self, part: Part, batch: Batch, judgement: Judgement | CallError) -> None:
         verdict = self.verdict
         if isinstance(judgement, CallError):
             self._record_breakdown(part, batch, judgement)
             return
-        is_first = not verdict.texts
         verdict.texts += len(batch)
         verdict.wrong_texts += judgement.wrong_texts
         self._drifting |= judgement.drifting
         if judgement.evidence:
             add = self._causes.add_real_text if part.is_input else self._causes.add_cases
             add(judgement.evidence, partial(self._judge.split, singly=judgement.singly), part.name)
-        if is_first:
-            verdict.unicode = self._judge.unicode
+        if judgement.drifting or verdict.texts > _TEXTS_BEFORE_VERSION:
+            self.find_version()
+
+    def find_version(self) -> None:
+        if self.verdict.texts and self.is_open:
+            self.verdict.unicode = self._judge.unicode
 
     def stop(self, part: Part) -> None:
         self.verdict.stopped_in, self.is_open = part.name, False
@@ -72,7 +71,7 @@ class Trial:
 
     def _record_breakdown(self, part: Part, batch: Batch, error: CallError) -> None:
         if error.status == "unsupported":
-            self.refuse(error)
+            self.verdict.status, self.verdict.reason, self.is_open = "unsupported", error.reason, False
             return
         self._breakdowns += 1
         if error.status == "timeout" or self._breakdowns == _MOST_BREAKDOWNS:
