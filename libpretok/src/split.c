@@ -9,6 +9,7 @@ Workspace *pretok_workspace_new(const Tables *tables) {
     Workspace *workspace = aligned_alloc(alignof(Workspace), (size + 63) / 64 * 64);
     if (!workspace) return NULL;
     workspace->tables = tables;
+    workspace->tile.next_text = workspace->tile.next_pairs = (uintptr_t)workspace;
     workspace->swept = NULL;
     workspace->swept_from = workspace->swept_count = 0;
     return workspace;
@@ -55,6 +56,7 @@ pretok_status pretok_cut_tile(Workspace *workspace, Text text, size_t from, pret
         return PRETOK_ERROR_INVALID_UTF8;
     int right = to == text.len ? 0 : pretok_right_state(workspace, text, to);
     if (right < 0) return (pretok_status)right;
+    workspace->tile.next_text = (uintptr_t)(text.bytes + to);
     EdgeStates edges = {*left, (uint16_t)right};
     load_tile(tables, text, from, to, &workspace->tile);
     tables->isa->scan(tables, &workspace->tile, &edges);
@@ -69,6 +71,8 @@ pretok_status pretok_split_tiles(Workspace *workspace, Text text, pretok_utf8 ut
     workspace->swept_count = 0;
     uint16_t left = 0;
     for (size_t from = 0; from < text.len; from += TILE) {
+        workspace->tile.next_pairs =
+            (uintptr_t)output->spans.pairs + output->spans.count * 2 * sizeof(uint32_t);
         pretok_status status = pretok_cut_tile(workspace, text, from, utf8, &left, &workspace->cuts);
         if (!status)
             status = pretok_reserve(output, workspace->cuts.start_count,

@@ -34,8 +34,9 @@ typedef struct {
     uint16_t left, right;
 } EdgeStates;
 
-/* A byte for each row and lane; generic/lanes.inc has the picture. */
-typedef uint8_t Grid[MAX_ROWS + 1][LANES];
+/* A byte for each row and lane; generic/lanes.inc has the picture. One spare row would do. With half a page
+ * of them, the CPU does not mistake a load from one grid for a recent store to the next. */
+typedef uint8_t Grid[MAX_ROWS + 32][LANES];
 
 /* A block that still holds characters with no class. */
 typedef struct {
@@ -48,6 +49,7 @@ enum { OFFSETS, CODE_POINTS_LOW, PLANES };
 
 typedef struct {
     size_t slots;
+    uintptr_t next_text, next_pairs; /* the scan, which touches no new memory, fetches these meanwhile */
     bool has_offsets;
     uint32_t stretches_with_skips; /* a bit for each */
     alignas(64) uint8_t classes[TILE + SLACK];

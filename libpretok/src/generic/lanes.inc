@@ -72,6 +72,7 @@ INLINE void run_sized(size_t keys, size_t entries, bool has_skips, Lanes lanes, 
     const uint8_t *classes[2];
     uint8_t *states[2];
     ptrdiff_t strides[2];
+    uintptr_t needed_next[2];
     UNROLL(2)
     for (size_t i = 0; i < count; i++) {
         const Way *way = &ways[i];
@@ -79,6 +80,7 @@ INLINE void run_sized(size_t keys, size_t entries, bool has_skips, Lanes lanes, 
         scanners[i] = way->scanner->packed;
         strides[i] = way->backward ? -LANES : LANES;
         states[i] = way->states[way->entry];
+        needed_next[i] = way->backward ? lanes.tile->next_pairs : lanes.tile->next_text;
         cursors[i] = cursor_at(&scanners[i], keys, load_row(states[i]));
         UNROLL(1)
         for (size_t left = warm_up_rows; left > 0; left--) {
@@ -95,6 +97,8 @@ INLINE void run_sized(size_t keys, size_t entries, bool has_skips, Lanes lanes, 
             cursors[i] = step(&scanners[i], keys, entries, has_skips, cursors[i],
                               load_row(classes[i] + row * strides[i]));
             store_row(states[i] + (row + 1) * strides[i], cursors[i].states);
+            __builtin_prefetch((const void *)needed_next[i], 0, 2);
+            needed_next[i] += LANES;
         }
     }
 }
