@@ -60,10 +60,10 @@ static bool sweep_back(Workspace *workspace, Text text, size_t edge) {
     workspace->swept = swept;
     workspace->swept_from = edge;
     workspace->swept_count = count;
-    for (EdgeStates edges = {0, (uint16_t)settled}; count--; far = edge + count * TILE) {
+    for (uint16_t state = (uint16_t)settled; count--; far = edge + count * TILE) {
         load_tile(tables, text, edge + count * TILE, far, &workspace->tile);
-        tables->isa->scan(tables, &workspace->tile, &edges);
-        swept[count] = edges.right;
+        tables->isa->scan_back(tables, &workspace->tile, &state);
+        swept[count] = state;
     }
     return true;
 }

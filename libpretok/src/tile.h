@@ -29,7 +29,7 @@ static_assert(TILE / STRETCH <= 32, "a tile has a bit for each stretch");
 static_assert(LANES == BLOCK, "the same vectors hold a block of text and a row of lanes");
 static_assert(MAX_ROWS % (16 * 8) == 0, "a lane's bits fill whole 16-byte segments");
 
-/* Each scanner's state where it enters a tile. `scan` turns them into the states where they leave it. */
+/* Each scanner's state where it enters a tile. `scan` moves the left one to where it leaves. */
 typedef struct {
     uint16_t left, right;
 } EdgeStates;
@@ -94,6 +94,8 @@ struct Isa {
     void (*classify_by_character)(const Tables *tables, Text text, size_t len, Tile *tile);
     /* Sets the start bits, and the drop bits if the tables drop text. Bits past the last slot are junk. */
     void (*scan)(const Tables *tables, Tile *tile, EdgeStates *states);
+    /* Only moves the right scanner's state across the tile. */
+    void (*scan_back)(const Tables *tables, Tile *tile, uint16_t *right);
     /* Lists the offsets of the slots whose bits are set, and returns their number. */
     size_t (*select)(const Tile *tile, const uint64_t *bits, uint16_t *selected);
     void (*write_pairs)(const uint16_t *starts, const uint16_t *ends, size_t count, uint32_t base,

@@ -40,7 +40,10 @@ INLINE void transpose(Bytes block[16]) {
     }
 }
 
-static TARGET void deal_classes(Tile *tile, size_t rows) {
+static TARGET __attribute__((noinline)) Lanes deal(const Tables *tables, Tile *tile) {
+    /* Whole groups of eight rows keep each lane's bits in whole bytes. */
+    size_t rows = (tile->slots + 8 * LANES - 1) / (8 * LANES) * 8;
+    memset(tile->classes + tile->slots, tables->reset_class, rows * LANES + 16 - tile->slots);
     for (size_t lane = 0; lane < LANES; lane += WIDTH)
         for (size_t row = 0; row < rows; row += 16) {
             Bytes block[16];
@@ -52,6 +55,7 @@ static TARGET void deal_classes(Tile *tile, size_t rows) {
             for (size_t i = 0; i < 16; i++)
                 memcpy(&tile->scratch.grid.classes[row + i][lane], &block[i], WIDTH);
         }
+    return (Lanes){tables, tile, rows};
 }
 
 /* One scanner's way through the grid. Lanes follow each other in its direction too. */
@@ -61,6 +65,14 @@ typedef struct {
     bool backward;
     size_t entry, exit; /* edges */
 } Way;
+
+/* Seeded with the state in which it enters the tile, the guess is right at once inside most long runs. */
+INLINE Way seeded_way(Lanes lanes, bool backward, uint16_t state) {
+    Way way = backward ? (Way){&lanes.tables->right, lanes.tile->scratch.grid.right, true, lanes.rows, 0}
+                       : (Way){&lanes.tables->left, lanes.tile->scratch.grid.left, false, 0, lanes.rows};
+    store_row(way.states[way.entry], row_of((uint8_t)state));
+    return way;
+}
 
 /* Runs `count` scanners in one loop, from the states at their entry edges. With a warm-up, those only seed
  * the guess. A row that is read one byte early gives each lane the classes of the lane before it, and one
@@ -132,19 +144,22 @@ static TARGET __attribute__((noinline)) void run_one(Lanes lanes, const Way *way
 /* In a run of digits no guess holds, but few states occur. A *trial* runs all lanes from one state, and so
  * tells for each where that state leads. A few trials then give every entry state from `lane` on. */
 static TARGET __attribute__((noinline)) void run_by_trials(Lanes lanes, Way way, size_t lane, uint8_t state) {
-    uint8_t entries[LANES], exits[MAX_VECTOR_KEYS][LANES];
+    uint8_t entries[LANES], guessed_exits[LANES], exits[MAX_VECTOR_KEYS][LANES];
     uint64_t tried = 0;
     memcpy(entries, way.states[way.entry], LANES);
+    memcpy(guessed_exits, way.states[way.exit], LANES);
+    /* Going backward, the count wraps around past lane 0. */
     for (; lane < LANES; lane += way.backward ? SIZE_MAX : 1) {
+        bool was_guessed = entries[lane] == state;
         entries[lane] = state;
-        if (!(tried >> state & 1)) {
+        if (!was_guessed && !(tried >> state & 1)) {
             if (count_of(tried) == MOST_TRIALS) break;
             tried |= 1ull << state;
             memset(way.states[way.entry], state, LANES);
             run_one(lanes, &way, 0);
             memcpy(exits[state], way.states[way.exit], LANES);
         }
-        state = exits[state][lane];
+        state = was_guessed ? guessed_exits[lane] : exits[state][lane];
     }
     memcpy(way.states[way.entry], entries, LANES);
     run_one(lanes, &way, 0);
@@ -248,17 +263,9 @@ static TARGET __attribute__((noinline)) void find_marks(const Relation *relation
     WITH_KEYS(lanes.tables, relate, relation, lanes, bits);
 }
 
-static TARGET __attribute__((noinline)) void scan_in_lanes(const Tables *tables, Tile *tile,
-                                                           EdgeStates *edges) {
-    /* Whole groups of eight rows keep each lane's bits in whole bytes. */
-    Lanes lanes = {tables, tile, (tile->slots + 8 * LANES - 1) / (8 * LANES) * 8};
-    memset(tile->classes + tile->slots, tables->reset_class, lanes.rows * LANES + 16 - tile->slots);
-    deal_classes(tile, lanes.rows);
-    const Way ways[] = {{&tables->left, tile->scratch.grid.left, false, 0, lanes.rows},
-                        {&tables->right, tile->scratch.grid.right, true, lanes.rows, 0}};
-    /* Seeded with the tile's own edge states, the guess is right at once inside most long runs. */
-    store_row(tile->scratch.grid.left[0], row_of((uint8_t)edges->left));
-    store_row(tile->scratch.grid.right[lanes.rows], row_of((uint8_t)edges->right));
+static TARGET __attribute__((noinline)) void scan_in_lanes(const Tables *tables, Tile *tile, EdgeStates *edges) {
+    Lanes lanes = deal(tables, tile);
+    const Way ways[] = {seeded_way(lanes, false, edges->left), seeded_way(lanes, true, edges->right)};
     /* Wide lookups wait on their latency, and may as well wait together. Narrow ones need the registers. */
     if (WIDE_LOOKUPS) run_ways(lanes, ways, 2, WARM_UP_ROWS);
     for (size_t i = 0; !WIDE_LOOKUPS && i < 2; i++) run_one(lanes, &ways[i], WARM_UP_ROWS);
@@ -273,4 +280,11 @@ static TARGET __attribute__((noinline)) void scan_in_lanes(const Tables *tables,
         for (size_t word = first; word < first + STRETCH / BLOCK; word++)
             tile->start_bits[word] &= ~top_bits_of_row(load_row(tile->classes + word * BLOCK));
     }
+}
+
+static TARGET void scan_back_in_lanes(const Tables *tables, Tile *tile, uint16_t *right) {
+    Lanes lanes = deal(tables, tile);
+    Way way = seeded_way(lanes, true, *right);
+    run_one(lanes, &way, WARM_UP_ROWS);
+    mend(lanes, way, right);
 }

@@ -48,7 +48,6 @@ INLINE void scan_blocks(size_t keys, const Tables *tables, Tile *tile, EdgeState
         if (tables->drops_text)
             tile->drop_bits[word] = relate_block(&tables->drops, keys, before, cursor.states);
     }
-    edges->right = cursor.states.part[0][0];
 }
 
 /* The right scanner must enter in state 0, which is where the resets after the last slot leave it. */

@@ -27,8 +27,14 @@ static TARGET void write_pairs(const uint16_t *starts, const uint16_t *ends, siz
         return;
     }
     /* The last vector overlaps the one before, since nothing may be written past the end. */
+    enum { PAIRS_IN_LINE = 8 };
     size_t last = count - PAIRS;
-    UNROLL(4)
-    for (size_t i = 0; i < last; i += PAIRS) store_words(pairs + 2 * i, load_as_pairs(starts + i) + base);
+    size_t i = 0;
+    for (; i + PAIRS_IN_LINE < last; i += PAIRS_IN_LINE) {
+        __builtin_prefetch((const void *)((uintptr_t)(pairs + 2 * i) + 1024), 1);
+        UNROLL(4)
+        for (size_t j = i; j < i + PAIRS_IN_LINE; j += PAIRS) store_words(pairs + 2 * j, load_as_pairs(starts + j) + base);
+    }
+    for (; i < last; i += PAIRS) store_words(pairs + 2 * i, load_as_pairs(starts + i) + base);
     store_words(pairs + 2 * last, load_as_pairs(starts + last) + base);
 }

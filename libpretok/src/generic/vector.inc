@@ -20,7 +20,12 @@ static TARGET void scan(const Tables *tables, Tile *tile, EdgeStates *states) {
     else scan_in_lanes(tables, tile, states);
 }
 
+static TARGET void scan_back(const Tables *tables, Tile *tile, uint16_t *right) {
+    if (!tables->vector_keys || tile->slots < FEWEST_LANE_SLOTS) pretok_scalar.scan_back(tables, tile, right);
+    else scan_back_in_lanes(tables, tile, right);
+}
+
 #define VECTOR_FUNCTIONS                                                                                     \
     .breaks_utf8 = breaks_utf8, .classify_by_byte = classify_by_byte,                                        \
-    .classify_by_character = classify_by_character, .scan = scan, .select = select_offsets,                  \
+    .classify_by_character = classify_by_character, .scan = scan, .scan_back = scan_back, .select = select_offsets,                  \
     .write_pairs = write_pairs

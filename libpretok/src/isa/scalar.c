@@ -218,7 +218,7 @@ static void scan(const Tables *tables, Tile *tile, EdgeStates *edges) {
     const State *rights[] = {state_at_middle(&tables->right, tile, even / 2, true), right};
     if (lefts[1] && rights[0]) {
         scan_lanes(tile, 2, even / 2, lefts, rights);
-        left = lefts[1], right = rights[0];
+        left = lefts[1];
     } else {
         scan_lanes(tile, 1, even, &left, &right);
     }
@@ -226,7 +226,7 @@ static void scan(const Tables *tables, Tile *tile, EdgeStates *edges) {
         marks[i] = left->marks[tile->scratch.serial.states[i]];
         left = left->next[tile->classes[i]];
     }
-    *edges = (EdgeStates){left->id, right->id};
+    edges->left = left->id;
 
     /* A skipped slot has got the mark of the character after it. */
     for (uint32_t rest = tile->stretches_with_skips; rest; rest &= rest - 1)
@@ -235,6 +235,12 @@ static void scan(const Tables *tables, Tile *tile, EdgeStates *edges) {
     memset(marks + slots, MARK_CONTINUE, BLOCK);
     pack_marks(marks, words_of(tile), MARK_START, tile->start_bits);
     if (tables->drops_text) pack_marks(marks, words_of(tile), MARK_DROP, tile->drop_bits);
+}
+
+static void scan_back(const Tables *tables, Tile *tile, uint16_t *right) {
+    const State *state = state_of(&tables->right, *right);
+    for (size_t i = tile->slots; i--;) state = state->next[tile->classes[i]];
+    *right = state->id;
 }
 
 static size_t select_offsets(const Tile *tile, const uint64_t *bits, uint16_t *selected) {
@@ -257,6 +263,6 @@ const Isa pretok_scalar = {.name = "scalar",
                            .breaks_utf8 = breaks_utf8,
                            .classify_by_byte = classify_by_byte,
                            .classify_by_character = classify_by_character,
-                           .scan = scan,
+                           .scan = scan, .scan_back = scan_back,
                            .select = select_offsets,
                            .write_pairs = write_any_pairs};
