@@ -37,19 +37,22 @@ class Build:
     how: str
     compiler: str
     flags: tuple[str, ...]
+    isas: tuple[str, ...]
+    """Those that are compiled besides the scalar one. Vector code is slow to build."""
     emulator: tuple[str, ...] = ()
-    avx512_flags: tuple[str, ...] = ()
+    isa_flags: tuple[str, ...] = ()
     header: str = "stdio.h"
 
 
-SANITIZED = Build("under ASan and UBSan", "clang", (*QUICK_BUILD, *SANITIZERS))
-THREAD_SANITIZED = Build("under TSan", "clang", (*QUICK_BUILD, "-fsanitize=thread"))
-QEMU = Build("under QEMU", "aarch64-linux-gnu-gcc", ("-O1", "-static"), emulator=("qemu-aarch64",))
+SANITIZED = Build("under ASan and UBSan", "clang", (*QUICK_BUILD, *SANITIZERS), _kernel.ISAS)
+THREAD_SANITIZED = Build("under TSan", "clang", (*QUICK_BUILD, "-fsanitize=thread"), ())
+QEMU = Build("under QEMU", "aarch64-linux-gnu-gcc", ("-O1", "-static"), ("neon",), emulator=("qemu-aarch64",))
 SIMDE = Build(
     "through SIMDe under ASan",
     "clang",
     (*QUICK_BUILD, "-fsanitize=address"),
-    avx512_flags=("-include", str(TESTS / "kernel" / "emulated_avx512.h")),
+    ("avx512",),
+    isa_flags=("-include", str(TESTS / "kernel" / "emulated_avx512.h")),
     header="simde/x86/avx512.h",
 )
 
@@ -64,11 +67,15 @@ def _compile(build):
     probe = f"#include <{build.header}>\nint main(void) {{}}".encode()
     if subprocess.run([*command, "-xc", "-"], input=probe, cwd=folder.name, capture_output=True).returncode:
         return None
-    avx512 = LIBRARY / "src" / "isa" / "avx512.c"
-    others = [path for path in KERNEL_SOURCES if path != avx512]
-    subprocess.run([*command, *build.avx512_flags, "-c", avx512], cwd=folder.name, check=True)
-    link = [*command, *others, "avx512.o", TESTS / "kernel" / "driver.c", "-o", "driver"]
-    subprocess.run(link, cwd=folder.name, check=True)
+    sources = [*LIBRARY.glob("src/*.c"), LIBRARY / "src/isa/scalar.c", TESTS / "kernel" / "driver.c"]
+    for isa in ("avx512", "avx2", "neon"):
+        if isa in build.isas:
+            source = [*build.isa_flags, LIBRARY / "src" / "isa" / f"{isa}.c"]
+        else:
+            source = [f"-DABSENT=pretok_{isa}", TESTS / "kernel" / "absent_isa.c"]
+        subprocess.run([*command, "-c", *source, "-o", f"{isa}.o"], cwd=folder.name, check=True)
+        sources.append(f"{isa}.o")
+    subprocess.run([*command, *sources, "-o", "driver"], cwd=folder.name, check=True)
     return folder
 
 

@@ -30,7 +30,8 @@ def stage(regex, behavior=Behavior.ISOLATED, invert=False):
 CUSTOM_MODELS = {
     "drops most": (stage(r"\p{N}{1,3}|(?<!\s)\s++(?=中)|é", "removed", invert=True),),
     "counts from both ends": (stage(r"(?:  )+(?!\S)|\p{N}{3}(?=(?:\p{N}{3})*+(?!\p{N}))|aa|中{3}"),),
-    "too large for SIMD": (stage(r"\p{N}{1,70}|\p{L}+|\s+(?!\S)"),),
+    "partly in vectors": (stage(r"\p{N}{1,70}|\p{L}+|\s{40}(?!\S)|\s+(?!\S)"),),
+    "too large for SIMD": (stage(r"[\s\S]{1,70}"),),
 }
 MODELS = ["gpt2", "cl100k", "o200k", "deepseek", "bert", *CUSTOM_MODELS]
 

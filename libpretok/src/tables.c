@@ -77,11 +77,12 @@ static pretok_status index_pages(Tables *tables) {
     return PRETOK_OK;
 }
 
-static pretok_status read_scanner(Reader *reader, Scanner *scanner, size_t class_count, size_t other_states) {
-    const uint8_t *next = take(reader, class_count * scanner->state_count * sizeof(uint16_t));
+/* `next` has a 16-bit word for each class and state. */
+static pretok_status link_states(Scanner *scanner, const uint8_t *next, size_t class_count,
+                                 size_t mark_count) {
     if (!next) return DAMAGED;
     /* An odd number of cache lines spreads the states over the cache's sets. */
-    scanner->state_size = ((sizeof(State) + other_states + 63) / 64 | 1) * 64;
+    scanner->state_size = ((sizeof(State) + mark_count + 63) / 64 | 1) * 64;
     if (!(scanner->states = aligned_alloc(64, scanner->state_count * scanner->state_size)))
         return PRETOK_ERROR_MEMORY;
     for (size_t id = 0; id < scanner->state_count; id++) {
@@ -97,6 +98,11 @@ static pretok_status read_scanner(Reader *reader, Scanner *scanner, size_t class
     return PRETOK_OK;
 }
 
+static pretok_status read_scanner(Reader *reader, Scanner *scanner, size_t class_count, size_t other_states) {
+    const uint8_t *next = take(reader, class_count * scanner->state_count * sizeof(uint16_t));
+    return link_states(scanner, next, class_count, other_states);
+}
+
 static void copy_marks(const uint8_t *marks, Tables *tables) {
     for (size_t left = 0; left < tables->left.state_count; left++)
         for (size_t right = 0; right < tables->right.state_count; right++, marks++) {
@@ -109,54 +115,65 @@ static size_t packed_index(const PackedScanner *packed, size_t row, size_t class
     return packed->offset.bytes[class_id] + smaller(row, packed->limit.bytes[class_id]);
 }
 
-static bool read_packed_scanner(Reader *reader, Scanner *scanner, size_t class_count) {
-    PackedScanner *packed = &scanner->packed;
-    if (!read_into(reader, &packed->entry_count, sizeof(uint32_t)) ||
-        packed->entry_count > MAX_VECTOR_ENTRIES || !read_into(reader, &packed->row, scanner->state_count) ||
+static pretok_status read_packed_scanner(Reader *reader, PackedScanner *packed, size_t most_states,
+                                         size_t class_count) {
+    uint32_t states;
+    if (!read_into(reader, &states, sizeof states) || states - 1 >= smaller(most_states, MAX_VECTOR_KEYS) ||
+        !read_into(reader, &packed->entry_count, sizeof(uint32_t)) ||
+        packed->entry_count > MAX_VECTOR_ENTRIES || !read_into(reader, &packed->row, states) ||
         !read_into(reader, &packed->limit, class_count) || !read_into(reader, &packed->offset, class_count) ||
         !read_into(reader, &packed->entries, packed->entry_count))
-        return false;
-    for (size_t id = 0; id < scanner->state_count; id++) {
+        return DAMAGED;
+    for (size_t index = 0; index < packed->entry_count; index++)
+        if (packed->entries.bytes[index] >= states) return DAMAGED;
+    uint16_t next[MAX_VECTOR_KEYS * MAX_VECTOR_KEYS];
+    for (size_t id = 0; id < states; id++) {
         packed->last_row = (uint8_t)larger(packed->last_row, packed->row.bytes[id]);
         for (size_t class_id = 0; class_id < class_count; class_id++) {
             size_t index = packed_index(packed, packed->row.bytes[id], class_id);
-            if (index >= packed->entry_count ||
-                packed->entries.bytes[index] != state_of(scanner, id)->next[class_id]->id)
-                return false;
+            if (index >= packed->entry_count) return DAMAGED;
+            next[class_id * states + id] = packed->entries.bytes[index];
         }
     }
-    return true;
+    packed->serial.state_count = states;
+    return link_states(&packed->serial, (const uint8_t *)next, class_count, 0);
 }
 
 static bool read_relation(Reader *reader, const Tables *tables, Relation *relation) {
     if (!read_into(reader, &relation->plane_count, sizeof(uint32_t)) || relation->plane_count > MAX_PLANES)
         return false;
     for (size_t plane = 0; plane < relation->plane_count; plane++)
-        if (!read_into(reader, &relation->planes[plane].of_left, tables->left.state_count) ||
-            !read_into(reader, &relation->planes[plane].of_right, tables->right.state_count))
+        if (!read_into(reader, &relation->planes[plane].of_left, tables->packed_left.serial.state_count) ||
+            !read_into(reader, &relation->planes[plane].of_right, tables->packed_right.serial.state_count))
             return false;
     return true;
 }
 
-static bool read_vector_form(Reader *reader, Tables *tables) {
-    tables->vector_keys =
-        larger(larger(tables->left.state_count, tables->right.state_count), tables->class_count);
-    return tables->vector_keys <= MAX_VECTOR_KEYS &&
-           read_packed_scanner(reader, &tables->left, tables->class_count) &&
-           read_packed_scanner(reader, &tables->right, tables->class_count) &&
-           read_relation(reader, tables, &tables->starts) && read_relation(reader, tables, &tables->drops);
+static pretok_status read_vector_form(Reader *reader, Tables *tables) {
+    size_t classes = tables->class_count;
+    pretok_status status = classes <= MAX_VECTOR_KEYS ? PRETOK_OK : DAMAGED;
+    if (!status)
+        status = read_packed_scanner(reader, &tables->packed_left, tables->left.state_count, classes);
+    if (!status)
+        status = read_packed_scanner(reader, &tables->packed_right, tables->right.state_count, classes);
+    if (status) return status;
+    tables->vector_keys = larger(
+        larger(tables->packed_left.serial.state_count, tables->packed_right.serial.state_count), classes);
+    bool is_whole = read_relation(reader, tables, &tables->starts) &&
+                    read_relation(reader, tables, &tables->drops) &&
+                    read_relation(reader, tables, &tables->unknowns) && !reader->left;
+    return is_whole ? PRETOK_OK : DAMAGED;
 }
 
 /* Where wide lookups are cheap, an entry for every row and class saves the two lookups by class. */
-static void unpack_if_small(PackedScanner *packed, size_t state_count, size_t class_count,
-                            size_t most_entries) {
+static void unpack_if_small(PackedScanner *packed, size_t class_count, size_t most_entries) {
     size_t entry_count = (packed->last_row + 1u) * class_count;
     if (entry_count > most_entries) return;
     Lookup entries = {{0}};
     for (size_t index = 0; index < entry_count; index++)
         entries.bytes[index] =
             packed->entries.bytes[packed_index(packed, index / class_count, index % class_count)];
-    for (size_t id = 0; id < state_count; id++) packed->row.bytes[id] *= (uint8_t)class_count;
+    for (size_t id = 0; id < packed->serial.state_count; id++) packed->row.bytes[id] *= (uint8_t)class_count;
     packed->last_row *= (uint8_t)class_count;
     packed->entries = entries;
     packed->entry_count = (uint32_t)entry_count;
@@ -164,25 +181,24 @@ static void unpack_if_small(PackedScanner *packed, size_t state_count, size_t cl
 }
 
 static void prepare_lookups(Tables *tables) {
-    Scanner *scanners[] = {&tables->left, &tables->right};
-    Relation *relations[] = {&tables->starts, &tables->drops};
-    void (*prepare)(Lookup *) = tables->isa->prepare;
-    if (prepare) prepare(&tables->ascii_classes), prepare(&tables->ascii_nibbles);
-    for (size_t i = 0; tables->vector_keys && i < 2; i++) {
-        PackedScanner *packed = &scanners[i]->packed;
-        unpack_if_small(packed, scanners[i]->state_count, tables->class_count,
-                        tables->isa->most_dense_entries);
-        for (size_t index = 0; index < packed->entry_count; index++)
-            packed->entry_rows.bytes[index] = packed->row.bytes[packed->entries.bytes[index]];
-        if (!prepare) continue;
-        Lookup *lookups[] = {&packed->row, &packed->limit, &packed->offset, &packed->entries,
-                             &packed->entry_rows};
-        for (size_t j = 0; j < sizeof lookups / sizeof *lookups; j++) prepare(lookups[j]);
-        for (size_t plane = 0; plane < relations[i]->plane_count; plane++) {
-            prepare(&relations[i]->planes[plane].of_left);
-            prepare(&relations[i]->planes[plane].of_right);
-        }
+    PackedScanner *scanners[] = {&tables->packed_left, &tables->packed_right};
+    for (size_t i = 0; i < 2; i++) {
+        unpack_if_small(scanners[i], tables->class_count, tables->isa->most_dense_entries);
+        for (size_t index = 0; index < scanners[i]->entry_count; index++)
+            scanners[i]->entry_rows.bytes[index] = scanners[i]->row.bytes[scanners[i]->entries.bytes[index]];
     }
+
+    void (*prepare)(Lookup *) = tables->isa->prepare;
+    if (!prepare) return;
+    prepare(&tables->ascii_classes), prepare(&tables->ascii_nibbles);
+    for (size_t i = 0; i < 2; i++) {
+        prepare(&scanners[i]->row), prepare(&scanners[i]->limit), prepare(&scanners[i]->offset);
+        prepare(&scanners[i]->entries), prepare(&scanners[i]->entry_rows);
+    }
+    Relation *relations[] = {&tables->starts, &tables->drops, &tables->unknowns};
+    for (size_t i = 0; i < 3; i++)
+        for (size_t plane = 0; plane < relations[i]->plane_count; plane++)
+            prepare(&relations[i]->planes[plane].of_left), prepare(&relations[i]->planes[plane].of_right);
 }
 
 static pretok_status read_tables(Reader *reader, Tables *tables, const Isa *isa) {
@@ -205,9 +221,11 @@ static pretok_status read_tables(Reader *reader, Tables *tables, const Isa *isa)
     if (!status) status = read_scanner(reader, &tables->right, header.classes, header.left_states);
     if (status) return status;
     const uint8_t *marks = take(reader, (size_t)header.left_states * header.right_states);
-    if (!marks || (reader->left && (!read_vector_form(reader, tables) || reader->left))) return DAMAGED;
+    if (!marks) return DAMAGED;
     copy_marks(marks, tables);
-    tables->isa = tables->vector_keys ? isa : &pretok_scalar;
+    tables->isa = reader->left ? isa : &pretok_scalar;
+    if (!reader->left) return PRETOK_OK;
+    if ((status = read_vector_form(reader, tables))) return status;
     prepare_lookups(tables);
     return PRETOK_OK;
 }
@@ -255,6 +273,8 @@ void pretok_tables_free(Tables *tables) {
     free(tables->map.page_of);
     free(tables->left.states);
     free(tables->right.states);
+    free(tables->packed_left.serial.states);
+    free(tables->packed_right.serial.states);
     free(tables);
 }
 

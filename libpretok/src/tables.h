@@ -23,6 +23,11 @@ typedef struct State {
     uint8_t marks[]; /* by the id of the other scanner's state */
 } State;
 
+typedef struct {
+    uint8_t *states; /* `state_count` of State, `state_size` bytes apart */
+    size_t state_count, state_size;
+} Scanner;
+
 /* A byte table for vector code, in the form that the instruction set's `prepare` leaves it in. */
 typedef struct {
     alignas(64) uint8_t bytes[MAX_VECTOR_ENTRIES];
@@ -37,13 +42,8 @@ typedef struct {
     uint32_t entry_count;
     uint8_t last_row; /* the one that most classes treat as they do most others */
     bool is_dense;
+    Scanner serial; /* the same transitions, with no marks */
 } PackedScanner;
-
-typedef struct {
-    PackedScanner packed;
-    uint8_t *states; /* `state_count` of State, `state_size` bytes apart */
-    size_t state_count, state_size;
-} Scanner;
 
 /* Holds between two states if of_left[left] & of_right[right] is not 0 in some plane. */
 typedef struct {
@@ -62,17 +62,23 @@ typedef struct {
 
 struct pretok_tables {
     Scanner left, right;
+    /* Those of a large scanner are *partial*: they have its first states, and a last one that stands for any.
+     */
+    PackedScanner packed_left, packed_right;
     Relation starts, drops;
+    Relation unknowns;    /* holds where either state is such a last one */
     Lookup ascii_classes; /* by byte, and SKIP beyond ASCII */
     Lookup ascii_nibbles; /* if classes fit four bits: that of byte i, and above it that of byte i + 64 */
     Lookup page_classes;  /* by code point / 256: the class of all 256, or SKIP if they differ */
     ClassMap map;
     size_t class_count; /* with reset_class, which is the last */
-    size_t vector_keys; /* the most keys of any lookup by state or class; 0 if the scanners are not packed */
+    size_t vector_keys; /* the most keys of any lookup by state or class */
     uint8_t reset_class;
     bool drops_text; /* if not, each piece ends where the next starts */
     const Isa *isa;
 };
+
+static inline bool is_partial(const Tables *tables) { return tables->unknowns.plane_count != 0; }
 
 static inline const State *state_of(const Scanner *scanner, size_t id) {
     return (const State *)(scanner->states + id * scanner->state_size);

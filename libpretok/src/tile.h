@@ -66,6 +66,7 @@ typedef struct {
                 } serial;
                 struct {
                     Grid classes, left, right;
+                    uint16_t true_rights[TILE]; /* by slot, where a partial scanner has lost track */
                 } grid;
             } scratch;
         };

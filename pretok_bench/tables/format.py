@@ -12,7 +12,8 @@ import numpy as np
 from pretok_bench.automata.arrays import Array
 from pretok_bench.automata.marked import Mark
 from pretok_bench.automata.scanners import Scanners
-from pretok_bench.tables.packing import pack_relation, pack_scanner
+from pretok_bench.tables.packing import MAX_VECTOR_KEYS, pack_relation
+from pretok_bench.tables.partial import UNKNOWN, fit_vectors
 
 MAGIC = b"\x89PRETOK\n"
 VERSION = 1
@@ -23,10 +24,9 @@ def enveloped(body: bytes) -> bytes:
     return ENVELOPE.pack(MAGIC, VERSION, ENVELOPE.size + len(body), zlib.crc32(body)) + body
 
 
-def kernel_tables(scanners: Scanners) -> bytes:
+def kernel_tables(scanners: Scanners, most_whole_states: int = MAX_VECTOR_KEYS) -> bytes:
     left, right = _with_reset_class(scanners.left), _with_reset_class(scanners.right)
-    drops = scanners.marks == Mark.DROP
-    drops_text = bool(drops[:, np.unique(scanners.right)].any())
+    drops_text = bool((scanners.marks[:, np.unique(scanners.right)] == Mark.DROP).any())
     alphabet = scanners.alphabet
     parts = [
         _words(left.shape[1], len(left), len(right), len(alphabet.starts), drops_text),
@@ -37,11 +37,13 @@ def kernel_tables(scanners: Scanners) -> bytes:
         scanners.marks.astype(np.uint8).tobytes(),
     ]
 
-    packed_left, packed_right = pack_scanner(left), pack_scanner(right)
-    if packed_left and packed_right:
-        for packed in (packed_left, packed_right):
-            parts += [_words(len(packed.entries)), packed.row, packed.limit, packed.offset, packed.entries]
-        for planes in (pack_relation(scanners.marks == Mark.START), pack_relation(drops & drops_text)):
+    if vector := fit_vectors(left, right, scanners.marks, most_whole_states):
+        for packed in (vector.left, vector.right):
+            sizes = _words(len(packed.row), len(packed.entries))
+            parts += [sizes, packed.row, packed.limit, packed.offset, packed.entries]
+        marks = vector.marks
+        for holds in (marks == Mark.START, (marks == Mark.DROP) & drops_text, marks == UNKNOWN):
+            planes = pack_relation(holds)
             parts += [_words(len(planes)), *(side for plane in planes for side in plane)]
     return enveloped(b"".join(parts))
 

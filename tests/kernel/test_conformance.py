@@ -151,7 +151,7 @@ def test_the_generated_suite(model, target):
     assert_same_spans(texts, target.split_batch(tables, texts), expected)
 
 
-@on([*TARGETS, Driver(ISAS[0], THREAD_SANITIZED)])
+@on([*TARGETS, Driver("scalar", THREAD_SANITIZED)])
 @pytest.mark.parametrize("model", ["cl100k", "bert"])
 def test_threads(model, target):
     tables, texts, expected = case(model, chunk_edges)

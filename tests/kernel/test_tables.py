@@ -8,10 +8,10 @@ from itertools import accumulate, pairwise, product
 import numpy as np
 import pytest
 from kernel_builds import SANITIZED_TARGETS, TARGETS, Module, on
-from kernel_oracle import TILE, assert_same_spans
+from kernel_oracle import TILE, assert_same_spans, oniguruma, stages_of
 from split_oracles import random_texts
 
-from pretok_bench import models
+from pretok_bench import automata, models
 from pretok_bench.automata.alphabet import Alphabet
 from pretok_bench.automata.marked import Mark
 from pretok_bench.automata.scanners import Scanners
@@ -111,3 +111,25 @@ def test_damage_behind_a_right_checksum_is_refused_or_safe(model, target):
             target.split_batch(enveloped(bytes(damaged)), texts)
             refused -= 1
     assert 0 < refused < len(places)
+
+
+@on([*map(Module, ISAS), SANITIZED_TARGETS[0]])
+@pytest.mark.parametrize("model", ["cl100k", "o200k", "bert"])
+def test_scanners_cut_down_to_a_few_states_split_as_whole_ones(model, target):
+    stages = stages_of(model)
+    long_texts = ["".join(random_texts(count, count)) for count in (60, 200, 1500)]
+    long_texts.append(
+        " " * (TILE + 9)
+        + "A" * TILE
+        + "a"
+        + "1" * TILE
+        + long_texts[0].encode("ascii", "ignore").decode()
+        + "é"
+    )
+    texts = [text.encode() for text in [*random_texts(50), *long_texts]]
+    expected = list(map(oniguruma(stages), texts))
+    for states in (2, 4, 7):
+        tables = kernel_tables(automata.plain_scanners(stages), states)
+        assert Kernel(tables, ISAS[0]).isa == ISAS[0] or states == 2
+        assert_same_spans(texts, target.split(tables, texts), expected, states)
+        assert_same_spans(texts, target.split_batch(tables, texts), expected, f"{states} batch")

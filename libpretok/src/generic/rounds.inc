@@ -27,7 +27,7 @@ INLINE uint64_t relate_block(const Relation *relation, size_t keys, Row left, Ro
 }
 
 INLINE void scan_blocks(size_t keys, const Tables *tables, Tile *tile, EdgeStates *edges) {
-    const PackedScanner *left = &tables->left.packed, *right = &tables->right.packed;
+    const PackedScanner *left = &tables->packed_left, *right = &tables->packed_right;
     uint8_t(*left_states)[LANES] = tile->scratch.grid.left;
     size_t words = words_of(tile), last = tile->slots - 1;
 

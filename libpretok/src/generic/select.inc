@@ -33,7 +33,8 @@ static TARGET void write_pairs(const uint16_t *starts, const uint16_t *ends, siz
     for (; i + PAIRS_IN_LINE < last; i += PAIRS_IN_LINE) {
         __builtin_prefetch((const void *)((uintptr_t)(pairs + 2 * i) + 1024), 1);
         UNROLL(4)
-        for (size_t j = i; j < i + PAIRS_IN_LINE; j += PAIRS) store_words(pairs + 2 * j, load_as_pairs(starts + j) + base);
+        for (size_t j = i; j < i + PAIRS_IN_LINE; j += PAIRS)
+            store_words(pairs + 2 * j, load_as_pairs(starts + j) + base);
     }
     for (; i < last; i += PAIRS) store_words(pairs + 2 * i, load_as_pairs(starts + i) + base);
     store_words(pairs + 2 * last, load_as_pairs(starts + last) + base);

@@ -263,6 +263,7 @@ const Isa pretok_scalar = {.name = "scalar",
                            .breaks_utf8 = breaks_utf8,
                            .classify_by_byte = classify_by_byte,
                            .classify_by_character = classify_by_character,
-                           .scan = scan, .scan_back = scan_back,
+                           .scan = scan,
+                           .scan_back = scan_back,
                            .select = select_offsets,
                            .write_pairs = write_any_pairs};
