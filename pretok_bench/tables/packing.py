@@ -68,7 +68,9 @@ def _size(rows: Array, order: list[int]) -> int:
 def _improved(rows: Array, order: list[int]) -> list[int]:
     """Moves one row at a time, and keeps each move that does no harm. Every 16 entries cost a shuffle."""
     size, count = _size(rows, order), len(order)
-    for move in range(min(_MOST_MOVES, 2 * count * count) if size > _ENTRIES_PER_SHUFFLE else 0):
+    for move in range(
+        min(_MOST_MOVES, 2 * count * count) if _ENTRIES_PER_SHUFFLE < size < 2 * MAX_VECTOR_ENTRIES else 0
+    ):
         moved = order.copy()
         moved.insert(move % count, moved.pop((move // count + move) % count))
         if (moved_size := _size(rows, moved)) <= size:

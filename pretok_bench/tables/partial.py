@@ -1,7 +1,7 @@
 """Scanners that fit a vector unit: whole ones if they are small, and otherwise their first states.
 
 States are numbered by the shortest text that reaches them, so ordinary text keeps to the first. A *partial*
-scanner has those and one more, which stands for any state. The kernel marks serially wherever that one occurs.
+scanner has those and one more, which stands for any state. The kernel marks serially where that one occurs.
 """
 
 from dataclasses import dataclass

@@ -121,11 +121,22 @@ def case(model, make_texts):
     return compiled_tables(stages), texts, list(map(oniguruma(stages), texts))
 
 
-@on(TARGETS)
+def on_models(models):
+    """Sanitizers and emulators are slow, and the models left out of their runs add no shape of table."""
+    pairs = [
+        pytest.param(model, target, id=f"{model}-{target}".replace(" ", "-"))
+        for model, target in product(models, TARGETS)
+        if IS_FULL_RUN
+        or isinstance(target, Module)
+        or model in ("cl100k", "o200k", "bert", "partly in vectors")
+    ]
+    return pytest.mark.parametrize(("model", "target"), pairs)
+
+
+@on_models(MODELS)
 @pytest.mark.parametrize(
     "make_texts", [tile_edges, lane_and_block_edges, mixed_scripts, long_runs, batch_shapes]
 )
-@pytest.mark.parametrize("model", MODELS)
 def test_alone_and_in_a_batch(model, make_texts, target):
     tables, texts, expected = case(model, make_texts)
     assert_same_spans(texts, target.split(tables, texts), expected)
@@ -144,8 +155,7 @@ def suite_case(model):
     return compiled_tables(stages), texts, list(map(oniguruma(stages), texts))
 
 
-@on(TARGETS)
-@pytest.mark.parametrize("model", MODELS[:5])
+@on_models(MODELS[:5])
 def test_the_generated_suite(model, target):
     tables, texts, expected = suite_case(model)
     assert_same_spans(texts, target.split_batch(tables, texts), expected)

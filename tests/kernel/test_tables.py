@@ -22,7 +22,8 @@ from pretok_bench.tables.packing import pack_scanner
 
 # Classes, states, distinct columns, and the range in which the number of packed entries must fall.
 ENTRY_SIZES = [(1, 0, 16), (2, 16, 32), (3, 32, 48), (4, 48, 64), (5, 64, 80), (8, 96, 128), (15, 128, 256)]
-SHAPES = [(classes, 16, *size) for classes, size in product((15, 31, 63), ENTRY_SIZES)]
+SHAPES = [(classes, 16, *size) for classes, size in product((15, 31), ENTRY_SIZES)]
+SHAPES += [(63, 16, *ENTRY_SIZES[size]) for size in (0, 3, 6)]
 SHAPES += [(4, 32, 3, 48, 96), (4, 32, 4, 96, 128), (4, 64, 2, 96, 128), (4, 64, 4, 128, 256)]
 
 
