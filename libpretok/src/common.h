@@ -16,6 +16,8 @@
 #define INLINE static inline __attribute__((always_inline)) TARGET
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL(count) PRAGMA(GCC unroll count)
+/* Makes the compiler forget how it came by a value, so that it cannot rework the code around it. */
+#define OPAQUE(value) __asm__("" : "+r"(value))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 typedef struct {

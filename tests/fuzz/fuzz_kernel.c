@@ -48,7 +48,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
 /* Repeats a stretch of the input, so that what follows it lands near a tile's edge. */
 static uint8_t *stretch(const Recipe *recipe, const uint8_t *input, size_t size, size_t *len) {
     size_t at = recipe->run_at % size, period = 1 + recipe->run_period % (size - at);
-    size_t tiles = recipe->run_tiles < 192 ? 0 : 1 + recipe->run_tiles % 5;
+    size_t tiles = recipe->run_tiles < 224 ? 0 : 1 + recipe->run_tiles % 3;
     size_t run = tiles ? tiles * TILE - at - recipe->run_shift : recipe->run_tiles % 4 * recipe->run_shift;
     uint8_t *text = malloc(*len = size + run);
     memcpy(text, input, at);

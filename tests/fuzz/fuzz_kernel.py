@@ -4,6 +4,7 @@ python tests/fuzz/fuzz_kernel.py -max_total_time=600
 """
 
 import os
+import platform
 import random
 import subprocess
 import sys
@@ -12,10 +13,11 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from kernel_builds import INCLUDE, KERNEL_SOURCES, QUICK_BUILD, SANITIZERS
+from kernel_builds import INCLUDE, KERNEL_SOURCES, LIBRARY, QUICK_BUILD, SANITIZERS, SIMDE
 from kernel_oracle import MODELS, stages_of
 from split_oracles import random_texts
 
+from pretok_bench.native._kernel import ISAS
 from pretok_bench.tables import compiled_tables
 
 PLAN_BYTES = 7
@@ -31,9 +33,14 @@ def fuzz(folder, arguments):
 
     # Tracing each comparison would slow the inner loops many times over, and no magic value is to be found.
     flags = [*QUICK_BUILD, *SANITIZERS, "-g", "-fsanitize=fuzzer", "-fno-sanitize-coverage=trace-cmp"]
-    sources = [*KERNEL_SOURCES, Path(__file__).with_suffix(".c")]
-    fuzzer = folder / "fuzzer"
-    subprocess.run(["clang", *flags, "-w", "-DCHUNK_TILES=1", INCLUDE, *sources, "-o", fuzzer], check=True)
+    command, fuzzer = ["clang", *flags, "-w", "-DCHUNK_TILES=1", INCLUDE], folder / "fuzzer"
+    avx512 = LIBRARY / "src" / "isa" / "avx512.c"
+    emulation = () if "avx512" in ISAS or platform.machine() != "x86_64" else SIMDE.isa_flags
+    subprocess.run([*command, *emulation, "-c", avx512, "-o", folder / "avx512.o"], check=True)
+    sources = [path for path in KERNEL_SOURCES if path != avx512]
+    subprocess.run(
+        [*command, *sources, folder / "avx512.o", Path(__file__).with_suffix(".c"), "-o", fuzzer], check=True
+    )
     # Given files, libFuzzer replays them.
     inputs = [] if any(map(os.path.isfile, arguments)) else [corpus]
     environment = os.environ | {"TABLES_FOLDER": str(folder)}

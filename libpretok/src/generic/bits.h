@@ -22,10 +22,10 @@ __attribute__((constructor)) static void fill_octets(void) {
 }
 
 /* Twice the value of one byte of `bits`. That takes two instructions, and an address can scale it to either
- * kind of entry. The empty statement keeps the compiler from undoing this. */
+ * kind of entry. */
 static inline size_t octet_key(uint64_t bits, size_t byte) {
     size_t turn = (8 * byte + 63) % 64, key = (bits >> turn | bits << (64 - turn)) & 0x1FE;
-    __asm__("" : "+r"(key));
+    OPAQUE(key);
     return key;
 }
 
@@ -36,7 +36,7 @@ static inline uint16_t *past_selected(uint16_t *destination, size_t key) {
     size_t size;
     memcpy(&size, (const char *)octets.sizes + sizeof size / 2 * key, sizeof size);
     destination = (uint16_t *)((char *)destination + size);
-    __asm__("" : "+r"(destination));
+    OPAQUE(destination);
     return destination;
 }
 

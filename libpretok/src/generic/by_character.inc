@@ -101,7 +101,8 @@ static TARGET __attribute__((noinline)) void classify_decoded(const Tables *tabl
             UNROLL(16)
             for (size_t i = 0; i < STEP; i++) slot[i] = class_of[code[i]];
             /* Keeps the two pointers apart. A store with no index register has a port of its own on Intel. */
-            __asm__("" : "+r"(slot), "+r"(code));
+            OPAQUE(slot);
+            OPAQUE(code);
         }
     }
 }

@@ -43,9 +43,12 @@ static TARGET __attribute__((noinline)) Lanes deal(const Tables *tables, Tile *t
     for (size_t lane = 0; lane < LANES; lane += WIDTH)
         for (size_t row = 0; row < rows; row += 16) {
             Bytes block[16];
+            const uint8_t *source = tile->classes + lane * rows + row;
             UNROLL(16)
-            for (size_t i = 0; i < 16; i++)
-                block[i] = load_segments(tile->classes + (lane + i) * rows + row, 16 * rows);
+            for (size_t i = 0; i < 16; i++, source += rows) {
+                OPAQUE(source); /* else every address gets a variable of its own, on the stack */
+                block[i] = load_segments(source, 16 * rows);
+            }
             transpose(block);
             UNROLL(16)
             for (size_t i = 0; i < 16; i++)

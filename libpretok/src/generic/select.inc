@@ -26,16 +26,18 @@ static TARGET void write_pairs(const uint16_t *starts, const uint16_t *ends, siz
         write_any_pairs(starts, ends, count, base, pairs);
         return;
     }
-    /* The last vector overlaps the one before, since nothing may be written past the end. */
-    enum { PAIRS_IN_LINE = 8 };
-    size_t last = count - PAIRS;
-    size_t i = 0;
-    for (; i + PAIRS_IN_LINE < last; i += PAIRS_IN_LINE) {
-        __builtin_prefetch((const void *)((uintptr_t)(pairs + 2 * i) + 1024), 1);
-        UNROLL(4)
-        for (size_t j = i; j < i + PAIRS_IN_LINE; j += PAIRS)
-            store_words(pairs + 2 * j, load_as_pairs(starts + j) + base);
+    enum { PAIRS_IN_LINE = 8, STEP = 4 * PAIRS_IN_LINE, FETCHED_AHEAD_BYTES = 1024 };
+    size_t last = count - PAIRS, i = 0;
+    for (; i + STEP <= last; i += STEP) {
+        UNROLL(16)
+        for (size_t j = 0; j < STEP; j += PAIRS) {
+            uint32_t *destination = pairs + 2 * (i + j);
+            if (j % PAIRS_IN_LINE == 0)
+                __builtin_prefetch((const void *)((uintptr_t)destination + FETCHED_AHEAD_BYTES), 1);
+            store_words(destination, load_as_pairs(starts + i + j) + base);
+        }
     }
     for (; i < last; i += PAIRS) store_words(pairs + 2 * i, load_as_pairs(starts + i) + base);
+    /* This overlaps the vector before, since nothing may be written past the end. */
     store_words(pairs + 2 * last, load_as_pairs(starts + last) + base);
 }

@@ -17,7 +17,7 @@ static bool is_available(void) {
 
 #define WIDTH 64
 #define WIDE_LOOKUPS 1
-#define MOST_SKIPPED_BYTES 4
+#define MOST_SKIPPED_BYTES 10
 #include "../generic/vector.h"
 
 /* Bytes 0 to 63 are those of `low`, and 64 to 127 those of `high`. */
