@@ -4,44 +4,58 @@ python benchmarks/targets.py REAL_TEXT_RUN.json FIXTURES_RUN.json
 """
 
 import sys
+from collections import defaultdict
+from collections.abc import Callable
+from statistics import geometric_mean
 
-import numpy as np
-import pandas as pd
+from tabulate import tabulate
 
 from pretok_bench import results
 
-
-def times(run: results.Run) -> pd.DataFrame:
-    """ns/byte: a row for each shape, model and fixture, and a column for each engine."""
-    rows = pd.DataFrame(result.model_dump() for result in run.results if result.threads == 1)
-    return rows.pivot_table("ns_per_byte", ["shape", "model", "fixture"], "engine", sort=False)
+Times = dict[tuple[str, str, str], dict[str, float]]
+"""By shape, model and engine: each fixture's ns/byte."""
 
 
-def show(title: str, table: pd.DataFrame) -> None:
-    print(f"{title}\n\n{table.to_markdown(floatfmt='.2f')}\n")
+def times_in(path: str) -> Times:
+    times: Times = defaultdict(dict)
+    for result in results.load(path).results:
+        if result.threads == 1 and result.ns_per_byte:
+            times[result.shape, result.model, result.engine][result.fixture] = result.ns_per_byte
+    return dict(times)
 
 
-def main(real_run: results.Run, bundled_run: results.Run) -> None:
-    real, bundled = times(real_run), times(bundled_run)
-    kernels = [engine for engine in real.columns if real_run.kernel(engine)]
-    means = np.exp(np.log(real).groupby(["shape", "model"], sort=False).mean())
-    for shape in means.index.unique("shape"):
-        show(f"Geometric mean ns/byte, {shape}", means.loc[shape].T)
-        for ours in kernels:
-            speed_ups = real.loc[shape].drop(columns=kernels).div(real.loc[shape][ours], axis=0)
-            by_model = speed_ups.groupby("model", sort=False)
-            show(f"Speed-up of {ours}, {shape}", by_model.agg(lambda cells: np.exp(np.log(cells).mean())).T)
-            show(f"Least speed-up of {ours} on any file, {shape}", by_model.min().T)
-            show(
-                f"Files on which {ours} loses, {shape}", (speed_ups < 1).groupby("model", sort=False).sum().T
-            )
+def speed_ups(times: Times, shape: str, model: str, ours: str, rival: str) -> dict[str, float]:
+    own = times[shape, model, ours]
+    return {fixture: time / own[fixture] for fixture, time in times.get((shape, model, rival), {}).items()}
 
-    def lead_on_pcre2(run: pd.DataFrame) -> pd.Series:
-        return run.loc["whole", "pcre2"] / run.loc["whole", "fsm"]
 
-    agreement = (lead_on_pcre2(bundled) / lead_on_pcre2(real)).dropna().unstack("model", sort=False)
-    show("Speed-up of fsm on PCRE2: bundled fixture over real text", agreement)
+def main(real: Times, bundled: Times) -> None:
+    shapes, models, engines = (list(dict.fromkeys(column)) for column in zip(*real, strict=True))
+
+    def show(title: str, names: list[str], figure: Callable[[str, str], object]) -> None:
+        rows = [[name, *(figure(name, model) for model in models)] for name in names]
+        print(tabulate(rows, [title, *models], "github", floatfmt=".2f"), end="\n\n")
+
+    for shape in shapes:
+        for ours in ("fsm", "fsm-scalar"):
+
+            def summary(rival: str, model: str, shape: str = shape, ours: str = ours) -> str:
+                if rival == ours:
+                    return f"{geometric_mean(real[shape, model, ours].values()):.2f} ns/byte"
+                if not (ratios := speed_ups(real, shape, model, ours, rival)):
+                    return ""
+                lost = " ".join(fixture for fixture, ratio in ratios.items() if ratio < 1)
+                return f"{geometric_mean(ratios.values()):.2f}× (least {min(ratios.values()):.2f}×) {lost}"
+
+            show(f"{ours}, {shape}: speed-up, and files lost", engines, summary)
+
+    def flattery(fixture: str, model: str) -> float:
+        bundled_lead, real_lead = (speed_ups(run, "whole", model, "fsm", "pcre2") for run in (bundled, real))
+        return bundled_lead[fixture] / real_lead[fixture]
+
+    in_both = real["whole", models[0], "fsm"].keys() & bundled["whole", models[0], "fsm"].keys()
+    show("lead on PCRE2: fixture over real text", sorted(in_both), flattery)
 
 
 if __name__ == "__main__":
-    main(*map(results.load, sys.argv[1:3]))
+    main(*map(times_in, sys.argv[1:3]))

@@ -1,4 +1,4 @@
-"""What `fsm` gains on short lines from its own batch function, against one call a line as the rivals get.
+"""`fsm` on lines with one call for each, as the rivals get. It needs the peers.
 
 python benchmarks/unbatched.py CORPUS_FOLDER
 """
@@ -11,19 +11,27 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from catalogue import time_ratio
+from pretok_bench_peers.bitcannon import Bitcannon
 
 from pretok_bench.engines.fsm import FSM_ENGINES
 from pretok_bench.models import load_model
 
 
-def slowdown(model: str, text: bytes) -> float:
-    batched = FSM_ENGINES["fsm"].compile(load_model(model))
-    bounds = array("q", accumulate(map(len, text.splitlines(keepends=True)), initial=0))
-    return time_ratio(replace(batched, batch=0), batched, text, bounds)
+def line_bounds(text: bytes) -> "array[int]":
+    return array("q", accumulate(map(len, text.splitlines(keepends=True)), initial=0))
+
+
+def main(texts: list[bytes]) -> None:
+    for name in ("gpt2", "cl100k", "o200k", "deepseek"):
+        batched, rival = (engine.compile(load_model(name)) for engine in (FSM_ENGINES["fsm"], Bitcannon()))
+        singly = replace(batched, batch=0)
+        slowdowns = [time_ratio(singly, batched, text, line_bounds(text)) for text in texts]
+        leads = [time_ratio(rival, singly, text, line_bounds(text)) for text in texts]
+        print(
+            f"{name}: {geometric_mean(slowdowns):.2f}× the time of the batch function, and "
+            f"{geometric_mean(leads):.2f}× the speed of bitcannon (least {min(leads):.2f}×)"
+        )
 
 
 if __name__ == "__main__":
-    texts = [path.read_bytes() for path in Path(sys.argv[1]).iterdir()]
-    for name in ("gpt2", "cl100k", "o200k", "deepseek"):
-        ratio = geometric_mean(slowdown(name, text) for text in texts)
-        print(f"{name}: one call a line takes {ratio:.2f}× the time of the batch function")
+    main([path.read_bytes() for path in Path(sys.argv[1]).iterdir()])

@@ -204,4 +204,4 @@ def test_threads_share_a_splitter(splitter):
 def test_a_warm_load_imports_nothing_heavy(splitter):
     code = "import sys, pretok_bench; pretok_bench.load('cl100k').split('a b'); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert {"pandas", "numpy", "scipy", "pretok_bench"} & set(modules.split()) == {"pretok_bench"}
+    assert {"numpy", "pyarrow", "pydantic", "pretok_bench"} & set(modules.split()) == {"pretok_bench"}

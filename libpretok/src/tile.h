@@ -14,8 +14,8 @@
 
 enum {
     BLOCK = 64, /* the bytes or slots whose bits fill a word */
-    STRETCH =
-        8 * BLOCK, /* tested for ASCII at once: block by block, the outcome is unpredictable in German */
+    /* Tested for ASCII at once. Block by block, the outcome would be unpredictable in German. */
+    STRETCH = 8 * BLOCK,
     LANES = 64,
     MAX_ROWS = 256,
     TILE = LANES * MAX_ROWS,

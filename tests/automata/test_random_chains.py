@@ -6,6 +6,7 @@ import random
 from collections import Counter
 
 import pytest
+from kernel_builds import Module
 from kernel_oracle import (
     TILE,
     OracleGaveUpError,
@@ -19,24 +20,26 @@ from random_patterns import random_regex, random_text
 from regex_oracles import fancy_matches
 from split_oracles import oniguruma_chain, python_regex_spans, tokenizers_spans
 
+from pretok_bench import automata
 from pretok_bench.engines import onig
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.models import Behavior, Stage
 from pretok_bench.native._kernel import ISAS
 from pretok_bench.syntax import Dialect
 from pretok_bench.tables import compiled_tables
+from pretok_bench.tables.format import kernel_tables
 
 CHAINS = int(os.environ.get("PRETOK_BENCH_RANDOM_CHAINS", "200"))
 
 
 def impatient_oniguruma(stages):
     """Some random regexes would backtrack for hours. A matcher keeps the limit that it is made with."""
-    before = onig._library.onig_get_retry_limit_in_search()
-    onig._library.onig_set_retry_limit_in_search(200_000)
+    before = onig._library().onig_get_retry_limit_in_search()
+    onig._library().onig_set_retry_limit_in_search(200_000)
     try:
         return oniguruma(stages)
     finally:
-        onig._library.onig_set_retry_limit_in_search(before)
+        onig._library().onig_set_retry_limit_in_search(before)
 
 
 def random_chain(rng):
@@ -47,11 +50,14 @@ def random_chain(rng):
 
 
 def long_texts(rng, parts):
-    """One of a few characters a lane, one of long runs, and one that passes a tile's edge."""
+    """One that is scanned in place, one of long runs, one of mostly ASCII, and one past a tile's edge."""
     runs = "".join(rng.choice(parts)[: rng.randint(1, 2)] * rng.randint(1, 40) for _ in range(30))
     return [
         "".join(rng.choices(parts, k=200))[: rng.randint(96, 600)],
         runs,
+        "".join(
+            part if rng.random() < 0.1 else part.encode("ascii", "ignore").decode() for part in parts * 6
+        ),
         "".join(rng.choices(parts, k=TILE // 2)).encode()[: TILE + 600].decode(errors="ignore"),
     ]
 
@@ -64,11 +70,13 @@ def check_chain(stages, rng, counts):
             expected.append(right_spans(text.encode()))
             texts.append(text.encode())
     counts["texts"] += len(texts)
-    counts["texts too hard for Oniguruma"] += len(short) + 3 - len(texts)
+    counts["texts too hard for Oniguruma"] += len(short) + 4 - len(texts)
 
     for isa in ISAS:
         assert_same_spans(texts, [kernel_spans(stages, isa, text) for text in texts], expected, isa)
         assert_same_spans(texts, kernel_batch(stages, isa, texts), expected, f"{isa} batch")
+    partial = kernel_tables(automata.plain_scanners(stages), most_whole_states=rng.randint(2, 5))
+    assert_same_spans(texts, Module(ISAS[0]).split(partial, texts), expected, "partial scanners")
     # The match loop above is ours, so tokenizers has the last word on what the behaviours mean.
     chain = oniguruma_chain([{**vars(stage), "behavior": stage.behavior.value} for stage in stages])
     for text, spans in zip(texts[:12], expected, strict=False):

@@ -16,7 +16,7 @@ INLINE bool is_ascii_stretch(const uint8_t *bytes) {
 /* A narrow lookup costs by its size, and classes of four bits halve that. */
 INLINE bool has_small_classes(const Tables *tables) { return !WIDE_LOOKUPS && tables->reset_class <= 16; }
 
-/* Junk for other bytes. */
+/* Other bytes get a class that means nothing. It must still be a class: the text may change as we read it. */
 INLINE Row classes_if_ascii(const Tables *tables, Row bytes) {
     if (!has_small_classes(tables)) return look_up(&tables->ascii_classes, 128, bytes);
     Row pairs;

@@ -45,36 +45,43 @@ INLINE uint64_t leads_of(Row bytes) {
     return top_bits_of_row(bytes);
 }
 
-/* Appends the characters of the block at `*block`, and of those that follow it before `stop` and are of its
- * kind. Moves `*block` past them. ASCII gets its classes at once, and other kinds get code points. */
-INLINE size_t append_blocks(const Tables *tables, Kind kind, const uint8_t **block, const uint8_t *stop,
-                            size_t offset, Tile *tile, size_t slot) {
-    uint16_t *end = tile->offsets + slot;
-    Shorts offsets = short_places + (uint16_t)offset;
-    const uint8_t *at = *block;
+/* How far classify has come. */
+typedef struct {
+    size_t slot;
+    size_t at;           /* the offset of the next block */
+    uint64_t last_leads; /* a bit for each slot that the block before has taken */
+} Progress;
+
+/* Appends the characters of `block`, and of those after it that begin before `stop` and are of its kind.
+ * ASCII gets its classes at once, and other kinds get code points. */
+INLINE Progress append_blocks(const Tables *tables, Kind kind, const uint8_t *block, const uint8_t *stop,
+                              Tile *tile, Progress before) {
+    uint16_t *end = tile->offsets + before.slot;
+    Shorts offsets = short_places + (uint16_t)before.at;
+    const uint8_t *at = block;
+    uint64_t leads;
     do {
         Row bytes = load_row(at);
-        uint64_t leads = leads_of(bytes);
+        leads = kind == ASCII ? ~0ull : leads_of(bytes);
         if (kind == ASCII) store_row(tile->classes + (end - tile->offsets), classes_if_ascii(tables, bytes));
         FOR_PARTS (part) {
             const uint8_t *own = at + part * WIDTH;
             Bytes from[] = {bytes.part[part], load_bytes(own + 1), load_bytes(own + 2), load_bytes(own + 3)};
             Decoded decoded = decode(from, kind == FOUR_BYTES);
-            Shorts low_bits[2], planes[2];
-            join_bytes(decoded.low, decoded.high, low_bits);
+            Shorts codes[2], planes[2];
+            join_bytes(decoded.low, decoded.high, codes);
             join_bytes(decoded.plane, (Bytes){0}, planes);
             UNROLL(2)
             for (size_t half = 0; half < 2; half++, offsets += vector_length) {
                 Shorts values[] = {
-                    [OFFSETS] = offsets, [CODE_POINTS_LOW] = low_bits[half], [PLANES] = planes[half]};
+                    [OFFSETS] = offsets, [CODE_POINTS_LOW] = codes[half], [PLANES] = planes[half]};
                 if (kind == ASCII) end = (uint16_t *)memcpy(end, &offsets, sizeof offsets) + SHORTS;
                 else end = append_selected(leads, 2 * part + half, kind == FOUR_BYTES ? 3 : 2, values, end);
             }
         }
         at += BLOCK;
     } while (at < stop && kind_of(load_row(at)) == kind);
-    *block = at;
-    return (size_t)(end - tile->offsets);
+    return (Progress){(size_t)(end - tile->offsets), before.at + (size_t)(at - block), leads};
 }
 
 /* Gives classes to the slots that `append_blocks` has filled. One load a character costs the same in every
@@ -94,9 +101,7 @@ static TARGET __attribute__((noinline)) void classify_decoded(const Tables *tabl
         UNROLL(4)
         for (; slot < stop; slot++) *slot = class_of[(size_t)*plane++ << 16 | *code++];
     } else {
-        /* Whole steps may pass the end, so what lies there must be some code point. */
-        enum { STEP = 16 };
-        memset(tile->streams[CODE_POINTS_LOW] + to, 0, STEP * sizeof *code);
+        enum { STEP = 16 }; /* the last may pass the end, where any short does as a code point */
         for (; slot < stop; slot += STEP, code += STEP) {
             UNROLL(16)
             for (size_t i = 0; i < STEP; i++) slot[i] = class_of[code[i]];
@@ -109,31 +114,30 @@ static TARGET __attribute__((noinline)) void classify_decoded(const Tables *tabl
 
 static TARGET void classify_by_character(const Tables *tables, Text text, size_t len, Tile *tile) {
     enum { OVERREAD = 3 };
-    size_t slot = tile->slots, first_of_kind = slot;
     size_t in_place = smaller(len, text.len - smaller(text.len, BLOCK + OVERREAD - 1));
+    size_t first_of_kind = tile->slots;
     Kind last_kind = ASCII;
+    Progress done = {.slot = tile->slots};
     uint8_t padded[2 * BLOCK];
-    for (size_t at = 0; at < len;) {
-        const uint8_t *first = text.bytes + at, *stop = text.bytes + in_place;
-        if (at >= in_place) {
-            store_row(padded, load_block(text, at));
-            store_row(padded + BLOCK, text.len - at > BLOCK ? load_block(text, at + BLOCK) : row_of(0));
-            first = stop = padded;
+    while (done.at < len) {
+        const uint8_t *block = text.bytes + done.at, *stop = text.bytes + in_place;
+        if (done.at >= in_place) {
+            store_row(padded, load_block(text, done.at));
+            store_row(padded + BLOCK,
+                      text.len - done.at > BLOCK ? load_block(text, done.at + BLOCK) : row_of(0));
+            block = stop = padded;
         }
-        const uint8_t *block = first;
         Kind kind = kind_of(load_row(block));
         if (kind != last_kind) {
-            if (last_kind != ASCII) classify_decoded(tables, last_kind, tile, first_of_kind, slot);
+            if (last_kind != ASCII) classify_decoded(tables, last_kind, tile, first_of_kind, done.slot);
             last_kind = kind;
-            first_of_kind = slot;
+            first_of_kind = done.slot;
         }
-        slot = kind == ASCII        ? append_blocks(tables, ASCII, &block, stop, at, tile, slot)
-               : kind == FOUR_BYTES ? append_blocks(tables, FOUR_BYTES, &block, stop, at, tile, slot)
-                                    : append_blocks(tables, UP_TO_THREE_BYTES, &block, stop, at, tile, slot);
-        at += (size_t)(block - first);
-        /* The last block is taken whole, and what begins past the end is then given back. */
-        if (at > len) slot -= count_of(leads_of(load_row(block - BLOCK)) >> len % BLOCK);
+        if (kind == ASCII) done = append_blocks(tables, ASCII, block, stop, tile, done);
+        else if (kind == FOUR_BYTES) done = append_blocks(tables, FOUR_BYTES, block, stop, tile, done);
+        else done = append_blocks(tables, UP_TO_THREE_BYTES, block, stop, tile, done);
     }
-    if (last_kind != ASCII) classify_decoded(tables, last_kind, tile, first_of_kind, slot);
-    tile->slots = slot;
+    /* The last block was taken whole, so what begins past the end is given back. */
+    tile->slots = done.slot - (done.at > len ? count_of(done.last_leads >> len % BLOCK) : 0);
+    if (last_kind != ASCII) classify_decoded(tables, last_kind, tile, first_of_kind, tile->slots);
 }

@@ -65,9 +65,9 @@ typedef struct {
     size_t entry, exit; /* edges */
 } Way;
 
-INLINE uint8_t last_state_on(Way way) { return (uint8_t)(way.scanner->serial.state_count - 1); }
+/* A partial scanner's last state stands for all that it lacks. */
 INLINE uint8_t state_on(Way way, uint16_t true_state) {
-    return (uint8_t)smaller(true_state, last_state_on(way));
+    return (uint8_t)smaller(true_state, way.scanner->serial.state_count - 1);
 }
 
 /* Seeded with the state in which it enters the tile, the guess is right at once inside most long runs. */
@@ -100,9 +100,9 @@ INLINE void run_sized(size_t keys, size_t entries, bool has_skips, Lanes lanes, 
         needed_next[i] = way->backward ? lanes.tile->next_pairs : lanes.tile->next_text;
         cursors[i] = cursor_at(&scanners[i], keys, load_row(states[i]));
         UNROLL(1)
-        for (size_t left = warm_up_rows; left > 0; left--) {
+        for (size_t away = warm_up_rows; away > 0; away--) {
             const uint8_t *nearby =
-                way->backward ? grid + (left - 1) * LANES + 1 : grid + (lanes.rows - left) * LANES - 1;
+                way->backward ? grid + (away - 1) * LANES + 1 : grid + (lanes.rows - away) * LANES - 1;
             cursors[i] = step(&scanners[i], keys, entries, has_skips, cursors[i], load_row(nearby));
         }
         store_row(states[i], cursors[i].states);
@@ -120,20 +120,19 @@ INLINE void run_sized(size_t keys, size_t entries, bool has_skips, Lanes lanes, 
     }
 }
 
-/* Narrow lookups cost an instruction or three for every 16 entries, so small tables get loops of their own.
- */
+/* A lookup of a constant size unrolls, so the commonest sizes get loops of their own. */
 INLINE void run_with_keys(size_t keys, bool has_skips, Lanes lanes, const Way ways[], size_t count,
                           size_t warm_up_rows) {
     size_t entries = larger(ways[0].scanner->entry_count, ways[count - 1].scanner->entry_count);
-    if (keys == 16 && entries <= 16) run_sized(keys, 16, has_skips, lanes, ways, count, warm_up_rows);
-    else if (keys == 16 && entries <= 32) run_sized(keys, 32, has_skips, lanes, ways, count, warm_up_rows);
-    else if (keys == 16 && entries <= 48) run_sized(keys, 48, has_skips, lanes, ways, count, warm_up_rows);
-    else if (WIDE_LOOKUPS && entries <= 64) run_sized(keys, 64, has_skips, lanes, ways, count, warm_up_rows);
-    else if (WIDE_LOOKUPS && entries <= 128)
-        run_sized(keys, 128, has_skips, lanes, ways, count, warm_up_rows);
-    else if (keys == 32 && entries > 64 && entries <= 80)
-        run_sized(keys, 80, has_skips, lanes, ways, count, warm_up_rows);
-    else run_sized(keys, entries, has_skips, lanes, ways, count, warm_up_rows);
+#define RUN(size) run_sized(keys, size, has_skips, lanes, ways, count, warm_up_rows)
+    if (keys == 16 && entries <= 16) RUN(16);
+    else if (keys == 16 && entries <= 32) RUN(32);
+    else if (keys == 16 && entries <= 48) RUN(48);
+    else if (keys == 32 && entries > 64 && entries <= 80) RUN(80);
+    else if (WIDE_LOOKUPS && entries <= 64) RUN(64);
+    else if (WIDE_LOOKUPS && entries <= 128) RUN(128);
+    else RUN(entries);
+#undef RUN
 }
 
 INLINE void run_ways(Lanes lanes, const Way ways[], size_t count, size_t warm_up_rows) {

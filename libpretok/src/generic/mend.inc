@@ -53,8 +53,8 @@ INLINE uint64_t doubtful_lanes(Way way, size_t first_lane) {
 /* Makes one scanner's states exact, and returns the one in which it leaves the tile. Lanes are taken in
  * order, so each neighbour is exact already. At worst this costs the trials and one serial scan. */
 INLINE uint16_t mend(Lanes lanes, Way way, uint16_t edge_state) {
-    size_t last_lane = (lanes.tile->slots - 1) / lanes.rows,
-           last_length = lanes.tile->slots - last_lane * lanes.rows;
+    size_t last_lane = (lanes.tile->slots - 1) / lanes.rows;
+    size_t last_length = lanes.tile->slots - last_lane * lanes.rows;
     size_t first_lane = way.backward ? last_lane : 0, overruns = 0;
     uint64_t used = low_bits(last_lane + 1), doubtful = doubtful_lanes(way, first_lane) & used;
     while (doubtful) {
