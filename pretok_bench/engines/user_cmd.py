@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import math
+import os
 import shlex
 import shutil
 import subprocess
@@ -22,9 +24,13 @@ from pretok_bench.workers.serve import CallError
 _REPLY_BYTES_PER_CHARACTER = 32
 _REPLY_SLACK_BYTES = 4096
 _PATIENCE_S = 2.0
+_CORES = os.sched_getaffinity(os.getppid()) if hasattr(os, "sched_getaffinity") else None
 _FIRST_HELD_TEXTS = 1_000
 _WARM_UP_S = 1.0
 _LONGEST_WARM_UP_S = 600
+_MOST_HALVES_OF_WARM_UP = 10
+_STILL_WARMING = 0.9
+_WARM_UP_CALL_NS = 2_000_000
 # Other texts take other branches, on which a JIT compiles anew.
 _LATER_WARM_UP_SHARE = 0.1
 
@@ -40,6 +46,10 @@ class _Child:
         """The texts that it times."""
         self._process = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._lines_read = 0
+        # A JIT compiles on threads of its own, which the worker's one core would starve.
+        if _CORES:
+            with contextlib.suppress(OSError):
+                os.sched_setaffinity(self._process.pid, _CORES)
 
     def split(self, texts: Sequence[str], closes_input: bool) -> list[list[str]]:
         answered = threading.Event()
@@ -62,6 +72,19 @@ class _Child:
         if type(pieces) is not int or type(elapsed_ns) not in (int, float) or not 0 <= elapsed_ns < 1e18:
             raise CallError("error", f'the command answered {answer!r:.60}, not its "pieces" and "ns"')
         return pieces, int(elapsed_ns)
+
+    def warm_up(self, texts: Sequence[str], seconds: float) -> None:
+        """For at least that long after the program has started, and then while it still gets faster."""
+        self.time(texts, 1)
+        passes, best_ns = 1, math.inf
+        for _ in range(_MOST_HALVES_OF_WARM_UP):
+            best_before_ns, end = best_ns, time.monotonic() + seconds / 2
+            while time.monotonic() < end:
+                elapsed_ns = self.time(texts, passes)[1]
+                best_ns = min(best_ns, elapsed_ns / passes)
+                passes *= 2 if elapsed_ns < _WARM_UP_CALL_NS and passes < 1 << 20 else 1
+            if best_ns >= _STILL_WARMING * best_before_ns:
+                return
 
     def end(self) -> None:
         self._process.kill()
@@ -126,7 +149,7 @@ class Command(Engine):
     def settings(self) -> str:
         if not self.ranked:
             return "command; checked, not timed"
-        settings = f"command; times itself after {self._warm_up_s():g} s of warm-up"
+        settings = f"command; times itself after at least {self._warm_up_s():g} s of warm-up"
         return f"{settings}; {self._greeting.get('settings', '')!s:.200}".removesuffix("; ")
 
     def compile(self, model: Model, *, as_written: bool = False) -> PythonSplitter:
@@ -171,10 +194,7 @@ class Command(Engine):
         try:
             if texts is not child.loaded:
                 share = 1 if child.loaded is None else _LATER_WARM_UP_SHARE
-                warm_at = time.monotonic() + share * self._warm_up_s()
-                passes = 1
-                while time.monotonic() < warm_at:
-                    passes *= 2 if child.time(texts, passes)[1] < 2_000_000 and passes < 1 << 20 else 1
+                child.warm_up(texts, share * self._warm_up_s())
             timed = child.time(texts, loops)
             self._idle = child
         finally:

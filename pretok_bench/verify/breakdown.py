@@ -19,7 +19,6 @@ _HANG_PROBE_S = 0.25
 def explain_breakdown(subject: Subject, batch: Batch, error: CallError, part: str) -> Cause:
     timeout = subject.timeout
     try:
-        subject.timeout = _HANG_PROBE_S if error.status == "timeout" else timeout
         text, reason = _shortest_breaking(subject, batch, error)
     finally:
         subject.timeout = timeout
@@ -42,10 +41,16 @@ def _shortest_breaking(subject: Subject, batch: Batch, error: CallError) -> tupl
     now = time.monotonic()
     deadline = now + min(_MOST_SECONDS, (subject.deadline - now) * _SHARE_OF_TIME_LEFT)
     reasons: dict[str, str] = {}
+    timeout = subject.timeout
 
     def breaks(texts: Sequence[str]) -> bool:
         if time.monotonic() > deadline:
             return False
+        if error.status == "timeout":
+            # A new process may be slow to start, which the short wait must not take for the hang.
+            subject.timeout = timeout
+            subject.split(batch_of([""]))
+            subject.timeout = min(timeout, _HANG_PROBE_S)
         try:
             for singly in {True, not subject.start().batches}:
                 subject.split(batch_of(texts), singly=singly)

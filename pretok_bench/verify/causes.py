@@ -17,7 +17,7 @@ from pretok_bench.workers.worker import CallError
 
 # Shrinking is dear, so each kind of wrong edge in real text gets one try, and each part of the suite a share.
 _MOST_KINDS_OF_EDGE = 96
-_TRIES_PER_PART = 16
+_TRIES_PER_PART = 40
 _MOST_LONG_TRIES = 2
 _LONG_CHARACTERS = 1_000
 _MOST_SUSPECTS = 2_000
@@ -180,8 +180,9 @@ class Causes:
             self._unshrunk = _Group(Fault(summary, summary, evidence.batch[index].decode(), mismatch), part)
 
 
-def _cost(text: str) -> tuple[int, list[tuple[int, int]]]:
-    return len(text), sorted(map(plainness, text[:SHORT_TEXT_CHARACTERS]), reverse=True)
+def _cost(text: str) -> tuple[int, list[tuple[int, int]], bool]:
+    # Of the two orders of CR and LF, real text has one.
+    return len(text), sorted(map(plainness, text[:SHORT_TEXT_CHARACTERS]), reverse=True), "\n\r" in text
 
 
 def _cause(group: _Group) -> Cause:

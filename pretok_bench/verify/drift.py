@@ -106,13 +106,12 @@ def _telling(examples: Examples, codes: CharSet) -> CharSet:
 def _share_known(split: Split, examples: Examples, codes: CharSet) -> float:
     starts = [chr(start) for start, _ in codes.ranges]
     witnesses = starts[:: 1 + len(starts) // _MOST_WITNESSES]
-    cases = [
-        (witness, *texts)
-        for witness in witnesses
-        for texts in zip(
-            *(examples.framed(each, witness) for each in (witness, _stand_in(witness))), strict=True
-        )
-    ]
+    cases = []
+    for witness in witnesses:
+        pair = witness, _stand_in(witness)
+        cases += [
+            (witness, *texts) for texts in zip(*(examples.framed(each, *pair) for each in pair), strict=True)
+        ]
     found = shapes(split, [text for _, *texts in cases for text in texts])
     known = {case[0] for case, own, other in zip(cases, found[::2], found[1::2], strict=True) if own != other}
     return len(known) / len(witnesses)

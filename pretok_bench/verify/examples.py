@@ -71,9 +71,9 @@ class Examples:
     def framed(self, character: str, *as_if: str) -> list[str]:
         """Texts that would show if the character were of another class than any of `as_if`."""
         texts = []
-        for other in as_if:
+        for other in dict.fromkeys(map(self.like, as_if)):
             for frame in self.frames(self.class_id(other))[0]:
                 before, after = self.spell(frame.before), self.spell(frame.after)
-                neighbour = before + self.like(other) + after if frame.chains else ""
+                neighbour = before + other + after if frame.chains else ""
                 texts.append(neighbour + before + character + after + neighbour)
         return texts

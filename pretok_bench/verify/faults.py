@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from pretok_bench.automata.equivalence import plainness
 from pretok_bench.display import code_points, visible
 from pretok_bench.unicode import sets
 from pretok_bench.verify.compare import Evidence, Mismatch, Split, batch_of, shapes
@@ -61,11 +62,22 @@ class FaultFinder:
         shrinker.shorten()
         shrinker.simplify(self._examples.like, self._examples.filler)
         shrinker.shorten()
-        if len(shrinker.text) <= SHORT_TEXT_CHARACTERS:
-            shrinker.prefer(self._plainer)
-        if shrinker.text not in self._known:
-            self._known[shrinker.text] = self._fault_in_shrunk(shrinker.text)
-        return self._known[shrinker.text]
+        fault = self._recalled(shrinker.text)
+        if not fault or len(fault.text) > SHORT_TEXT_CHARACTERS:
+            return fault
+        # The plainer text is shown, but what the first one taught must not be lost.
+        shrinker.prefer(self._plainer)
+        plainer = self._recalled(shrinker.text)
+        if plainer and plainer.pattern and fault.pattern:
+            return replace(plainer, pattern=re.compile(f"{plainer.pattern.pattern}|{fault.pattern.pattern}"))
+        if plainer and plainer.key == fault.key:
+            return replace(plainer, confusion=fault.confusion, odd=fault.odd)
+        return fault
+
+    def _recalled(self, text: str) -> Fault | None:
+        if text not in self._known:
+            self._known[text] = self._fault_in_shrunk(text)
+        return self._known[text]
 
     def _fault_in_shrunk(self, text: str) -> Fault | None:
         if not (mismatch := self._mismatches([text]).get(0)):
@@ -80,7 +92,7 @@ class FaultFinder:
         if odd:
             examples = " and ".join(sorted({visible(self._examples.like(character)) for character in odd}))
             summary = f"does not treat every character like {examples}, where the model does"
-            return Fault(summary, summary, text, mismatch, odd)
+            return Fault(frozenset(map(kind_of, odd)), summary, text, mismatch, odd)
         position, has_edge = _edge(text, mismatch)
         key = (has_edge, 0 < position < len(text), frozenset(text[max(position - 1, 0) : position + 1]))
         return Fault(
@@ -91,15 +103,17 @@ class FaultFinder:
         """For a letter, those of other classes. With any other swap the text could slip to another fault."""
         plainest = self._examples.plainest_first
         ahead = plainest[: plainest.index(character)] if character in plainest else []
-        return [other for other in ahead if _category(other)[0] == _category(character)[0] == "L"][:2]
+        letters = [other for other in ahead if _category(other)[0] == _category(character)[0] == "L"]
+        return sorted({_category(other): other for other in reversed(letters)}.values(), key=letters.index)
 
     def _confusion(self, text: str, odd: frozenset[str]) -> tuple[str, str] | None:
         """Which character, if it were of which class, would make the engine's split the right one."""
         examples = self._examples
         swaps = [
             (character, other)
+            # The rarest character is the likeliest to be misread.
+            for character in sorted(odd or {*text}, key=plainness, reverse=True)
             for other in examples.plainest_first[:_MOST_CLASSES_TRIED]
-            for character in sorted(odd or {*text})
             if other != examples.like(character)
         ]
         (actual,) = shapes(self._given, [text])

@@ -60,8 +60,8 @@ class Shrinker:
             self._try([self.text.replace(character, example_like(character))])
 
     def prefer(self, plainer: Callable[[str], Iterable[str]]) -> None:
-        for character in dict.fromkeys(self.text):
-            self._try([self.text.replace(character, other) for other in plainer(character)])
+        for place, character in enumerate(self.text):
+            self._try([self.text[:place] + other + self.text[place + 1 :] for other in plainer(character)])
 
     def _try(self, candidates: Iterable[str]) -> bool:
         pending: list[str] = []

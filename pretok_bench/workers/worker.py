@@ -75,6 +75,11 @@ class Worker(Client):
         self.start()
         return str(self._ask("unicode_version"))
 
+    def peak_rss_bytes(self) -> int:
+        if self.spec.kind == "cmd":
+            raise CallError("unsupported", "a command runs in a process that is not ours to measure")
+        return super().peak_rss_bytes()
+
     def load(self, batch: Batch, threads: int = 1) -> None:
         """Sets the texts for `split` and `time`. Each thread splits all of them."""
         self._batch, self._threads, self._loaded, self._pieces = batch, threads, False, None

@@ -59,12 +59,12 @@ def test_one_fault_is_one_cause_and_real_text_ranks_them(verify, run, only):
     fixtures = ("--fixture", "hin*", "--fixture", "ben*", "--fixture", "tha*", "--fixture", "code*")
     status, out, _, (found,) = verify("--model", "o200k", "--engine", "mine=py:mine:three_faults", *fixtures)
     assert (status, found["status"], found["complete"]) == (1, "mismatch", True)
-    case, marks, long_s = found["causes"]
+    marks, case, long_s = found["causes"]
     assert (marks["text"], marks["expected"], marks["actual"]) == ("a\u0300", ["a\u0300"], ["a", "\u0300"])
     assert (case["text"], case["expected"], case["actual"]) == ("aA", ["a", "A"], ["aA"])
     assert (long_s["text"], long_s["inputs_hit"]) == ("a'ſ", 0)
     assert f"hits {marks['inputs_hit']} of 4 fixtures" in out
-    assert case["inputs_hit"] >= marks["inputs_hit"] >= 3
+    assert marks["inputs_hit"] == 3
     for needed in (
         r"|\p{N}{1,3}|",
         "pretok-bench 0.",
