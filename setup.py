@@ -6,7 +6,12 @@ from pathlib import Path
 from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 
-DATA_PACKAGES = {"pretok_bench.patterns": "patterns", "pretok_bench.fixtures": "fixtures"}
+DATA_PACKAGES = {
+    "pretok_bench.patterns": "patterns",
+    "pretok_bench.fixtures": "fixtures",
+    # `emit --simd` writes these sources out.
+    "pretok_bench.libpretok": "libpretok",
+}
 LIBRARY = Path("libpretok")
 NATIVE = Path("pretok_bench/native")
 HEADERS = sorted(map(str, [*LIBRARY.rglob("*.h"), *LIBRARY.rglob("*.inc"), *NATIVE.glob("*.h")]))
@@ -63,6 +68,8 @@ setup(
     package_dir=DATA_PACKAGES,
     package_data={
         "pretok_bench": ["py.typed", "native/*.pyi", "unicode/*.json", "unicode/*.txt"],
+        "pretok_bench.emit": ["templates/*.tmpl"],
+        "pretok_bench.libpretok": ["include/*.h", "src/**/*.c", "src/**/*.h", "src/**/*.inc"],
         "pretok_bench.patterns": ["*.toml"],
         "pretok_bench.fixtures": ["README.md", "*/*.txt"],
     },

@@ -14,7 +14,7 @@ import click
 from pretok_bench.display import printable
 from pretok_bench.errors import PretokError
 
-COMMANDS = ("bench", "split", "verify", "diff", "stress", "report", "compare", "encode", "list")
+COMMANDS = ("bench", "split", "verify", "diff", "emit", "stress", "report", "compare", "encode", "list")
 DEFAULT_COMMAND = "bench"
 
 EXIT_BAD_INPUT = 2
