@@ -18,6 +18,8 @@
 #define UNROLL(count) PRAGMA(GCC unroll count)
 /* Makes the compiler forget how it came by a value, so that it cannot rework the code around it. */
 #define OPAQUE(value) __asm__("" : "+r"(value))
+/* Runs when the library loads, ahead of any initialiser of the program that might split text. */
+#define AT_LOAD __attribute__((constructor(101)))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 typedef struct {

@@ -4,6 +4,7 @@ import contextlib
 import random
 from functools import cache
 from itertools import accumulate, pairwise, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -134,3 +135,13 @@ def test_scanners_cut_down_to_a_few_states_split_as_whole_ones(model, target):
         assert Kernel(tables, ISAS[0]).isa == ISAS[0] or states == 2
         assert_same_spans(texts, target.split(tables, texts), expected, states)
         assert_same_spans(texts, target.split_batch(tables, texts), expected, f"{states} batch")
+
+
+@on([*map(Module, ISAS)])
+def test_a_stored_file_of_format_1_still_loads(target):
+    """It holds `[0-9]{1,70}| ?[a-zé]+| +(?![^ ])`, with a partial scanner. Never make it anew."""
+    tables = (Path(__file__).parent / "data" / "format-1.pretok").read_bytes()
+    text = ("né   x" + "1" * 75).encode()
+    once = np.array([[0, 3], [3, 5], [5, 7], [7, 77], [77, 82]], np.uint32)
+    expected = [once, np.vstack([once + number * len(text) for number in range(20)])]
+    assert_same_spans([text, text * 20], target.split(tables, [text, text * 20]), expected)

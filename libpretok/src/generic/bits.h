@@ -11,7 +11,7 @@ static struct {
     size_t sizes[256];
 } octets;
 
-__attribute__((constructor)) static void fill_octets(void) {
+AT_LOAD static void fill_octets(void) {
     for (unsigned bits = 0; bits < 256; bits++)
         for (uint16_t place = 0, count = 0; place < 8; place++)
             if (bits >> place & 1) {

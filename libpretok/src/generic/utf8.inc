@@ -36,7 +36,7 @@ static uint8_t faults_by_second_high(unsigned nibble) {
 /* A lookup of 16 entries needs no `prepare`. */
 static Lookup by_first_high, by_first_low, by_second_high;
 
-__attribute__((constructor)) static void fill_fault_lookups(void) {
+AT_LOAD static void fill_fault_lookups(void) {
     for (unsigned nibble = 0; nibble < 16; nibble++) {
         by_first_high.bytes[nibble] = faults_by_first_high(nibble);
         by_first_low.bytes[nibble] = faults_by_first_low(nibble);

@@ -64,7 +64,7 @@ INLINE uint16_t *append_selected(uint64_t word, size_t nth, size_t count, const 
 static Bytes all_of[256], byte_places;
 static Shorts short_places, vector_length;
 
-__attribute__((constructor)) static void fill_constants(void) {
+AT_LOAD static void fill_constants(void) {
     for (int value = 0; value < 256; value++) memset(&all_of[value], value, WIDTH);
     for (uint8_t i = 0; i < WIDTH; i++) byte_places[i] = i;
     for (uint16_t i = 0; i < SHORTS; i++) short_places[i] = i, vector_length[i] = SHORTS;
