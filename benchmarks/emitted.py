@@ -1,66 +1,109 @@
-"""Emitted splitters against what their languages have already. Each language is one run of `bench`.
+"""Emitted splitters against what their languages have already.
 
-python benchmarks/emitted.py c|rust|go|js|java [OPTIONS OF BENCH, such as --input FOLDER]
+python benchmarks/emitted.py FOLDER_OF_TEXTS [c|simd|rust|go|js|java ...]
+
+The two take turns on each file, and its ratio is the median over the rounds. `bench` gives the same figures
+with their spread, but spends many minutes on warming up fresh JITs.
 """
 
+import ctypes
 import re
 import shlex
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
-from targets import show, times
 
-from pretok_bench import emit, models, results
+from pretok_bench import emit, models
 from pretok_bench.emit.files import write_files
+from pretok_bench.engines.registry import EngineSpec, load_engine, select_engines
+from pretok_bench.verify.compare import batch_of
+from pretok_bench.workers.worker import Worker
 
 MODELS = ("gpt2", "cl100k", "o200k", "deepseek")
+ROUNDS = 5
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 DRIVERS = {
     "v8": f"v8=cmd:node {shlex.quote(str(EXAMPLES / 'regex_driver.mjs'))} {{model}}",
     "jdk": f"jdk=cmd:java {shlex.quote(str(EXAMPLES / 'RegexDriver.java'))} {{model}}",
 }
-# Each emitted splitter, and its rival.
-RACES = {
-    "c": [("c", "pcre2"), ("simd", "fsm")],
-    "rust": [("rust", "fancy")],
-    "go": [("go", "c")],
-    "js": [("js", "v8")],
-    "java": [("java", "jdk")],
-}
+RIVALS = {"c": "pcre2", "simd": "fsm", "rust": "fancy", "go": "c", "js": "v8", "java": "jdk"}
+SPLIT_FUNCTION = ctypes.CFUNCTYPE(
+    ctypes.c_int64, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_size_t
+)
+# Takes a text. Gives the count of its pieces, and a function that times one split of it in nanoseconds.
+Timer = Callable[[str], tuple[int, Callable[[], int]]]
 
 
-def built(kind: str, folder: Path) -> str:
-    """Builds each model with the command that `emit` advises, and returns one spec for them all."""
-    request = emit.Request("c" if kind == "simd" else kind, "mine", simd=kind == "simd", driver=True)
+def spec_of(engine: str, model: models.Model, scratch: Path) -> str:
+    """Builds an emitted splitter with the command that `emit` advises."""
+    if engine not in RIVALS:
+        return DRIVERS.get(engine, engine)
+    folder = scratch / engine
+    request = emit.Request("c" if engine == "simd" else engine, "mine", simd=engine == "simd", driver=True)
+    write_files(folder, emit.generate(model, request))
     commands = emit.commands(request)
-    for name in MODELS:
-        write_files(folder / name, emit.generate(models.load_model(name), request))
-        subprocess.run(commands.get("build", ":"), shell=True, cwd=folder / name, check=True)
-    if commands["engine"].startswith("lib:"):
-        return f"{kind}=" + re.sub("^lib:", f"lib:{folder}/{{model}}/", commands["engine"])
-    return f"{kind}=cmd:env -C {folder}/{{model}} {commands['engine'].removeprefix('cmd:')}"
+    subprocess.run(commands.get("build", ":"), shell=True, cwd=folder, check=True)
+    spec = re.sub("^cmd:", f"cmd:env -C {folder} ", re.sub("^lib:", f"lib:{folder}/", commands["engine"]))
+    return f"emitted-{engine}={spec}"
 
 
-def main(language: str, *options: str) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        saved = Path(scratch, "run.json")
-        command = [sys.executable, "-m", "pretok_bench", "bench", *options, "--json", str(saved)]
-        command += [f"--model={name}" for name in MODELS]
-        for name in (name for race in RACES[language] for name in race):
-            is_emitted = name == "simd" or name in emit.LANGUAGES
-            command.append(
-                f"--engine={built(name, Path(scratch, name)) if is_emitted else DRIVERS.get(name, name)}"
-            )
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-        cells = times(results.load(saved))
-    for ours, rival in RACES[language]:
-        cells[f"{rival} / {ours}"] = cells[rival] / cells[ours]
-    means = np.exp(np.log(cells).groupby(["shape", "model"], sort=False).mean())
-    for shape in means.index.unique("shape"):
-        show(f"Geometric mean ns/byte, and ratios, {shape}", means.loc[shape].T)
+def timer(spec: EngineSpec, model: models.Model, stack: ExitStack) -> Timer:
+    """Native code is timed in CPU time. A command times itself by the clock, and needs an idle machine."""
+    if spec.kind == "cmd":
+        worker = stack.enter_context(Worker(spec, model, timeout=120))
+
+        def load_in_worker(text: str) -> tuple[int, Callable[[], int]]:
+            return len(worker.split(batch_of([text])).spans), worker.time
+
+        return load_in_worker
+    splitter = load_engine(spec).compile(model)
+    context, split = splitter.new_context(), SPLIT_FUNCTION(splitter.split)
+
+    def load(text: str) -> tuple[int, Callable[[], int]]:
+        data = text.encode()
+        spans = np.zeros((len(data), 2), np.uint32)
+
+        def timed() -> int:
+            start = time.thread_time_ns()
+            split(context.address, data, len(data), spans.ctypes.data, len(spans))
+            return time.thread_time_ns() - start
+
+        return split(context.address, data, len(data), spans.ctypes.data, len(spans)), timed
+
+    stack.callback(lambda: splitter)  # Its code must stay loaded.
+    return load
+
+
+def race(engines: tuple[str, str], model: models.Model, texts: list[str]) -> np.ndarray:
+    """For each text: the ns/byte of both, and how many times as fast the first is."""
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        specs = select_engines([spec_of(engine, model, Path(scratch)) for engine in engines])
+        timers = [timer(spec, model, stack) for spec in specs]
+        for text in texts:
+            (our_pieces, ours), (their_pieces, rival) = (load(text) for load in timers)
+            assert our_pieces == their_pieces
+            rounds = np.array([[ours(), rival()] for _ in range(1 + ROUNDS)])[1:]
+            ns_per_byte = np.median(rounds, axis=0) / len(text.encode())
+            rows.append([*ns_per_byte, np.median(rounds[:, 1] / rounds[:, 0])])
+    return np.array(rows)
+
+
+def main(folder: str, *languages: str) -> None:
+    texts = [path.read_bytes().decode() for path in sorted(Path(folder).glob("*.txt"))]
+    print("| emitted | rival | model | ns/byte | the rival's | times as fast | on the worst file |")
+    print("|---|---|---|--:|--:|--:|--:|")
+    for language in languages or RIVALS:
+        for name in MODELS:
+            rows = race((language, RIVALS[language]), models.load_model(name), texts)
+            figures = [f"{figure:.2f}" for figure in (*np.exp(np.log(rows).mean(axis=0)), rows[:, 2].min())]
+            print(f"| {' | '.join([language, RIVALS[language], name, *figures])} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -40,10 +40,15 @@ def lines(model: Model, arguments: Sequence[str], escapes: Mapping[str, str]) ->
 
 def _quoted(text: str, escapes: Mapping[str, str]) -> str:
     """Escapes as regexes write them, so that a regex keeps its meaning."""
-    text = _UNPRINTABLE.sub(lambda found: _SHORT_ESCAPES.get(found[0]) or rf"\x{{{ord(found[0]):X}}}", text)
+
+    def spelt(found: re.Match[str]) -> str:
+        if character := found["unprintable"]:
+            return _SHORT_ESCAPES.get(character) or rf"\x{{{ord(character):X}}}"
+        return escapes.get(found[0], found[0])
+
     # An escaped backslash starts no escape.
-    special = "|".join(map(re.escape, ["\\\\", *escapes]))
-    return f"`{re.sub(special, lambda found: escapes.get(found[0], found[0]), text)}`"
+    special = [*map(re.escape, ["\\\\", *escapes]), rf"\\?(?P<unprintable>{_UNPRINTABLE.pattern})"]
+    return f"`{re.sub('|'.join(special), spelt, text)}`"
 
 
 def _shell_word(word: str, escapes: Mapping[str, str]) -> str:

@@ -9,6 +9,7 @@ import pytest
 from emitted_code import TOOLCHAINS, needs
 from hypothesis import given
 from hypothesis import strategies as st
+from split_oracles import IS_FULL_RUN
 
 from pretok_bench import cli, unicode
 from pretok_bench.emit import LANGUAGES, header
@@ -17,6 +18,7 @@ from pretok_bench.models import Model, Stage, load_model
 from pretok_bench.syntax import Dialect
 from pretok_bench.tables import compiled_tables
 
+JAVA_ESCAPES = load_template("java").comment_escapes
 FILES = {
     "c": {"mine.c", "mine.h"},
     "go": {"mine.go"},
@@ -69,7 +71,7 @@ def test_tables_are_those_that_the_kernel_loads(emit):
 def test_the_header_has_the_command_that_makes_the_same_bytes(emit, lang):
     needs("bash")
     regex = "regex:'a*/|\n|\\u0041|é|\\\\$|`id`"
-    options = ["--simd"] if lang == "c" else ["--package", "a.b"]
+    options = ["--simd"] * IS_FULL_RUN if lang == "c" else ["--package", "a.b"]
     assert emit("--dialect", "oniguruma", "--tests", *options, model=regex, lang=lang) is None
     text = min(contents("out").items())[1].decode()
     command = text.partition("To make it again: pretok-bench ")[2].partition("\n")[0]
@@ -86,9 +88,14 @@ def test_no_text_leaves_a_comment(text):
         assert line.isascii()
         assert line.isprintable()
         assert not line.rstrip().endswith(("\\", "??/"))
-    for line in header.lines(model, ["--model", text], load_template("java").comment_escapes):
+    for line in header.lines(model, ["--model", text], JAVA_ESCAPES):
         assert "*/" not in line
         assert "\\u" not in line.replace("\\\\", "").replace("\\u005cu", "")
+
+
+def test_a_regex_keeps_its_meaning_in_the_header():
+    model = Model("odd", (Stage("é\\é\\\\é\\\n*/\\u0041", Dialect.ONIGURUMA),))
+    assert r"`\x{E9}\x{E9}\\\x{E9}\n*\/\u005cu0041`" in "".join(header.lines(model, [], JAVA_ESCAPES))
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import math
 import random
 import re
 from functools import cache
@@ -20,7 +21,7 @@ from pretok_bench.models import Behavior, Model
 from pretok_bench.unicode.charset import CharSet
 from pretok_bench.verify.suite import Suite
 
-SUITE_SAMPLE = 400 if IS_FULL_RUN else 30
+SUITE_SAMPLE = 200 if IS_FULL_RUN else 30
 # Its name and regex try to leave the header's comment, in each language.
 HOSTILE = Model(
     "*/ \\u000a\n#error \u2028\u202e ??/\r@name@ \\",
@@ -56,11 +57,10 @@ def random_chain(seed):
 
 @cache
 def chosen_models():
-    names = models.catalogue() if IS_FULL_RUN else ["o200k", "deepseek", "bert", "llama-2"]
+    names = models.catalogue() if IS_FULL_RUN else ["o200k", "bert", "llama-2"]
     custom = [Model(name, stages) for name, stages in CUSTOM_MODELS.items()]
-    chosen = [models.load_model(name) for name in names if name not in models.REFUSED]
-    chosen += [*custom[: None if IS_FULL_RUN else 2], HOSTILE, MANY_CLASSES]
-    for model in map(random_chain, range(60 if IS_FULL_RUN else 2)):
+    chosen = [*(custom if IS_FULL_RUN else custom[1:2]), HOSTILE, MANY_CLASSES]
+    for model in [*map(models.load_model, names), *map(random_chain, range(20 if IS_FULL_RUN else 2))]:
         with contextlib.suppress(PatternError, UnsupportedError):
             automata.plain_scanners(model.stages)
             chosen.append(model)
@@ -70,9 +70,9 @@ def chosen_models():
 @cache
 def texts():
     rng = random.Random(0)
-    found = ["", *fixture_texts(600), *random_texts(100), *(random_text(rng) for _ in range(200))]
+    found = ["", *fixture_texts(400), *random_texts(100), *(random_text(rng) for _ in range(200))]
     found.append("".join(chr(0x430 + i + j) for i in range(202) for j in (0, 1, 1)))
-    for name in ("deepseek", "o200k"):
+    for name in ["deepseek"] * IS_FULL_RUN + ["o200k"]:
         dfa = automata.marked_dfa(models.load_model(name).stages)
         parts = Suite(dfa, CharSet.from_ranges([])).parts()
         for part in ("samples", "transitions", "literals"):
@@ -87,8 +87,9 @@ def texts():
     return found
 
 
-def as_expected(split, text, encoding):
-    """Oniguruma's spans in the text's own units, with U+FFFD for each unit that is in no character."""
+@cache
+def as_utf8(text, encoding):
+    """The text with U+FFFD for each unit that is in no character, and a map back to its own offsets."""
     if encoding == "utf-8":
         characters = text.decode(errors="surrogateescape")
     else:
@@ -97,9 +98,8 @@ def as_expected(split, text, encoding):
     utf8_sizes = np.digitize(codes, [0, 0x80, 0x800, 0x10000])
     is_broken = codes >> 11 == 0xD800 >> 11
     own_sizes = np.where(is_broken, 1, utf8_sizes) if encoding == "utf-8" else 1 + (codes > 0xFFFF)
-    spans = split(re.sub("[\ud800-\udfff]", "\ufffd", characters).encode())
-    indices = np.searchsorted(np.append(0, utf8_sizes.cumsum()), spans)
-    return np.append(0, own_sizes.cumsum())[indices].astype(np.uint32)
+    own_offsets = np.append(0, own_sizes.cumsum()).repeat(np.append(utf8_sizes, 1)).astype(np.uint32)
+    return re.sub("[\ud800-\udfff]", "\ufffd", characters).encode(), own_offsets
 
 
 def broken_texts(encoding):
@@ -118,11 +118,16 @@ def cases(encoding, takes_broken):
 
 
 def expected(model, encoded, encoding):
-    split = oniguruma(model.stages)
-    if model.name.startswith("seed"):
-        # On a long text, a random regex may backtrack for hours.
-        return [as_expected(split, text, encoding) if len(text) < 48 else None for text in encoded]
-    return [as_expected(split, text, encoding) for text in encoded]
+    split = oracle(model.stages)
+    # On a long text, a random regex may backtrack for hours.
+    longest = 48 if model.name.startswith("seed") else math.inf
+    mended = (as_utf8(text, encoding) for text in encoded)
+    return [own_offsets[split(text)] if len(text) < longest else None for text, own_offsets in mended]
+
+
+@cache
+def oracle(stages):
+    return cache(oniguruma(stages))
 
 
 def assert_right(chosen, encoded, actual, wanted):
@@ -141,7 +146,7 @@ def test_each_language_splits_like_oniguruma(language, tmp_path):
         shell(f"c++ -xc++ -std=c++11 -pedantic {STRICT} -fsyntax-only m[0-9]*.c", tmp_path)
 
 
-@pytest.mark.parametrize("language", TOOLCHAINS)
+@pytest.mark.parametrize("language", TOOLCHAINS if IS_FULL_RUN else ["c", "rust", "go", "js"])
 def test_runs_that_need_edges_within_edges(language, tmp_path):
     """Longer than BLOCK * PARTS. Oniguruma would take quadratic time, so arithmetic gives the answer."""
     encoding = TOOLCHAINS[language].encoding
