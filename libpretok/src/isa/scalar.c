@@ -66,12 +66,12 @@ static bool breaks_utf8(const uint8_t *text, size_t from, size_t to) {
 /* Classify. */
 
 INLINE void look_up(const Lookup *table, const uint8_t *keys, size_t count, uint8_t *found) {
-    size_t i = 0;
-    for (; i + 16 <= count; i += 16) {
+    for (; count >= 16; count -= 16, keys += 16, found += 16) {
+        OPAQUE(found);
         UNROLL(16)
-        for (size_t j = 0; j < 16; j++) found[i + j] = table->bytes[keys[i + j]];
+        for (size_t i = 0; i < 16; i++) found[i] = table->bytes[keys[i]];
     }
-    for (; i < count; i++) found[i] = table->bytes[keys[i]];
+    for (size_t i = 0; i < count; i++) found[i] = table->bytes[keys[i]];
 }
 
 INLINE size_t count_beyond_ascii(const uint8_t *block) {
@@ -108,9 +108,13 @@ INLINE size_t classify_with_skips(const Tables *tables, Text text, size_t at, si
 /* Appends the offsets of the characters that begin in text[at, stop), and returns their end. */
 static __attribute__((noinline)) uint16_t *find_characters(const uint8_t *text, size_t at, size_t stop,
                                                            uint16_t *end) {
-    for (Places first = (Places){0} + (uint16_t)at; at + 8 <= stop; at += 8, first += 8) {
-        uint64_t word = load_word(text + at);
-        end = append_places(gather_bits(~word | word << 1, 7), first, end);
+    enum { WORDS = 4 };
+    for (Places first = (Places){0} + (uint16_t)at; at + 8 * WORDS <= stop; at += 8 * WORDS) {
+        UNROLL(4)
+        for (size_t i = 0; i < WORDS; i++, first += 8) {
+            uint64_t word = load_word(text + at + 8 * i);
+            end = append_places(gather_bits(~word | word << 1, 7), first, end);
+        }
     }
     for (; at < stop; at++) {
         *end = (uint16_t)at;
@@ -125,18 +129,23 @@ static __attribute__((noinline)) void classify_found(ClassMap map, Text text, bo
     enum { STEP = 8 };
     size_t inner_end = end;
     while (inner_end > slot && tile->offsets[inner_end - 1] + 4u > text.len) inner_end--;
-    for (; !has_four_bytes && slot + STEP <= inner_end; slot += STEP) {
-        UNROLL(8)
-        for (size_t i = 0; i < STEP; i++)
-            tile->classes[slot + i] = short_class_at(map, text.bytes + tile->offsets[slot + i]);
+    const uint16_t *offsets = tile->offsets + slot;
+    for (uint8_t *classes = tile->classes + slot; slot + STEP <= inner_end;
+         slot += STEP, offsets += STEP, classes += STEP) {
+        OPAQUE(classes);
+        if (has_four_bytes) {
+            UNROLL(8)
+            for (size_t i = 0; i < STEP; i++) classes[i] = inner_class_at(map, text.bytes + offsets[i]);
+        } else {
+            UNROLL(8)
+            for (size_t i = 0; i < STEP; i++) classes[i] = short_class_at(map, text.bytes + offsets[i]);
+        }
     }
-    for (; slot < inner_end; slot++)
-        tile->classes[slot] = inner_class_at(map, text.bytes + tile->offsets[slot]);
     for (; slot < end; slot++) tile->classes[slot] = class_at(map, text, tile->offsets[slot]);
 }
 
 static void classify_by_character(const Tables *tables, Text text, size_t len, Tile *tile) {
-    enum { ASCII_STEP = 16 };
+    enum { ASCII_STEP = 16, MIXED_STEP = 1024 };
     size_t slot = tile->slots;
     for (size_t at = 0; at < len;) {
         const uint8_t *bytes = text.bytes + at;
@@ -148,7 +157,7 @@ static void classify_by_character(const Tables *tables, Text text, size_t len, T
             at += ASCII_STEP;
             continue;
         }
-        size_t stop = smaller(at + STRETCH, len);
+        size_t stop = smaller(at + MIXED_STEP, len);
         size_t end = (size_t)(find_characters(text.bytes, at, stop, tile->offsets + slot) - tile->offsets);
         classify_found(tables->map, text, highest_byte(bytes, stop - at) >= 0xF0, tile, slot, end);
         slot = end;
@@ -159,29 +168,30 @@ static void classify_by_character(const Tables *tables, Text text, size_t len, T
 
 /* Scan. */
 
-/* Marks `lanes` stretches of `length` slots, an even number. A step waits for the load before it, so all
- * scanners share a loop and wait together. Until the two of a lane meet, each leaves its states behind; from
- * there on, each finds the other's. */
+enum { STRIDE = 4 };
+
+/* Marks `lanes` stretches of `length` slots, an even number of strides. A step waits for the load before it,
+ * so all scanners share a loop and wait together. Until the two of a lane meet, each leaves its states
+ * behind; from there on, each finds the other's. */
 INLINE void scan_lanes(Tile *tile, size_t lanes, size_t length, const State *left[], const State *right[]) {
-    const uint8_t *classes = tile->classes;
     uint16_t *ids = tile->scratch.serial.states;
-    uint8_t *marks = tile->scratch.serial.marks;
-    size_t up = 0, down = length - 1;
-    UNROLL(4)
-    for (; up < length / 2; up++, down--)
-        for (size_t lane = 0, first = 0; lane < lanes; lane++, first += length) {
-            right[lane] = right[lane]->next[classes[first + down]];
-            ids[first + down] = right[lane]->id;
-            ids[first + up] = left[lane]->id;
-            left[lane] = left[lane]->next[classes[first + up]];
-        }
-    UNROLL(4)
-    for (; up < length; up++, down--)
-        for (size_t lane = 0, first = 0; lane < lanes; lane++, first += length) {
-            right[lane] = right[lane]->next[classes[first + down]];
-            marks[first + down] = right[lane]->marks[ids[first + down]];
-            marks[first + up] = left[lane]->marks[ids[first + up]];
-            left[lane] = left[lane]->next[classes[first + up]];
+    UNROLL(2)
+    for (int have_met = 0; have_met < 2; have_met++)
+        for (size_t done = have_met * length / 2, stop = done + length / 2; done < stop; done += STRIDE) {
+            UNROLL(8)
+            for (size_t i = 0; i < STRIDE * lanes; i++) {
+                size_t lane = i % lanes, up = lane * length + done + i / lanes,
+                       down = (lane + 1) * length - 1 - done - i / lanes;
+                right[lane] = right[lane]->next[tile->classes[down]];
+                if (have_met) {
+                    tile->scratch.serial.marks[down] = right[lane]->marks[ids[down]];
+                    tile->scratch.serial.marks[up] = left[lane]->marks[ids[up]];
+                } else {
+                    ids[down] = right[lane]->id;
+                    ids[up] = left[lane]->id;
+                }
+                left[lane] = left[lane]->next[tile->classes[up]];
+            }
         }
 }
 
@@ -208,7 +218,7 @@ INLINE void pack_marks(const uint8_t *marks, size_t words, unsigned mark, uint64
 
 static void scan(const Tables *tables, Tile *tile, EdgeStates *edges) {
     uint8_t *marks = tile->scratch.serial.marks;
-    size_t slots = tile->slots, even = slots - slots % 4;
+    size_t slots = tile->slots, even = slots - slots % (4 * STRIDE);
     const State *left = state_of(&tables->left, edges->left), *right = state_of(&tables->right, edges->right);
     for (size_t i = slots; i-- > even;) {
         right = right->next[tile->classes[i]];
