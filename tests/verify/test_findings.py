@@ -1,6 +1,7 @@
 """What a report says: causes and their rank, Unicode versions, several models, and runs that end early."""
 
 import json
+import signal
 import unicodedata
 from pathlib import Path
 
@@ -144,7 +145,15 @@ def test_a_budget_ends_the_run_and_names_what_is_left(verify):
     assert "complete" not in out
 
 
-def test_an_interrupt_keeps_the_verdicts(verify, only):
+@pytest.fixture
+def interruptible():
+    """A shell's background job inherits an ignored SIGINT."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_an_interrupt_keeps_the_verdicts(verify, only, interruptible):
     only("samples", "long-runs")
     status, out, _, (found,) = verify("--model", WORDS, "--engine", spec("interrupts"))
     assert (status, found["status"], found["complete"]) == (130, "mismatch", False)
