@@ -44,6 +44,21 @@ class Stage:
 
 
 @dataclass(frozen=True)
+class SpecialToken:
+    """A text that is cut out before the stages run, as HF tokenizers does with an added token."""
+
+    content: str
+    lstrip: bool = False
+    """Takes the white space before it."""
+    rstrip: bool = False
+    """Takes the white space after it."""
+    single_word: bool = False
+    """Counts only where no word character touches it."""
+    normalized: bool = False
+    """Is looked for in a second pass, between the tokens that are not."""
+
+
+@dataclass(frozen=True)
 class Model:
     """With no stages, a non-empty text is one piece."""
 
@@ -52,3 +67,5 @@ class Model:
     source: str = ""
     notes: tuple[str, ...] = ()
     """What users should be told: a normalizer that was left out, a pattern that looks mistaken."""
+    special_tokens: tuple[SpecialToken, ...] = ()
+    """Cut out only for those who ask."""
