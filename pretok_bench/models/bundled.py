@@ -40,7 +40,9 @@ def find(name: str) -> Model | None:
             raise ModelError(f"{known} is not in the catalogue: {reason}")
     for known, entry in ({entry: entry for entry in _files()} | aliases()).items():
         if _folded(known) == _folded(name):
-            return replace(_pattern(entry).model, name=known)
+            pattern = _pattern(entry)
+            tokens = pattern.aliases.get(known, pattern.model.special_tokens)
+            return replace(pattern.model, name=known, special_tokens=tokens)
     return None
 
 

@@ -1,7 +1,7 @@
 """The pattern TOML format, in which the catalogue and users' own patterns are written."""
 
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -9,16 +9,21 @@ from typing import Any, TypeVar
 
 from pretok_bench import syntax
 from pretok_bench.errors import ModelError
-from pretok_bench.models.chain import Behavior, Model, Stage
-from pretok_bench.models.formats.reading import naming, read_text, suggestion, typed
+from pretok_bench.models.chain import Behavior, Model, SpecialToken, Stage
+from pretok_bench.models.formats import special_tokens
+from pretok_bench.models.formats.reading import naming, read_text, refuse_unknown_keys, typed
 from pretok_bench.syntax.dialect import Dialect
 
 FORMAT = 1
 MAX_FILE_BYTES = 1 << 20
 
 _CHAIN_KEYS = ("regex", "regexes", "stages")
-_FILE_KEYS = (*_CHAIN_KEYS, "format", "name", "dialect", "source", "aliases", "notes")
+_HEAD_KEYS = ("format", "name", "dialect", "source", "aliases", "notes", "special_tokens", "alias_tokens")
 _STAGE_KEYS = ("regex", "behavior", "invert")
+_MISPLACED = {
+    **dict.fromkeys(_HEAD_KEYS, "it belongs above the first [[stages]]"),
+    **dict.fromkeys(_STAGE_KEYS, "it belongs in a [[stages]] table"),
+}
 _QUOTING_ADVICE = "write a regex in '''triple single quotes'''"
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
@@ -27,7 +32,8 @@ _Choice = TypeVar("_Choice", bound=StrEnum)
 @dataclass(frozen=True)
 class Pattern:
     model: Model
-    aliases: tuple[str, ...]
+    aliases: Mapping[str, tuple[SpecialToken, ...]]
+    """With the special tokens of each. Models that share a split seldom share those."""
 
 
 def read_pattern_file(path: Path) -> Pattern:
@@ -58,7 +64,7 @@ def _pattern(document: Mapping[str, Any], default_name: str) -> Pattern:
     version = typed(document, "format", int, FORMAT)
     if version != FORMAT:
         raise ModelError(f"it is in format {version}, and this version of pretok-bench reads format {FORMAT}")
-    _refuse_unknown_keys(document, _FILE_KEYS, "")
+    refuse_unknown_keys(document, (*_CHAIN_KEYS, *_HEAD_KEYS), hints=_MISPLACED)
     tables = _stage_tables(document)
     regexes = [typed(table, "regex", str) for table in tables]
     if any("\b" in regex for regex in regexes):
@@ -77,8 +83,20 @@ def _pattern(document: Mapping[str, Any], default_name: str) -> Pattern:
         for regex, table in zip(regexes, tables, strict=True)
     )
     name = typed(document, "name", str, "") or default_name
-    model = Model(name, stages, typed(document, "source", str, ""), _strings(document, "notes"))
-    return Pattern(model, _strings(document, "aliases"))
+    tokens = special_tokens.from_pattern_file(document.get("special_tokens", []))
+    model = Model(name, stages, typed(document, "source", str, ""), _strings(document, "notes"), tokens)
+    return Pattern(model, _aliases(document, tokens))
+
+
+def _aliases(
+    document: Mapping[str, Any], own: tuple[SpecialToken, ...]
+) -> dict[str, tuple[SpecialToken, ...]]:
+    aliases: dict[str, tuple[SpecialToken, ...]] = dict.fromkeys(_strings(document, "aliases"), ())
+    table = typed(document, "alias_tokens", dict, {})
+    refuse_unknown_keys(table, [*aliases], " in alias_tokens")
+    for alias, entries in table.items():
+        aliases[alias] = own if entries is True else special_tokens.from_pattern_file(entries)
+    return aliases
 
 
 def _stage_tables(document: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
@@ -90,7 +108,7 @@ def _stage_tables(document: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
             if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
                 raise ModelError("write each stage as a [[stages]] table")
             for number, table in enumerate(tables, 1):
-                _refuse_unknown_keys(table, _STAGE_KEYS, f" in stage {number}")
+                refuse_unknown_keys(table, _STAGE_KEYS, f" in stage {number}", _MISPLACED)
             return tables
         case _:
             raise ModelError("it needs exactly one of regex, regexes and [[stages]]")
@@ -102,16 +120,3 @@ def _strings(document: Mapping[str, Any], key: str) -> tuple[str, ...]:
     if not all(isinstance(item, str) for item in values):
         raise ModelError(f"{key!r} must be a string or a list of strings")
     return tuple(values)
-
-
-def _refuse_unknown_keys(keys: Iterable[str], known: Sequence[str], place: str) -> None:
-    for key in keys:
-        if key in known:
-            continue
-        if key in _FILE_KEYS and key not in _CHAIN_KEYS:
-            hint = "it belongs above the first [[stages]]"
-        elif key in _STAGE_KEYS:
-            hint = "it belongs in a [[stages]] table"
-        else:
-            hint = suggestion(key, known) or f"the keys are {', '.join(known)}"
-        raise ModelError(f"unknown key {key!r}{place}; {hint}")

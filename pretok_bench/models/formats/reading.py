@@ -1,7 +1,7 @@
 """What the readers of model files share."""
 
 import codecs
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
@@ -57,3 +57,12 @@ def typed(table: Mapping[str, Any], key: str, kind: type[_Value], default: _Valu
 def suggestion(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     nearest = get_close_matches(word.lower(), list(known), n=1, cutoff=cutoff)
     return f"did you mean {nearest[0]!r}?" if nearest else None
+
+
+def refuse_unknown_keys(
+    keys: Iterable[str], known: Sequence[str], place: str = "", hints: Mapping[str, str] | None = None
+) -> None:
+    for key in keys:
+        if key not in known:
+            hint = (hints or {}).get(key) or suggestion(key, known) or f"the keys are {', '.join(known)}"
+            raise ModelError(f"unknown key {key!r}{place}; {hint}")

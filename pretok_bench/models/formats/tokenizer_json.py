@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from pretok_bench.errors import ModelError
-from pretok_bench.models.chain import Model
+from pretok_bench.models.chain import Model, SpecialToken
+from pretok_bench.models.formats import special_tokens
 from pretok_bench.models.formats.pre_tokenizers import Chain
 from pretok_bench.models.formats.reading import naming, read_text
 
@@ -35,13 +36,19 @@ def _parse(text: str) -> Any:
 
 def _model(document: Any, label: str) -> Model:
     chain = Chain()
+    tokens: tuple[SpecialToken, ...] = ()
     match document:
         case {"pre_tokenizer": _} | {"model": dict()}:
             chain.add_normalizer(document.get("normalizer"))
             chain.add_piece_normalizer(document.get("piece_normalizer"))
             chain.add(document.get("pre_tokenizer"))
+            try:
+                tokens = special_tokens.from_added_tokens(document.get("added_tokens") or [])
+            except ModelError as error:
+                # The split needs none of them.
+                chain.note(f"'added_tokens' is left out: {error}")
         case {"type": _} | None:
             chain.add(document)
         case _:
             raise ModelError(f"it has no 'pre_tokenizer', so it is not a {FILE_NAME}")
-    return Model(label, tuple(chain.stages), label, tuple(chain.notes))
+    return Model(label, tuple(chain.stages), label, tuple(chain.notes), tokens)
