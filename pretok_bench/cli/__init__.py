@@ -11,6 +11,7 @@ from typing import NoReturn
 
 import click
 
+from pretok_bench import outputs
 from pretok_bench.display import printable
 from pretok_bench.errors import PretokError
 
@@ -79,7 +80,8 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
     # Unwinding saves an unfinished run and removes temporary folders.
     on_terminate = signal.signal(signal.SIGTERM, lambda *_: sys.exit(EXIT_TERMINATED))
     try:
-        status = commands.main(args, prog_name="pretok-bench", standalone_mode=False)
+        with outputs.one_command():
+            status = commands.main(args, prog_name="pretok-bench", standalone_mode=False)
     except click.Abort:
         status = EXIT_INTERRUPTED
     except click.ClickException as error:

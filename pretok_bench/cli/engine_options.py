@@ -2,14 +2,16 @@
 
 import math
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
 
+from pretok_bench import outputs
 from pretok_bench.cli.options import Command
 from pretok_bench.display import printable
-from pretok_bench.engines.registry import select_engines
+from pretok_bench.engines.registry import EngineSpec, select_engines
+from pretok_bench.engines.user_files import files_of
 from pretok_bench.workers.worker import DEFAULT_TIMEOUT_S
 
 _LONGEST_TIMEOUT_S = 3600
@@ -39,13 +41,20 @@ def refuse_nan(ctx: click.Context, param: click.Parameter, value: float | None) 
     return value
 
 
+def _engines(options: Sequence[str], encoders: bool) -> list[EngineSpec]:
+    specs = select_engines(options, encoders=encoders)
+    for spec in specs:
+        outputs.protect(files_of(spec), f"a file of the engine {spec.name}")
+    return specs
+
+
 def _engine_option(encoders: bool, help: str) -> Callable[[Command], Command]:
     return click.option(
         "--engine",
         "engines",
         metavar="ENGINE",
         multiple=True,
-        callback=lambda ctx, param, values: select_engines(values, encoders=encoders),
+        callback=lambda ctx, param, values: _engines(values, encoders),
         help=f"{help} {{model}} in a spec stands for the model's name.  [default: every installed engine]",
     )
 

@@ -5,11 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
 
-from pretok_bench import automata, corpus, models
+from pretok_bench import automata, corpus, models, outputs
 from pretok_bench.display import printable
 from pretok_bench.models import Model
 from pretok_bench.syntax.dialect import Dialect
@@ -113,7 +114,7 @@ def input_options(command: Command) -> Command:
     def resolved(
         input_paths: Sequence[str], field: str | None, errors: str, fixture_globs: Sequence[str], **rest: Any
     ) -> Any:
-        sources = resolve_inputs(input_paths, field, errors) if input_paths else corpus.fixtures()
+        sources = resolve_inputs(input_paths, field, errors) if input_paths else _protected(corpus.fixtures())
         return command(sources=corpus.select(sources, fixture_globs), **rest)
 
     return resolved
@@ -163,7 +164,15 @@ def resolve_inputs(paths: Sequence[str], field: str | None, errors: str) -> list
     if inputs.skipped:
         others = f" and {len(inputs.skipped) - 1} more" if len(inputs.skipped) > 1 else ""
         _note(f"skipped as binary or empty: {inputs.skipped[0]}{others}")
-    return inputs.sources
+    outputs.protect(inputs.skipped, "part of an input folder")
+    outputs.protect(["/dev/stdin" if path == "-" else path for path in paths], "an input")
+    return _protected(inputs.sources)
+
+
+def _protected(sources: list[corpus.Source]) -> list[corpus.Source]:
+    origins = (file.origin for source in sources for file in source.files)
+    outputs.protect((origin for origin in origins if isinstance(origin, Path)), "an input")
+    return sources
 
 
 def show_notes(model: Model) -> None:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
+from pretok_bench import outputs
 from pretok_bench.cli.engine_options import (
     RepeatableCommand,
     any_engine_option,
@@ -98,6 +99,8 @@ def command(
 
     if json_path:
         results.check_writable(json_path)
+    if export_path:
+        outputs.claim(export_path, may_stream=True)
     # An input that is faulty from its start is refused before any wait.
     for source in sources:
         source.sample(INPUT_TEXT_BYTES)
@@ -139,14 +142,8 @@ def _refuse_if_none_can_run(found: "Verification") -> None:
 @contextmanager
 def _replacing(path: Path) -> Iterator[TextIO]:
     """A run that is cut short leaves the old file, and no part of a suite that would pass for the whole."""
-    is_special = path.exists() and not path.is_file()
-    target = path if is_special else path.resolve()
-    draft = path if is_special else target.with_name(f"{target.name}.partial")
-    try:
-        with draft.open("w", encoding="utf-8", newline="\n") as file:
-            yield file
-        if not is_special:
-            draft.replace(target)
-    finally:
-        if not is_special:
-            draft.unlink(missing_ok=True)
+    with (
+        outputs.replacing(path, may_stream=True) as draft,
+        draft.open("w", encoding="utf-8", newline="\n") as file,
+    ):
+        yield file

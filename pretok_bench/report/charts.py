@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from pretok_bench import outputs
 from pretok_bench.compare.comparison import against_baseline
 from pretok_bench.errors import InputError
 from pretok_bench.report.columns import mean_of
@@ -65,8 +66,9 @@ def draw(run: Run, folder: Path) -> list[Path]:
             for setting, kind, chart in _Painter(run).charts():
                 stem = _file_stem(setting, kind, taken={path.stem for path in written})
                 written += [folder / f"{stem}.png", folder / f"{stem}.svg"]
-                chart.savefig(written[-2], dpi=130)
-                chart.savefig(written[-1], metadata={"Date": None})
+                with outputs.replacing(written[-2]) as png, outputs.replacing(written[-1]) as svg:
+                    chart.savefig(png, format="png", dpi=130)
+                    chart.savefig(svg, format="svg", metadata={"Date": None})
         except OSError as error:
             raise InputError(f"cannot write charts to {folder}: {error.strerror}") from error
     return written

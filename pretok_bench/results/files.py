@@ -2,12 +2,12 @@
 
 import json
 import os
-import uuid
 from pathlib import Path
 from typing import TypeVar, overload
 
 from pydantic import ValidationError
 
+from pretok_bench import outputs
 from pretok_bench.errors import InputError
 from pretok_bench.results.record import Saved
 from pretok_bench.results.run import Run
@@ -22,32 +22,13 @@ S = TypeVar("S", bound=Saved)
 
 
 def check_writable(path: Path) -> None:
-    folder = path.resolve().parent
-    if path.exists() and not path.is_file():
-        raise InputError(f"cannot write {path}: it is not a regular file")
-    if not folder.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {folder}")
-    if not os.access(folder, os.W_OK):
-        raise InputError(f"cannot write {path}: the folder is read-only")
+    outputs.claim(path)
 
 
 def save(saved: Saved, path: str | os.PathLike[str]) -> None:
     """Replace the file in one step, so that a reader or a crash finds the old file or the new one."""
-    target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file():
-        raise InputError(f"cannot write {path}: it is not a regular file")
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("xb") as file:
-            file.write(json.dumps(saved.model_dump(), separators=(",", ":")).encode() + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
-    finally:
-        if draft.exists():
-            draft.unlink()
+    with outputs.replacing(path) as draft:
+        draft.write_bytes(json.dumps(saved.model_dump(), separators=(",", ":")).encode() + b"\n")
 
 
 @overload
@@ -56,6 +37,7 @@ def load(path: str | os.PathLike[str]) -> Run: ...
 def load(path: str | os.PathLike[str], expected: type[S]) -> S: ...
 def load(path: str | os.PathLike[str], expected: type[Saved] = Run) -> Saved:
     """Read a result file, which may come from a stranger's pull request. Expect `Saved` to take any kind."""
+    outputs.protect([path], "a result file")
     try:
         with open(path, "rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)

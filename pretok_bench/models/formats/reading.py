@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
+from pretok_bench import outputs
 from pretok_bench.errors import ModelError, PatternError
 
 _Value = TypeVar("_Value")
@@ -15,6 +16,7 @@ _TYPE_NAMES = {str: "a string", bool: "true or false", int: "a whole number", li
 
 
 def read_text(path: Path, limit_bytes: int) -> str:
+    outputs.protect([path], "a model file")
     try:
         if path.stat().st_size > limit_bytes:
             raise ModelError(f"{path} is larger than the limit of {limit_bytes >> 20} MiB")
