@@ -1,5 +1,17 @@
 """The errors that callers can catch. Each message is one line that names the cause."""
 
+import errno
+
+# How C, C++, Rust, the loader and Python itself say it, where no MemoryError reaches us.
+_MEMORY_SIGNS = (
+    "MemoryError",
+    "Cannot allocate memory",
+    "std::bad_alloc",
+    "memory allocation of",
+    "failed to map segment",
+    "can't start new thread",
+)
+
 
 class PretokError(Exception):
     """Base of every error that this package raises on purpose."""
@@ -19,3 +31,18 @@ class ModelError(PretokError, ValueError):
 
 class InputError(PretokError, ValueError):
     """A text or a file cannot be used as it is."""
+
+
+def is_out_of_memory(error: BaseException | None) -> bool:
+    """Also where a library has wrapped it in an error of its own."""
+    while error is not None:
+        if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+            return True
+        if isinstance(error, ImportError | RuntimeError) and tells_of_memory(str(error)):
+            return True
+        error = error.__cause__
+    return False
+
+
+def tells_of_memory(message: str) -> bool:
+    return any(sign in message for sign in _MEMORY_SIGNS)

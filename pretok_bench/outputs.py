@@ -38,7 +38,7 @@ def one_command() -> Iterator[None]:
 
 def protect(paths: Iterable[StrPath], role: str) -> None:
     if _files is not None:
-        inputs = dict.fromkeys(map(os.fspath, paths), role)
+        inputs = {os.fspath(path): role for path in paths}
         for output in _files.outputs:
             _refuse_overlap(output, inputs)
         _files.inputs |= inputs

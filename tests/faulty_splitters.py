@@ -79,3 +79,36 @@ reverses = _faulty(lambda text: right(text)[::-1])
 gives_none = _faulty(lambda text: None)
 gives_bytes = _faulty(lambda text: [text.encode()])
 gives_empty = _faulty(lambda text: ["", *right(text)])
+
+
+def forks(text):
+    os.fork()
+    return right(text)
+
+
+def forks_and_leaves(text):
+    if os.fork():
+        os._exit(0)
+    return right(text)
+
+
+def forks_properly(text):
+    if not os.fork():
+        sys.exit(0)
+    os.wait()
+    return right(text)
+
+
+def uses_a_pool(text):
+    import multiprocessing
+
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        return pool.apply(_right, [text])
+
+
+def _right(text):
+    return right(text)
+
+
+def fills_the_memory(text):
+    return [bytes(1 << 60)]

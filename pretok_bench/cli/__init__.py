@@ -1,10 +1,10 @@
 """The command line. Each command is the `command` of the module of its name, imported when it is run."""
 
 import importlib
-import io
 import os
 import signal
 import sys
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NoReturn
@@ -12,8 +12,9 @@ from typing import NoReturn
 import click
 
 from pretok_bench import outputs
+from pretok_bench.cli import streams
 from pretok_bench.display import printable
-from pretok_bench.errors import PretokError
+from pretok_bench.errors import PretokError, is_out_of_memory
 
 COMMANDS = ("bench", "split", "verify", "diff", "emit", "stress", "report", "compare", "encode", "list")
 DEFAULT_COMMAND = "bench"
@@ -59,7 +60,6 @@ def _ending_quietly(ctx: click.Context) -> Iterator[None]:
     except KeyboardInterrupt:
         ctx.exit(EXIT_INTERRUPTED)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         ctx.exit(EXIT_BROKEN_PIPE)
 
 
@@ -75,22 +75,38 @@ def commands() -> None:
 
 
 def main(args: Sequence[str] | None = None) -> NoReturn:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # We do no linear algebra. Each thread of OpenBLAS reserves memory, and it exits with 1 if it cannot.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Unwinding saves an unfinished run and removes temporary folders.
     on_terminate = signal.signal(signal.SIGTERM, lambda *_: sys.exit(EXIT_TERMINATED))
     try:
+        streams.prepare()
         with outputs.one_command():
             status = commands.main(args, prog_name="pretok-bench", standalone_mode=False)
     except click.Abort:
         status = EXIT_INTERRUPTED
     except click.ClickException as error:
         _refuse(error.format_message())
-    except (PretokError, OSError) as error:
-        _refuse(str(error))
+    except Exception as error:
+        _refuse(_explain(error))
     finally:
+        streams.drop_unwritten()
         signal.signal(signal.SIGTERM, on_terminate)
     sys.exit(status)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, PretokError):
+        return str(error)
+    if is_out_of_memory(error):
+        # The frames hold what filled the memory, and printing needs a little.
+        traceback.clear_frames(error.__traceback__)
+        return "out of memory; give it more, or a smaller input"
+    if isinstance(error, OSError):
+        return str(error)
+    # Left to Python, a bug would exit with 1, which here means a difference.
+    traceback.print_exception(error)
+    return "that is a bug in pretok-bench; please report it with the lines above"
 
 
 def _refuse(message: str) -> NoReturn:

@@ -141,6 +141,7 @@ class _Climb:
         self._engines = []
         self._repetitions = repetitions
         for profile, worker in engines:
+            worker.may_run_out = not profile.spec.own
             try:
                 worker.start()
             except CallError as error:

@@ -2,6 +2,7 @@
  */
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
+#include <pthread.h>
 #include <string.h>
 #include <time.h>
 
@@ -9,9 +10,15 @@
 
 typedef int64_t (*library_split_fn)(const uint8_t *text, size_t len, uint32_t *spans, size_t capacity);
 
+/* A library that forks comes back in both processes. The copy stops, or it would fork for each text left. */
+static int is_forked_copy;
+
+static void note_fork(void) { is_forked_copy = 1; }
+
 /* For `lib:` engines, whose function takes no context: the function is the context. */
 static int64_t library_split(void *function, const uint8_t *text, size_t len, uint32_t *spans,
                              size_t capacity) {
+    if (is_forked_copy) return PRETOK_ERROR_CAPACITY;
     return ((library_split_fn)(uintptr_t)function)(text, len, spans, capacity);
 }
 
@@ -19,7 +26,7 @@ static int64_t library_split(void *function, const uint8_t *text, size_t len, ui
 struct watch {
     pretok_split_fn split;
     void *context;
-    volatile uint64_t *progress; /* Another process reads it, to tell a slow engine from a stuck one. */
+    volatile uint64_t *progress; /* Of workers/serve.py: texts done, and whether a fork has come back. */
     uint8_t *room, *room_end;    /* NULL, or room for the longest text between two guard pages. */
 };
 
@@ -35,8 +42,8 @@ static int64_t watched_split(void *context, const uint8_t *text, size_t len, uin
         text = memcpy(watch->room_end - len, text, len);
     }
     int64_t pieces = watch->split(watch->context, text, len, spans, capacity);
-    *watch->progress += 1;
-    return pieces;
+    watch->progress[0] += 1;
+    return watch->progress[1] ? PRETOK_ERROR_CAPACITY : pieces;
 }
 
 struct job {
@@ -168,6 +175,7 @@ static PyMethodDef methods[] = {
 static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_loops", .m_methods = methods};
 
 PyMODINIT_FUNC PyInit__loops(void) {
+    if (pthread_atfork(NULL, NULL, note_fork)) return PyErr_NoMemory();
     PyObject *module = PyModule_Create(&definition);
     if (module && (add_address(module, "ONIG_SPLIT", pretok_onig_split) ||
                    add_address(module, "PCRE2_SPLIT", pretok_pcre2_split) ||

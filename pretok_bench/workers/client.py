@@ -5,7 +5,9 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Self
 
+from pretok_bench.errors import PretokError
 from pretok_bench.workers.process import CallError, OutOfTimeError, WorkerProcess
+from pretok_bench.workers.serve import OUT_OF_MEMORY
 
 __all__ = ["DEFAULT_TIMEOUT_S", "CallError", "Client", "OutOfTimeError"]
 
@@ -18,6 +20,10 @@ _PATIENCE_IN_PASSES = 3
 _MOST_TIMEOUTS_IN_A_ROW = 2
 
 
+class NoVerdictError(PretokError):
+    """An engine has run into something that says nothing about its splits, and the command cannot go on."""
+
+
 class Client:
     """Use it as a context manager, from one thread at a time.
 
@@ -25,13 +31,17 @@ class Client:
     `timeout` seconds. After a crash or a hang, the next call gets a new process in the same state.
     """
 
-    def __init__(self, argv: Sequence[str], timeout: float, env: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, name: str, argv: Sequence[str], timeout: float, env: Mapping[str, str] | None = None
+    ) -> None:
         self.timeout = timeout
         self.deadline = math.inf
         """By `time.monotonic`. A call that is not answered by then raises OutOfTimeError."""
         self.gives_up = True
         """Whether texts are refused after two timeouts in a row."""
-        self._argv, self._env = argv, env
+        self.may_run_out = False
+        """Whether running out of memory fails only the call, as a limit of the engine."""
+        self._name, self._argv, self._env = name, argv, env
         self._state: dict[str, tuple[object, ...]] = {}
         self._cores: Collection[int] = ()
         self._size_bytes = self._timeouts = 0
@@ -99,7 +109,27 @@ class Client:
 
     def _call(self, method: str, args: tuple[object, ...], silence_s: float) -> Any:
         self._revive()
-        return self._process.call(method, *args, silence_s=silence_s, deadline=self.deadline)
+        try:
+            answer = self._process.call(method, *args, silence_s=silence_s, deadline=self.deadline)
+        except CallError as error:
+            self._refuse_if_forked()
+            if error.status != OUT_OF_MEMORY:
+                raise
+            if self.may_run_out:
+                raise CallError("error", OUT_OF_MEMORY) from None
+            raise NoVerdictError(
+                f"engine {self._name!r} ran out of memory; give it more, or a smaller input"
+            ) from None
+        self._refuse_if_forked()
+        return answer
+
+    def _refuse_if_forked(self) -> None:
+        if self._process.has_forked:
+            self.close()
+            raise NoVerdictError(
+                f"engine {self._name!r} forks, and the child returns from the call too; "
+                "end the child with os._exit() or _exit()"
+            )
 
     def _revive(self) -> None:
         if self._process.alive:

@@ -13,7 +13,8 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Self
 
-from pretok_bench.workers.serve import HEADER, PROGRESS_BYTES, CallError, pack
+from pretok_bench.errors import tells_of_memory
+from pretok_bench.workers.serve import FORKED, HEADER, OUT_OF_MEMORY, PROGRESS_BYTES, CallError, pack
 
 __all__ = ["CallError", "OutOfTimeError", "WorkerProcess", "describe_exit"]
 
@@ -39,6 +40,8 @@ class WorkerProcess:
         self.output = b""
         """The end of what the worker printed during the last call, on either stream."""
         self.alive = True
+        self.has_forked = False
+        """Whether a forked copy of the worker has come back from a call."""
         with contextlib.ExitStack() as stack:
             self._channel, far_end = socket.socketpair()
             stack.enter_context(self._channel)
@@ -81,7 +84,10 @@ class WorkerProcess:
             self.close()
             raise CallError("timeout", f"no answer within {silence_s:.3g} s") from None
         except (EOFError, ConnectionError):
-            raise CallError("error", self._post_mortem()) from None
+            reason = self._post_mortem()
+            is_memory = tells_of_memory(self.output.decode(errors="replace"))
+            raise CallError(OUT_OF_MEMORY if is_memory else "error", reason) from None
+        self._look_for_fork()
         if status != "ok":
             raise CallError(status, value)
         return value
@@ -98,6 +104,7 @@ class WorkerProcess:
                 os.sched_setaffinity(self._child.pid, cores)
 
     def close(self) -> None:
+        self._look_for_fork()
         self.alive = False
         self._resources.close()
 
@@ -136,6 +143,10 @@ class WorkerProcess:
                     raise EOFError
                 reply += chunk
         return pickle.loads(memoryview(reply)[HEADER.size :])
+
+    def _look_for_fork(self) -> None:
+        if self.alive and memoryview(os.pread(self._progress, PROGRESS_BYTES, 0)).cast("Q")[FORKED]:
+            self.has_forked = True
 
     def _read_output(self) -> None:
         with contextlib.suppress(BlockingIOError):

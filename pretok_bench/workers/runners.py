@@ -20,7 +20,8 @@ _SPAN_BYTES = 8
 # A text has at most one piece per byte. The slack lets a vector store run past the last span.
 _SLACK_SPANS = 64
 _CANARY = b"\xa5" * 4096
-_ERRORS = {-1: "the span buffer is too small", -2: "out of memory"}
+_ERRORS = {-1: "the span buffer is too small"}
+_ERROR_MEMORY = -2
 _FICKLE = "split the texts rightly when checked, and otherwise when timed"
 _PROT_NONE = 0
 
@@ -109,6 +110,8 @@ class NativeRunner:
             raise CallError("error", "wrote past the end of the span buffer")
         if interval.pieces > self._capacity:
             raise CallError("error", "returned more spans than the buffer holds")
+        if interval.pieces == _ERROR_MEMORY and _ERROR_MEMORY not in self._splitter.errors:
+            raise MemoryError
         if (code := interval.pieces) < 0:
             raise CallError("error", {**_ERRORS, **self._splitter.errors}.get(code, f"returned error {code}"))
         return interval
@@ -186,6 +189,8 @@ class PythonRunner:
         for pieces in many(self._texts) if many else map(splitter.split, self._texts):
             if not isinstance(pieces, list | tuple):
                 raise CallError("error", f"returned {type(pieces).__name__}, not a list of str")
+            if progress[serve.FORKED]:
+                raise CallError("error", "it forks")
             progress[0] += 1
             yield pieces
 

@@ -34,7 +34,7 @@ class Worker(Client):
         timeout: float = DEFAULT_TIMEOUT_S,
         env: Mapping[str, str] | None = None,
     ) -> None:
-        super().__init__(_ARGV, timeout, {**_ENV, **(env or {})})
+        super().__init__(spec.name, _ARGV, timeout, {**_ENV, **(env or {})})
         self.spec = spec
         self.description: Description | None = None
         """Known once the engine has loaded, even if it then refuses the model.

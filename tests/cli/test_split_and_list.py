@@ -1,26 +1,11 @@
-import io
 import json
-import sys
 from pathlib import Path
 
 import pytest
 
-from pretok_bench import cli, corpus, models
+from pretok_bench import corpus, models
 from pretok_bench.cli import options
 from pretok_bench.engines.registry import known_engines
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def outcome(*args, stdin=b""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        with pytest.raises(SystemExit) as stop:
-            cli.main(args)
-        return (stop.value.code or 0, *capsys.readouterr())
-
-    return outcome
 
 
 def test_pieces_are_made_visible_line_by_line(run):

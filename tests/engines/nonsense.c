@@ -1,6 +1,7 @@
 /* Splitters that break the contract of `lib:`, one symbol for each way. */
 #include <stddef.h>
 #include <stdint.h>
+#include <unistd.h>
 
 #define SPLITTER(name) int64_t name(const uint8_t *text, size_t len, uint32_t *spans, size_t capacity)
 
@@ -40,3 +41,8 @@ SPLITTER(moves_its_cut) { return calls++ ? two(spans, 0, 3, 3, len) : two(spans,
 SPLITTER(stops_writing) { return calls++ ? 2 : two(spans, 0, 2, 2, len); }
 SPLITTER(fails) { return -7; }
 SPLITTER(cuts_a_character) { return two(spans, 0, 1, 1, len); }
+SPLITTER(forks) {
+    int is_parent = fork() > 0;
+    usleep(is_parent * 100000); /* So that the copy comes back first. */
+    return whole(spans, len, 0);
+}

@@ -10,6 +10,7 @@ from pretok_bench.models import load_model
 from pretok_bench.verify.compare import first_mismatch, pieces
 from pretok_bench.verify.reference import Reference
 from pretok_bench.workers.batch import Batch
+from pretok_bench.workers.client import NoVerdictError
 from pretok_bench.workers.worker import CallError, Worker
 
 GOOD, BAD = Batch.of([b"a 1234"]), Batch.of(["é b!".encode()])
@@ -214,3 +215,24 @@ def test_the_examples_split_as_their_pattern_does(tmp_path, monkeypatch):
 def test_an_engine_that_cannot_be_loaded_is_bad_usage(nonsense, option, expected):
     with pytest.raises(EngineError, match=expected), worker_for(option.format(nonsense=nonsense)) as worker:
         worker.start()
+
+
+@pytest.mark.parametrize("function", ["forks", "forks_and_leaves", None])
+def test_a_fork_that_comes_back_gets_no_verdict(function, nonsense):
+    option = spec(function) if function else f"mine=lib:{nonsense}:forks"
+    with worker_for(option) as worker, pytest.raises(NoVerdictError, match="'mine' forks"):
+        worker.split(Batch.of([b"a 1"] * 6))
+
+
+@pytest.mark.parametrize("function", ["forks_properly", "uses_a_pool"])
+def test_a_fork_that_ends_by_itself_is_no_fault(function):
+    with worker_for(spec(function)) as worker:
+        assert worker.split(GOOD)[0].tolist() == [[0, 1], [1, 2], [2, 5], [5, 6]]
+
+
+def test_running_out_of_memory_gets_no_verdict_unless_limits_are_sought():
+    with worker_for(spec("fills_the_memory")) as worker:
+        with pytest.raises(NoVerdictError, match="'mine' ran out of memory"):
+            worker.split(GOOD)
+        worker.may_run_out = True
+        assert failure(worker) == "error: out of memory"

@@ -53,7 +53,7 @@ class LibraryWorker(Client):
 
     def __init__(self, library: Library, threads: int = 1, timeout: float = DEFAULT_TIMEOUT_S) -> None:
         try:
-            super().__init__([library.python, str(_HOST)], timeout)
+            super().__init__(library.name, [library.python, str(_HOST)], timeout)
         except OSError as error:
             raise EngineError(f"--engine {library.name}: cannot run it: {error.strerror}") from error
         self.library = library
