@@ -73,9 +73,14 @@ file_options = _adding(
         "input_paths",
         metavar="PATH",
         multiple=True,
-        help="A text, JSON Lines or Parquet file, plain or gzipped; a folder; or - for standard input.",
+        help="A text, JSON Lines, JSON, CSV, TSV, Parquet or Arrow file, which may be compressed; a folder; "
+        "or - for standard input.",
     ),
-    click.option("--field", metavar="NAME", help="The field that holds a record's text.  [default: text]"),
+    click.option(
+        "--field",
+        metavar="PATH",
+        help="Where a record's text is, such as body, meta.url or messages[].content.  [default: text]",
+    ),
     click.option(
         "--errors",
         type=click.Choice(["strict", "replace"]),
@@ -160,11 +165,12 @@ def resolve_model(spec: str, dialect: str | None = None) -> Model:
 def resolve_inputs(paths: Sequence[str], field: str | None, errors: str) -> list[corpus.Source]:
     inputs = corpus.open_inputs(paths, field=field, errors=errors)
     if field is not None and not any(file.has_records for source in inputs.sources for file in source.files):
-        raise click.UsageError("--field needs records: an --input named .jsonl, .json or .parquet, or a pipe")
-    if inputs.skipped:
-        others = f" and {len(inputs.skipped) - 1} more" if len(inputs.skipped) > 1 else ""
-        _note(f"skipped as binary or empty: {inputs.skipped[0]}{others}")
-    outputs.protect(inputs.skipped, "part of an input folder")
+        raise click.UsageError(
+            "--field needs records: a pipe, or an --input named .jsonl, .json, .csv, .tsv, .parquet or .arrow"
+        )
+    for note in inputs.notes():
+        _note(note)
+    outputs.protect((each.label for each in inputs.skipped), "part of an input folder")
     outputs.protect(["/dev/stdin" if path == "-" else path for path in paths], "an input")
     return _protected(inputs.sources)
 

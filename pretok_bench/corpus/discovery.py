@@ -4,15 +4,16 @@ import os
 import stat
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from importlib import resources
 from pathlib import Path, PurePath
-from typing import NoReturn
 
-from pretok_bench.corpus.files import Pipe, TextFile, without_gzip_suffix
+from pretok_bench.corpus.files import TextFile
+from pretok_bench.corpus.folders import Skipped, text_files
+from pretok_bench.corpus.opening import Pipe, without_compression_suffix
 from pretok_bench.corpus.source import Source
 from pretok_bench.errors import InputError
 
@@ -25,8 +26,26 @@ _FILE_GROUP = "input"
 @dataclass(frozen=True)
 class Inputs:
     sources: list[Source]
-    skipped: list[str]
-    """The binary and empty files that were met in folders."""
+    skipped: list[Skipped]
+    """The files in folders that hold no text."""
+
+    def notes(self) -> list[str]:
+        """What users should be told before they trust a figure."""
+        by_reason: dict[str, list[str]] = defaultdict(list)
+        for each in self.skipped:
+            by_reason[each.reason].append(each.label)
+        notes = [f"skipped as {reason}: {_first_of(labels)}" for reason, labels in by_reason.items()]
+        if unread := {source.name: found for source in self.sources if (found := source.unread_fields)}:
+            listed = ", ".join(map(repr, next(iter(unread.values()))))
+            notes.append(
+                f"records are read as one text, markup and all, in {_first_of([*unread])}; "
+                f"to read one field of each, pass --field (there are {listed})"
+            )
+        return notes
+
+
+def _first_of(names: Sequence[str]) -> str:
+    return names[0] + f" and {len(names) - 1:,} more" * (len(names) > 1)
 
 
 @dataclass(frozen=True)
@@ -67,7 +86,7 @@ def open_inputs(
 ) -> Inputs:
     """Sources with distinct names for files, folders and "-", which is standard input."""
     rows: list[_Row] = []
-    skipped: list[str] = []
+    skipped: list[Skipped] = []
     for label in dict.fromkeys(os.fspath(path) for path in paths):
         file = TextFile(label, Path(label), field, errors)
         try:
@@ -93,30 +112,24 @@ def _standard_input_row(template: TextFile) -> _Row:
     return _Row(Source("stdin", _FILE_GROUP, (file,)), PurePath("stdin"))
 
 
-def _folder_rows(template: TextFile, skipped: list[str]) -> list[_Row]:
+def _folder_rows(template: TextFile, skipped: list[Skipped]) -> list[_Row]:
     folder = Path(template.label)
-    files: dict[PurePath, TextFile] = {}
-    for path in _walk(folder):
-        file = replace(template, label=str(path), origin=path)
-        if file.looks_like_text():
-            files[path.relative_to(folder)] = file
-        else:
-            skipped.append(file.label)
-    if not files:
-        raise InputError(f"{folder} is empty: it holds no text file")
-
+    files = text_files(template, skipped)
     group = folder.resolve().name or _FILE_GROUP
     if len(files) <= MAX_ROWS:
-        return [_Row(Source(_stem(path), group, (file,)), folder / path) for path, file in files.items()]
+        return [
+            _Row(Source(_stem(path) or group, group, tuple(members)), folder / path)
+            for path, members in files.items()
+        ]
 
     entries: dict[str, list[TextFile]] = defaultdict(list)
-    for inner, file in files.items():
-        entries[inner.parts[0]].append(file)
-    loose = [name for name in entries if PurePath(name) in files]
+    for inner, members in files.items():
+        entries[inner.parts[0] if inner.parts else "."] += members
+    loose = [name for name in entries if Path(name) in files]
     if len(entries) > MAX_ROWS and len(loose) > 1:
-        entries["."] = [entries.pop(name)[0] for name in loose]
+        entries["."] = [file for name in loose for file in entries.pop(name)]
     if len(entries) > MAX_ROWS:
-        entries = {".": list(files.values())}
+        entries = {".": [file for members in files.values() for file in members]}
 
     def row_name(entry: str) -> str:
         return group if entry == "." else _stem(PurePath(entry)) if entry in loose else entry
@@ -127,20 +140,8 @@ def _folder_rows(template: TextFile, skipped: list[str]) -> list[_Row]:
     ]
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    """Regular files in a fixed order, without hidden entries and without following links to folders."""
-
-    def fail(error: OSError) -> NoReturn:
-        raise error
-
-    for parent, folders, names in os.walk(folder, onerror=fail):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__pycache__")
-        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        yield from filter(Path.is_file, paths)
-
-
 def _stem(path: PurePath) -> str:
-    return without_gzip_suffix(path).stem
+    return without_compression_suffix(path).stem
 
 
 def _named_apart(rows: Sequence[_Row]) -> list[Source]:

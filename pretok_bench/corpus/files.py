@@ -1,58 +1,39 @@
 """One file or pipe to its documents."""
 
-import gzip
 import io
-import tempfile
-import zlib
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
 from pathlib import Path, PurePath
-from typing import IO, Any
 
-from pretok_bench.corpus import records, utf8
+from pretok_bench.corpus import delimited, fields, json_records, signatures, utf8
+from pretok_bench.corpus.opening import Pipe, Progress, opened, without_compression_suffix
 from pretok_bench.errors import InputError
 
-DEFAULT_FIELD = "text"
 
-_GZIP_MAGIC = b"\x1f\x8b"
-_JSON_LINES_SUFFIXES = {".jsonl", ".ndjson"}
-_SNIFFED_BYTES = 8000
-
-
-class Pipe:
-    """A stream that can be read only once. What has been read is kept on disk for the next reader."""
-
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream = stream
-        self._kept = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the pipe
-
-    def read_at(self, offset: int, size: int) -> bytes:
-        self._kept.seek(offset)
-        if block := self._kept.read(size):
-            return block
-        block = self._stream.read(size)
-        self._kept.write(block)
-        return block
+class Form(Enum):
+    TEXT = auto()
+    JSON_LINES = auto()
+    JSON = auto()
+    CSV = auto()
+    TSV = auto()
+    PARQUET = auto()
+    ARROW = auto()
 
 
-class _PipeReader(io.RawIOBase):
-    def __init__(self, pipe: Pipe) -> None:
-        self._pipe = pipe
-        self._offset = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        block = self._pipe.read_at(self._offset, len(buffer))
-        buffer[: len(block)] = block
-        self._offset += len(block)
-        return len(block)
-
-
-def without_gzip_suffix(path: PurePath) -> PurePath:
-    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+ALWAYS_RECORDS = {
+    **dict.fromkeys([".jsonl", ".ndjson", ".jsonlines"], Form.JSON_LINES),
+    **dict.fromkeys([".parquet", ".pq"], Form.PARQUET),
+    **dict.fromkeys([".arrow", ".arrows", ".feather", ".ipc"], Form.ARROW),
+}
+RECORDS_WITH_FIELD = {".json": Form.JSON, "": Form.JSON, ".csv": Form.CSV, ".tsv": Form.TSV}
+"""Without --field these are one text, as JSON and CSV are also kinds of text that tokenizers meet."""
+_JSON_LINES_OR_JULIA = ".jl"
+_SEPARATORS = {Form.CSV: ",", Form.TSV: "\t"}
+_SIGNATURES = {Form.PARQUET: signatures.PARQUET, Form.ARROW: signatures.ARROW}
 
 
 @dataclass(frozen=True)
@@ -64,52 +45,88 @@ class TextFile:
     errors: str = "strict"
 
     @property
-    def _suffix(self) -> str:
-        return without_gzip_suffix(PurePath(self.label)).suffix.lower()
+    def suffix(self) -> str:
+        """Under that of the compression."""
+        suffix = without_compression_suffix(PurePath(self.label)).suffix.lower()
+        is_known = suffix in ALWAYS_RECORDS or suffix in RECORDS_WITH_FIELD
+        return suffix if is_known or not isinstance(self.origin, Pipe) else ""
 
-    @property
-    def _is_parquet(self) -> bool:
-        return self._suffix == ".parquet"
-
-    @property
-    def _is_json_lines(self) -> bool:
-        may_be = isinstance(self.origin, Pipe) or self._suffix in {".json", ""}
-        return self._suffix in _JSON_LINES_SUFFIXES or (may_be and self.field is not None)
+    @cached_property
+    def form(self) -> Form:
+        if self.suffix == _JSON_LINES_OR_JULIA:
+            is_json = self.field is not None or self._start().startswith(b"{")
+            return Form.JSON_LINES if is_json else Form.TEXT
+        if self.field is None or self.suffix not in RECORDS_WITH_FIELD:
+            return ALWAYS_RECORDS.get(self.suffix, Form.TEXT)
+        form = RECORDS_WITH_FIELD[self.suffix]
+        return Form.JSON_LINES if form is Form.JSON and not json_records.spans_lines(self.head()) else form
 
     @property
     def has_records(self) -> bool:
-        return self._is_parquet or self._is_json_lines
+        return self.form is not Form.TEXT
 
-    def documents(self) -> Iterator[Iterable[bytes]]:
+    def open(self, on_read: Progress | None = None) -> AbstractContextManager[io.BufferedIOBase]:
+        return opened(self.origin, self.label, on_read)
+
+    def head(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(signatures.HEAD_BYTES)
+
+    def documents(
+        self, start: int = 0, stop: int = sys.maxsize, on_read: Progress | None = None
+    ) -> Iterator[Iterable[bytes]]:
+        """Each text as blocks, to be read before the next. `start` and `stop` are those of a `Shard`."""
+        head = self.head()
+        signatures.refuse_other_format(head, self.label, _SIGNATURES.get(self.form))
         if not self.has_records:
-            yield self._blocks()
-            return
-        read = records.parquet if self._is_parquet else records.json_lines
-        with self._open() as stream:
-            for text in read(stream, self.label, self.field or DEFAULT_FIELD, self.errors):
-                yield (text,)
+            yield self._blocks(start, stop, on_read)
+        elif head:
+            with self.open(on_read) as stream:
+                for text in self._records(stream, head, start, stop):
+                    yield (text,)
 
-    def looks_like_text(self) -> bool:
-        """False for an empty file, and for one with a NUL byte near its start, which Git too calls binary."""
-        with self._open() as stream:
-            head = stream.read(_SNIFFED_BYTES)
-        # A UTF-16 file is text that was meant to be read, so it gets its error instead of being skipped.
-        is_binary = b"\0" in head and not self.has_records and not utf8.wide_encoding(head)
-        return bool(head.removeprefix(utf8.MARK)) and not is_binary
+    def unread_fields(self) -> list[str]:
+        """The fields that hold text, if these are records that are read as one text for want of --field."""
+        form = RECORDS_WITH_FIELD.get(self.suffix)
+        with suppress(InputError):
+            if self.field is None and form in _SEPARATORS:
+                with self.open() as stream:
+                    _, header = next(delimited.rows(stream, self.label, _SEPARATORS[form]), (0, []))
+                    return fields.first_few(name.encode(errors="replace").decode() for name in header)
+            if self.field is None and form and self._starts_like_json_records():
+                with self.open() as stream:
+                    _, record = next(json_records.records(stream, self.label, "replace"), ("", None))
+                paths = fields.paths_in(record if isinstance(record, dict) else None)
+                return fields.first_few(path.encode(errors="replace").decode() for path in paths)
+        return []
 
-    def _blocks(self) -> Iterator[bytes]:
-        with self._open() as stream:
-            yield from utf8.blocks(stream, self.label, self.errors)
+    def _start(self) -> bytes:
+        return self.head().removeprefix(utf8.MARK).lstrip()
 
-    @contextmanager
-    def _open(self) -> Iterator[io.BufferedIOBase]:
-        try:
-            with ExitStack() as stack:
-                raw = _PipeReader(self.origin) if isinstance(self.origin, Pipe) else io.FileIO(self.origin)
-                stream = stack.enter_context(io.BufferedReader(raw, 1 << 16))
-                is_gzip = stream.peek().startswith(_GZIP_MAGIC)
-                yield stack.enter_context(gzip.GzipFile(fileobj=stream)) if is_gzip else stream
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise InputError(f"{self.label}: damaged or truncated gzip data ({error})") from error
-        except OSError as error:
-            raise InputError(f"cannot read {self.label}: {error.strerror or error}") from error
+    def _starts_like_json_records(self) -> bool:
+        """An indented object is more likely a configuration."""
+        start = self._start()
+        return start.startswith(b"[") or (start.startswith(b"{") and not json_records.spans_lines(start))
+
+    def _blocks(self, start: int, stop: int, on_read: Progress | None) -> Iterator[bytes]:
+        with self.open(on_read) as stream:
+            if start:
+                stream.seek(start)
+            yield from utf8.blocks(stream, self.label, self.errors, start, stop)
+
+    def _records(self, stream: io.BufferedIOBase, head: bytes, start: int, stop: int) -> Iterator[bytes]:
+        given = stream, self.label, self.field or fields.DEFAULT_FIELD, self.errors
+        if self.form is Form.JSON_LINES:
+            if start:
+                stream.seek(start)
+            return json_records.lines(*given, start, stop)
+        if self.form is Form.JSON:
+            return json_records.values(*given)
+        if self.form in _SEPARATORS:
+            return delimited.column(*given, _SEPARATORS[self.form])
+        # Importing Arrow takes longer than most commands do.
+        from pretok_bench.corpus import columnar
+
+        if self.form is Form.PARQUET:
+            return columnar.parquet(*given, start, stop)
+        return columnar.arrow(*given, is_file=head.startswith(b"ARROW1"))

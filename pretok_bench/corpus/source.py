@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from pretok_bench.corpus.files import TextFile
 from pretok_bench.corpus.shapes import LONGEST_CHARACTER_BYTES, Shape, bounded, character_start
@@ -44,6 +45,11 @@ class Source:
     name: str
     group: str
     files: tuple[TextFile, ...]
+
+    @cached_property
+    def unread_fields(self) -> list[str]:
+        """Those of its first file of records that is read as one text for want of --field."""
+        return next(filter(None, map(TextFile.unread_fields, self.files)), [])
 
     def documents(self) -> Iterator[Iterable[bytes]]:
         """Each plain file or record, empty ones too, as blocks to be read before the next document."""

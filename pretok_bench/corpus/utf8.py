@@ -3,38 +3,16 @@
 import codecs
 import io
 import re
+import sys
 from collections.abc import Iterator
 
+from pretok_bench.corpus.signatures import is_binary
 from pretok_bench.errors import InputError
 
 MARK = codecs.BOM_UTF8
 
 _BLOCK_BYTES = 1 << 18
-_COMPRESSIONS = {
-    "Zstandard": rb"\(\xb5/\xfd",
-    "xz": rb"\xfd7zXZ\0",
-    "bzip2": rb"BZh\d1AY&SY",
-    "zip": rb"PK\x03\x04",
-}
 _REMEDY = "or pass --errors replace"
-
-
-def wide_encoding(head: bytes) -> str | None:
-    """The name of the encoding, if a file that starts like this is text but not in a byte-wide encoding."""
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "UTF-32"
-    # Latin text in UTF-16 with no mark is valid UTF-8, and would be timed as if nothing were wrong.
-    is_unmarked = re.match(rb"(?:[\t\n\r -~]\0){6}|(?:\0[\t\n\r -~]){6}", head)
-    return "UTF-16" if is_unmarked or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else None
-
-
-def refuse_other_format(head: bytes, label: str) -> None:
-    """Replacing bytes would turn all of such a file into noise, so --errors does not apply."""
-    if encoding := wide_encoding(head):
-        raise InputError(f"{label} is {encoding} from byte offset 0, not UTF-8; save it as UTF-8")
-    for name, magic in _COMPRESSIONS.items():
-        if re.match(magic, head):
-            raise InputError(f"{label} is compressed with {name}; unpack it, or pipe it to --input -")
 
 
 def invalid(error: UnicodeDecodeError, label: str, offset: int) -> InputError:
@@ -42,19 +20,22 @@ def invalid(error: UnicodeDecodeError, label: str, offset: int) -> InputError:
     found = (
         f"{label}: invalid UTF-8 at byte offset {offset + error.start} (0x{error.object[error.start]:02X})"
     )
+    if is_binary(bytes(error.object)):
+        return InputError(f"{found}; it has NUL bytes too, so it is binary data, not text")
     if error.reason == "unexpected end of data":
         return InputError(f"{found}: it ends inside a character, or is Latin-1; mend it {_REMEDY}")
     return InputError(f"{found}; if it is Latin-1 or another encoding, save it as UTF-8, {_REMEDY}")
 
 
-def blocks(stream: io.BufferedIOBase, label: str, errors: str) -> Iterator[bytes]:
-    """The stream without its byte-order mark, in blocks of whole characters."""
-    block = stream.read(_BLOCK_BYTES)
-    refuse_other_format(block, label)
-    offset = len(MARK) if block.startswith(MARK) else 0
-    pending = block[offset:]
+def blocks(
+    stream: io.BufferedIOBase, label: str, errors: str, start: int = 0, stop: int = sys.maxsize
+) -> Iterator[bytes]:
+    """A stream that stands at `start`, without the file's byte-order mark, in blocks of whole characters."""
+    block = stream.read(min(_BLOCK_BYTES, stop - start))
+    offset = start or (len(MARK) if block.startswith(MARK) else 0)
+    pending = block[offset - start :]
     while pending:
-        block = stream.read(_BLOCK_BYTES)
+        block = stream.read(min(_BLOCK_BYTES, stop - offset - len(pending)))
         try:
             text, used = codecs.utf_8_decode(pending, errors, not block)
         except UnicodeDecodeError as error:

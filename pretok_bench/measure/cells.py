@@ -41,7 +41,11 @@ def workloads(
 
 def fixture_info(source: Source, sample: Sample) -> FixtureInfo:
     return FixtureInfo(
-        group=source.group, hash=sample.sha256, bytes=sample.size_bytes, sampled=not sample.is_complete
+        group=source.group,
+        hash=sample.sha256,
+        bytes=sample.size_bytes,
+        sampled=not sample.is_complete,
+        unread_fields=source.unread_fields,
     )
 
 

@@ -67,6 +67,7 @@ def comment(comparison: Comparison, fail_over: float | None = None, budget: int 
         blocks = [
             headline,
             agreement,
+            notices.unread_records(comparison.head),
             notices.bullets(problems[: shown.problems]),
             _compact(summary(comparison, rows[: shown.rows], in_doubt)),
             notices.bullets(f"⚠️ {warning}" for warning in warnings[: shown.warnings]),

@@ -22,6 +22,7 @@ def _blocks(run: Run, fail_over: float | None, wide: bool) -> Iterator[str]:
         yield verdict.verdict(comparison, fail_over)
     yield notices.agreement(run) if run.results else "The run holds no results."
     yield notices.bullets(notices.problems(grave, run))
+    yield notices.unread_records(run)
     if not run.complete:
         yield "⚠️ This run is incomplete: it holds only what was measured before it stopped."
     if comparison:

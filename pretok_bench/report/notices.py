@@ -11,6 +11,7 @@ from pretok_bench.results.panels import Setting
 NAME_LIMIT = 80
 REASON_LIMIT = 300
 _PIECES_SHOWN = 12
+_FIELDS_SHOWN = 12
 
 
 def name(value: str) -> markup.Markdown:
@@ -70,6 +71,20 @@ def samples(run: Run) -> str:
     least, most = size(min(sizes.values())), size(max(sizes.values()))
     timed = "was timed on a sample" if len(sizes) == 1 else "were timed on samples"
     return f"{names(sizes)} {timed} of {'up to ' * (least != most)}{most}; `--sample` sets the size."
+
+
+def unread_records(run: Run) -> str:
+    """One line on the inputs whose JSON or CSV was timed, where their text may have been meant."""
+    unread = {fixture: info.unread_fields for fixture, info in run.fixtures.items() if info.unread_fields}
+    if not unread:
+        return ""
+    listed = ", ".join(
+        markup.code(field, NAME_LIMIT) for field in next(iter(unread.values()))[:_FIELDS_SHOWN]
+    )
+    return (
+        f"⚠️ The records of {names(unread)} were read as one text, markup and all. "
+        f"To time one field of each, pass `--field`: there are {listed}."
+    )
 
 
 def environment(run: Run) -> str:

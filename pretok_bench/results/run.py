@@ -63,6 +63,8 @@ class FixtureInfo(Record):
     bytes: Count | None = None
     sampled: bool = False
     """The input is longer than the `bytes` that were timed."""
+    unread_fields: list[str] = []
+    """The fields of its records, if they were read as one text for want of --field."""
     pooled: bool = False
     """No input, but a share of every input, on which an `encode` run compares ways of feeding texts."""
 

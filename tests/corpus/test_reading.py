@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pretok_bench import corpus
-from pretok_bench.corpus import records, utf8
+from pretok_bench.corpus import fields, utf8
 from pretok_bench.errors import InputError
 
 TEXT = "It's 5 €\r\nnaïve\rend 茶\u2028\ufeff \n\n"
@@ -27,16 +27,6 @@ def parquet(column, field="text"):
     buffer = io.BytesIO()
     pq.write_table(pa.table({"id": range(len(column)), field: column}), buffer, row_group_size=2)
     return buffer.getvalue()
-
-
-@pytest.fixture
-def read(tmp_path):
-    def texts(name, content, **settings):
-        (tmp_path / name).write_bytes(content)
-        (source,) = corpus.open_inputs([tmp_path / name], **settings).sources
-        return list(source.texts())
-
-    return texts
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
@@ -102,7 +92,7 @@ def test_bad_input_names_the_file_and_the_cause(read, name, content, cause):
 
 
 def test_a_record_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(records, "MAX_LINE_BYTES", 1 << 20)
+    monkeypatch.setattr(fields, "MAX_RECORD_BYTES", 1 << 20)
     with pytest.raises(InputError, match="line 1 is longer than the limit of 1 MiB"):
         read("a.jsonl", b'{"text": "' + b"a" * (1 << 20) + b'"}')
 

@@ -52,7 +52,10 @@ def test_a_folder_skips_what_is_hidden_binary_or_empty(tmp_path):
     (tmp_path / "loop").symlink_to(tmp_path)
     inputs = corpus.open_inputs([tmp_path])
     assert [source.name for source in inputs.sources] == ["a"]
-    assert inputs.skipped == [str(tmp_path / "__init__.py"), str(tmp_path / "lib.so")]
+    assert [each.label for each in inputs.skipped] == [
+        str(tmp_path / "__init__.py"),
+        str(tmp_path / "lib.so"),
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
