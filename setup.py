@@ -14,6 +14,7 @@ DATA_PACKAGES = {
 }
 LIBRARY = Path("libpretok")
 NATIVE = Path("pretok_bench/native")
+BINDING = ("kernel_module", "texts", "stream_type", "counts_type")
 HEADERS = sorted(map(str, [*LIBRARY.rglob("*.h"), *LIBRARY.rglob("*.inc"), *NATIVE.glob("*.h")]))
 # Linking PCRE2 and its JIT obliges the wheel to carry their notices.
 NOTICES = {"PCRE2-LICENCE.md": "LICENCE.md", "SLJIT-LICENSE": "sljit/LICENSE"}
@@ -32,7 +33,7 @@ def kernel_extension() -> Extension:
     """Holds every instruction set of the target architecture, and chooses one at run time."""
     return Extension(
         "pretok_bench.native._kernel",
-        sources=sorted(map(str, [*LIBRARY.glob("src/**/*.c"), NATIVE / "kernel_module.c"])),
+        sources=sorted(map(str, [*LIBRARY.glob("src/**/*.c"), *(NATIVE / f"{name}.c" for name in BINDING)])),
         depends=HEADERS,
         include_dirs=[str(LIBRARY / "include")],
         extra_compile_args=["-O3", "-g0", "-fno-wrapv", "-fvisibility=hidden", "-pthread"],

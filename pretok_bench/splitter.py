@@ -1,21 +1,25 @@
 """The public splitter."""
 
+import operator
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, overload
 
 from pretok_bench import automata, models, tables
-from pretok_bench.errors import InputError
-from pretok_bench.models.chain import Model
+from pretok_bench.errors import InputError, UnsupportedError
+from pretok_bench.models.chain import Model, SpecialToken
 from pretok_bench.native import _kernel
+from pretok_bench.splitting.batches import batch_spans
+from pretok_bench.splitting.streams import Stream
+from pretok_bench.splitting.tally import count_pieces
+from pretok_bench.splitting.texts import REFUSALS, Text, Unit, pairs_of, refusal, require_many, unit_number
+from pretok_bench.splitting.tokens import given_tokens, kernel_tokens
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
-
-Text = str | bytes | bytearray | memoryview
-
-_MAX_TEXT_BYTES = 2**32 - 1
 
 
 class Splitter:
@@ -25,9 +29,11 @@ class Splitter:
     UTF-8 bytes, under 4 GiB. Invalid UTF-8, a lone surrogate or a longer text raises InputError.
     """
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, special_tokens: Sequence[SpecialToken] = ()) -> None:
         self._model = model
-        self._kernel = _kernel.Kernel(tables.compiled_tables(model.stages), _kernel.ISAS[0])
+        self._special_tokens = tuple(special_tokens)
+        tokens = kernel_tokens(special_tokens)
+        self._kernel = _kernel.Kernel(tables.compiled_tables(model.stages), _kernel.ISAS[0], tokens)
 
     @property
     def name(self) -> str:
@@ -52,81 +58,90 @@ class Splitter:
         """The pieces, as `str` for a `str` and as `bytes` otherwise."""
         try:
             return self._kernel.split(text)
-        except (UnicodeError, OverflowError):
-            raise InputError(_fault(text) or "the text changed while it was split") from None
+        except REFUSALS:
+            raise refusal(text) from None
 
-    def spans(self, text: Text, *, threads: int = 1) -> "NDArray[np.uint32]":
-        """Each piece's start and end in bytes of UTF-8, with shape (pieces, 2).
+    def spans(self, text: Text, *, threads: int = 1, unit: Unit = "byte") -> "NDArray[np.uint32]":
+        """Each piece's start and end, with shape (pieces, 2), in bytes of UTF-8, "char" or "utf16".
 
         More `threads` split a large text faster, with the same result.
         """
-        if threads < 1:
+        if operator.index(threads) < 1:
             raise InputError(f"threads must be 1 or more, not {threads}")
         try:
-            return _array(self._kernel.spans(text, threads), "uint32").reshape(-1, 2)
-        except (UnicodeError, OverflowError):
-            raise InputError(_fault(text) or "the text changed while it was split") from None
+            return pairs_of(self._kernel.spans(text, threads, unit_number(unit)))
+        except REFUSALS:
+            raise refusal(text) from None
 
-    def spans_batch(self, texts: Iterable[Text]) -> "tuple[NDArray[np.uint32], NDArray[np.int64]]":
+    def spans_batch(
+        self, texts: Iterable[Text], *, unit: Unit = "byte"
+    ) -> "tuple[NDArray[np.uint32], NDArray[np.int64]]":
         """The spans of all texts in one array, and the row at which each text's begin.
 
-        Each text is split on its own, and its offsets count from its own start.
+        Each text is split on its own, and its offsets count from its own start. Arrow arrays are not copied.
         """
-        if isinstance(texts, Text):
-            raise TypeError("spans_batch takes many texts; use spans for one")
-        batch = tuple(texts)
-        try:
-            pairs, first_rows = self._kernel.spans_batch(batch)
-        except (UnicodeError, OverflowError):
-            faults = (f"text {index}: {fault}" for index, text in enumerate(batch) if (fault := _fault(text)))
-            raise InputError(next(faults, "a text changed while it was split")) from None
-        return _array(pairs, "uint32").reshape(-1, 2), _array(first_rows, "int64")
+        require_many(texts, "spans_batch")
+        return batch_spans(self._kernel, texts, unit_number(unit))
 
-    def __reduce__(self) -> tuple[type["Splitter"], tuple[Model]]:
+    def count(self, texts: Iterable[Text]) -> Counter[Any]:
+        """How often each piece occurs in the texts, which are read one by one, or are an Arrow array."""
+        require_many(texts, "count")
+        return count_pieces(self, texts)
+
+    def stream(self) -> Stream:
+        """Splits a text of any length chunk by chunk, with the result of splitting it whole."""
+        return Stream(self._kernel)
+
+    def __reduce__(self) -> tuple[type["Splitter"], tuple[Model, tuple[SpecialToken, ...]]]:
         # The model outlives any table format, and the cache makes compiling it again cheap.
-        return type(self), (self._model,)
+        return type(self), (self._model, self._special_tokens)
 
     def __repr__(self) -> str:
         return f"<Splitter {self.name!r} on {self.isa}>"
 
 
-def load(model: str | os.PathLike[str]) -> Splitter:
-    """The splitter of a catalogue name, a tokenizer.json or its folder, a pattern file or a hub id."""
-    return Splitter(models.load_model(model))
+def load(model: str | os.PathLike[str], *, special_tokens: bool | Iterable[str] | None = False) -> Splitter:
+    """The splitter of a catalogue name, a model's file or folder, a pattern file or a hub id.
+
+    `special_tokens` are cut out first, each as one piece: the model's own if True, or those of a list.
+    """
+    if not isinstance(model, str | os.PathLike):
+        raise TypeError(f"a model must be a name or a path, not {type(model).__name__}")
+    loaded = models.load_model(model)
+    if not isinstance(special_tokens, bool | None):
+        return Splitter(loaded, given_tokens(special_tokens))
+    if special_tokens and not loaded.special_tokens:
+        note = "it lists no special tokens, so none are cut out; load the model's own files, or pass a list"
+        loaded = replace(loaded, notes=(*loaded.notes, note))
+    return Splitter(loaded, loaded.special_tokens if special_tokens else ())
 
 
-def compile(regex: str | Sequence[str], dialect: str | None = None) -> Splitter:
+def compile(
+    regex: str | Sequence[str], dialect: str | None = None, *, special_tokens: Iterable[str] | None = None
+) -> Splitter:
     """The splitter that isolates a regex's matches, keeping the text between them too. A list is a chain.
 
-    `dialect` is "oniguruma", "fancy-regex" or "python-regex", and is needed only where they disagree.
+    `dialect` is needed only where "oniguruma", "fancy-regex" and "python-regex" disagree, or for another one.
     """
-    return Splitter(models.from_regexes(regex, dialect))
+    if not isinstance(dialect, str | None):
+        raise TypeError(f"a dialect must be a str, not {type(dialect).__name__}")
+    tokens = () if special_tokens is None else given_tokens(special_tokens)
+    return Splitter(models.from_regexes(regex, dialect), tokens)
 
 
 def difference(a: Splitter, b: Splitter) -> str | None:
     """A shortest text that the two split differently, or None if they split every text alike."""
-    return automata.shortest_difference(
+    for splitter in (a, b):
+        if not isinstance(splitter, Splitter):
+            raise TypeError(
+                f"difference takes two splitters from load or compile, not {type(splitter).__name__}"
+            )
+    text = automata.shortest_difference(
         automata.marked_dfa(a._model.stages), automata.marked_dfa(b._model.stages)
     )
-
-
-def _array(buffer: bytearray, dtype: str) -> "NDArray[Any]":
-    # Imported here because it takes longer than all the rest of `load`, and `split` has no need of it.
-    import numpy
-
-    return numpy.frombuffer(buffer, dtype)
-
-
-def _fault(text: Text) -> str | None:
-    """Why the kernel refuses the text, if it does."""
-    try:
-        size = len(text.encode()) if isinstance(text, str) else memoryview(text).nbytes
-        if size > _MAX_TEXT_BYTES:
-            return f"the text has {size:,} bytes, and the limit is {_MAX_TEXT_BYTES:,}"
-        if not isinstance(text, str):
-            str(text, "utf-8")
-    except UnicodeEncodeError as error:
-        return f"lone surrogate U+{ord(error.object[error.start]):04X} at character {error.start}"
-    except UnicodeDecodeError as error:
-        return f"invalid UTF-8 at byte {error.start} ({error.reason})"
-    return None
+    # The automata know nothing of special tokens. Their verdict holds if those are equal and play no part.
+    if set(a._special_tokens) != set(b._special_tokens) or (
+        text is not None and a.split(text) == b.split(text)
+    ):
+        raise UnsupportedError("special tokens are in the way of a proof; compare the splitters without them")
+    return text

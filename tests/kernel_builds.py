@@ -7,13 +7,15 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 import pytest
-from kernel_oracle import by_text
+from kernel_oracle import by_text, in_chunks
 
 from pretok_bench.native import _kernel
+from pretok_bench.splitting.streams import Stream
 
 TESTS = Path(__file__).parent
 LIBRARY = TESTS.parent / "libpretok"
@@ -86,13 +88,18 @@ class Module:
     def __str__(self):
         return f"{self.isa} natively"
 
-    def split(self, tables, texts, threads=1):
+    def split(self, tables, texts, threads=1, unit=0):
         kernel = self._load(tables)
-        return [np.frombuffer(kernel.spans(text, threads), np.uint32).reshape(-1, 2) for text in texts]
+        return [np.frombuffer(kernel.spans(text, threads, unit), np.uint32).reshape(-1, 2) for text in texts]
 
-    def split_batch(self, tables, texts):
-        pairs, first_rows = self._load(tables).spans_batch(tuple(texts))
+    def split_batch(self, tables, texts, unit=0):
+        pairs, first_rows = self._load(tables).spans_batch(tuple(texts), unit)
         return by_text(np.frombuffer(pairs, np.uint32).reshape(-1, 2), np.frombuffer(first_rows, np.int64))
+
+    def split_streamed(self, tables, texts):
+        stream, sizes = Stream(self._load(tables)), cycle([1, 2, 700, 1, 0, 3, 40000, 17, 5, 16384])
+        parts = ([*map(stream.feed_spans, in_chunks(text, sizes)), stream.finish_spans()] for text in texts)
+        return [np.concatenate(spans).astype(np.uint32) for spans in parts]
 
     def are_utf8(self, tables, texts):
         kernel = self._load(tables)
@@ -111,11 +118,14 @@ class Driver:
     def __str__(self):
         return f"{self.isa} {self.build.how}"
 
-    def split(self, tables, texts, threads=1):
-        return by_text(*self._run(tables, texts, "each" if threads == 1 else str(threads)))
+    def split(self, tables, texts, threads=1, unit=0):
+        return by_text(*self._run(tables, texts, "each" if threads == 1 else str(threads), unit))
 
-    def split_batch(self, tables, texts):
-        return by_text(*self._run(tables, texts, "batch"))
+    def split_batch(self, tables, texts, unit=0):
+        return by_text(*self._run(tables, texts, "batch", unit))
+
+    def split_streamed(self, tables, texts):
+        return by_text(*self._run(tables, texts, "stream"))
 
     def split_unchecked(self, tables, texts):
         return by_text(*self._run(tables, texts, "unchecked"))
@@ -123,14 +133,14 @@ class Driver:
     def are_utf8(self, tables, texts):
         return self._run(tables, texts, "utf8")[1].astype(bool).tolist()
 
-    def _run(self, tables, texts, mode):
+    def _run(self, tables, texts, mode, unit=0):
         folder = _compile(self.build) or lacks(
             f"{', '.join([self.build.compiler, *self.build.emulator])} and <{self.build.header}> for {self}"
         )
         Path(folder.name, "tables").write_bytes(tables)
         header = np.array([len(texts), *np.cumsum([0, *map(len, texts)])], np.int64)
         done = subprocess.run(
-            [*self.build.emulator, "./driver", "tables", self.isa, mode],
+            [*self.build.emulator, "./driver", "tables", self.isa, mode, str(unit)],
             input=b"".join([header.tobytes(), *texts]),
             cwd=folder.name,
             capture_output=True,

@@ -69,6 +69,20 @@ def kernel_batch(stages, isa, texts):
     return by_text(np.frombuffer(pairs, np.uint32).reshape(-1, 2), np.frombuffer(first_rows, np.int64))
 
 
+def in_chunks(text, sizes):
+    at = 0
+    while at < len(text):
+        yield text[at : (at := at + next(sizes))]
+
+
+def in_unit(text, spans, unit):
+    """Byte offsets in a UTF-8 text as "char" or "utf16" offsets, by Python's own codecs."""
+    code_points = np.frombuffer(text.decode().encode("utf-32-le"), np.uint32)
+    starts = np.append(0, np.cumsum(1 + np.searchsorted([0x80, 0x800, 0x10000], code_points, "right")))
+    ends = np.append(0, np.cumsum(1 + (code_points > 0xFFFF) * (unit == "utf16")))
+    return ends[starts.searchsorted(spans)].astype(np.uint32)
+
+
 def by_text(spans, first_rows):
     assert not first_rows[:1].any()
     return np.split(spans, first_rows[1:]) if len(first_rows) else []

@@ -48,11 +48,15 @@ typedef struct pretok_workspace pretok_workspace;
 pretok_workspace *pretok_workspace_new(const pretok_tables *tables);
 void pretok_workspace_free(pretok_workspace *workspace);
 
-/* Where pieces are appended, each as two byte offsets: its start and its end. */
+/* What offsets count: bytes, code points, or the 16-bit units of UTF-16. */
+typedef enum { PRETOK_BYTES, PRETOK_CHARACTERS, PRETOK_UTF16 } pretok_unit;
+
+/* Where pieces are appended, each as two offsets: its start and its end. */
 typedef struct {
     uint32_t *pairs;
     size_t count, capacity; /* in pairs */
     bool grows;             /* `pairs` is NULL or from malloc(), and is the caller's to free() */
+    pretok_unit unit;
 } pretok_spans;
 
 /* With PRETOK_CHECK_UTF8, invalid text gives PRETOK_ERROR_INVALID_UTF8. */
@@ -70,6 +74,31 @@ pretok_status pretok_split_texts(pretok_workspace *workspace, const uint8_t *dat
 /* Shares one large text among up to `threads` threads, with the same result as on one. */
 pretok_status pretok_split_in_parallel(const pretok_tables *tables, const uint8_t *text, size_t len,
                                        pretok_utf8 utf8, size_t threads, pretok_spans *spans);
+
+/* Splits a text of any length that arrives in chunks, with the result of splitting it whole. It holds only
+ * what it has not yet returned. One thread uses it at a time, and its tables must outlive it. */
+typedef struct pretok_stream pretok_stream;
+
+/* A stretch of the text, with its pieces as byte offsets into it. Each stretch begins where the last ended.
+ * The memory is the stream's, until the next call. */
+typedef struct {
+    const uint8_t *text;
+    size_t len;
+    const uint32_t *pairs;
+    size_t count;
+} pretok_pieces;
+
+/* NULL if memory is short. */
+pretok_stream *pretok_stream_new(const pretok_tables *tables);
+void pretok_stream_free(pretok_stream *stream);
+
+/* Gives the pieces that no later text can change. A chunk may end inside a character. One that is invalid
+ * UTF-8, or would make the stream hold 4 GiB, is refused and changes nothing. PRETOK_ERROR_MEMORY is final.
+ */
+pretok_status pretok_stream_feed(pretok_stream *stream, const uint8_t *chunk, size_t len,
+                                 pretok_pieces *pieces);
+/* Gives the rest. The next chunk begins a new text. */
+pretok_status pretok_stream_finish(pretok_stream *stream, pretok_pieces *pieces);
 
 /* Runs only the first pass, from bytes to classes, so that it can be timed. */
 void pretok_classify_text(pretok_workspace *workspace, const uint8_t *text, size_t len);

@@ -4,7 +4,7 @@
 /* Fills the tile with as many whole texts as fit. A reset has the offset of its text's end. Returns the
  * number of texts, and leaves the slot of each reset in `resets`. */
 static size_t pack_texts(Workspace *workspace, const uint8_t *data, const int64_t *bounds, size_t count,
-                         int64_t *resets) {
+                         pretok_unit unit, int64_t *resets) {
     const Tables *tables = workspace->tables;
     Tile *tile = &workspace->tile;
     size_t packed = 0;
@@ -14,7 +14,10 @@ static size_t pack_texts(Workspace *workspace, const uint8_t *data, const int64_
         size_t len = (size_t)(bounds[packed + 1] - bounds[packed]);
         if (tile->slots + len >= TILE) break;
         Text rest = {data + bounds[packed], (size_t)(bounds[count] - bounds[packed])};
+        size_t first = tile->slots;
         tables->isa->classify_by_character(tables, rest, len, tile);
+        bool is_ascii = tile->slots - first == len;
+        if (unit != PRETOK_BYTES && !is_ascii) len = pretok_convert_offsets(tile, first, rest.bytes, unit);
         resets[packed] = (int64_t)tile->slots;
         tile->classes[tile->slots] = tables->reset_class;
         tile->offsets[tile->slots++] = (uint16_t)len;
@@ -43,32 +46,6 @@ static void part_texts(const Tables *tables, Tile *tile, size_t count, size_t fi
     }
 }
 
-static pretok_status split_texts(Workspace *workspace, const uint8_t *data, const int64_t *bounds,
-                                 size_t count, Output *output, int64_t *first_rows) {
-    const Tables *tables = workspace->tables;
-    size_t total = (size_t)(bounds[count] - bounds[0]);
-    pretok_status status = PRETOK_OK;
-    for (size_t done = 0; !status && done < count;) {
-        size_t packed = pack_texts(workspace, data, bounds + done, count - done, first_rows + done);
-        if (packed) {
-            tables->isa->scan(tables, &workspace->tile, &(EdgeStates){0, 0});
-            part_texts(tables, &workspace->tile, packed, output->spans.count, first_rows + done);
-            pretok_select_cuts(tables->isa, &workspace->tile, true, &workspace->cuts);
-            done += packed;
-            status = pretok_reserve(output, workspace->cuts.start_count, (size_t)(bounds[done] - bounds[0]),
-                                    total);
-            if (!status) pretok_write_cuts(tables->isa, output, &workspace->cuts, 0);
-        } else {
-            Text text = {data + bounds[done], (size_t)(bounds[done + 1] - bounds[done])};
-            first_rows[done] = (int64_t)output->spans.count;
-            status = pretok_split_tiles(workspace, text, PRETOK_TRUST_UTF8,
-                                        (size_t)(bounds[done] - bounds[0]), total, output);
-            done++;
-        }
-    }
-    return status;
-}
-
 static bool are_utf8(const Isa *isa, const uint8_t *data, const int64_t *bounds, size_t count) {
     for (size_t i = 0; i < count && bounds[i] < bounds[count]; i++)
         if (!begins_character(data[bounds[i]])) return false;
@@ -76,13 +53,39 @@ static bool are_utf8(const Isa *isa, const uint8_t *data, const int64_t *bounds,
     return pretok_is_utf8(isa, all, 0, all.len);
 }
 
+pretok_status pretok_split_each(Workspace *workspace, const uint8_t *data, const int64_t *bounds,
+                                size_t count, pretok_utf8 utf8, Output *output, int64_t *first_rows) {
+    const Tables *tables = workspace->tables;
+    if (utf8 == PRETOK_CHECK_UTF8 && !are_utf8(tables->isa, data, bounds, count))
+        return PRETOK_ERROR_INVALID_UTF8;
+    pretok_status status = PRETOK_OK;
+    for (size_t done = 0; !status && done < count;) {
+        size_t packed =
+            pack_texts(workspace, data, bounds + done, count - done, output->spans.unit, first_rows + done);
+        output->offset = 0;
+        if (packed) {
+            tables->isa->scan(tables, &workspace->tile, &(EdgeStates){0, 0});
+            part_texts(tables, &workspace->tile, packed, output->spans.count, first_rows + done);
+            pretok_select_cuts(tables->isa, &workspace->tile, true, &workspace->cuts);
+            workspace->cuts.length = 0;
+            status = pretok_reserve(output, workspace->cuts.start_count,
+                                    (size_t)(bounds[done + packed] - bounds[done]));
+            if (!status) pretok_write_cuts(tables->isa, output, &workspace->cuts);
+            done += packed;
+        } else {
+            Text text = {data + bounds[done], (size_t)(bounds[done + 1] - bounds[done])};
+            first_rows[done++] = (int64_t)output->spans.count;
+            status = pretok_split_whole(workspace, text, PRETOK_TRUST_UTF8, output);
+        }
+    }
+    return status;
+}
+
 pretok_status pretok_split_texts(Workspace *workspace, const uint8_t *data, const int64_t *bounds,
                                  size_t count, pretok_utf8 utf8, pretok_spans *spans, int64_t *first_rows) {
     if (!count) return PRETOK_OK;
-    if (utf8 == PRETOK_CHECK_UTF8 && !are_utf8(workspace->tables->isa, data, bounds, count))
-        return PRETOK_ERROR_INVALID_UTF8;
-    Output output = {*spans, false};
-    pretok_status status = split_texts(workspace, data, bounds, count, &output, first_rows);
+    Output output = {.spans = *spans, .total = (size_t)(bounds[count] - bounds[0])};
+    pretok_status status = pretok_split_each(workspace, data, bounds, count, utf8, &output, first_rows);
     *spans = output.spans;
     return status;
 }

@@ -6,9 +6,8 @@
 
 static const size_t windows[] = {16, 128, 768};
 
-int pretok_settle(const Scanner *scanner, size_t count, const State **states, const uint8_t *classes,
-                  size_t slots, bool backward) {
-    for (size_t id = 0; id < count; id++) states[id] = state_of(scanner, id);
+static int agreed_state(size_t count, const State **states, const uint8_t *classes, size_t slots,
+                        bool backward) {
     for (size_t done = 0; done < slots; done++) {
         uint8_t class_id = classes[backward ? slots - 1 - done : done];
         /* Only neighbours that meet are merged, which is enough to notice when all have. */
@@ -23,18 +22,26 @@ int pretok_settle(const Scanner *scanner, size_t count, const State **states, co
     return count == 1 ? states[0]->id : UNSETTLED;
 }
 
+int pretok_settle(const Scanner *scanner, size_t count, const State **states, const uint8_t *classes,
+                  size_t slots, bool backward) {
+    for (size_t id = 0; id < count; id++) states[id] = state_of(scanner, id);
+    return agreed_state(count, states, classes, slots, backward);
+}
+
 static int nearby_state(Workspace *workspace, Text text, size_t edge, bool backward) {
     const Tables *tables = workspace->tables;
     const Scanner *scanner = backward ? &tables->right : &tables->left;
     size_t room = backward ? text.len - edge : edge;
-    int state = room ? UNSETTLED : 0;
+    int outermost = backward ? workspace->last_right : 0, state = room ? UNSETTLED : outermost;
     for (size_t i = 0; state == UNSETTLED && i < sizeof windows / sizeof *windows; i++) {
         size_t size = smaller(windows[i], room), from = backward ? edge : edge - size;
-        /* A window that reaches the text's end or start begins in state 0. */
-        size_t candidates = size == room ? 1 : scanner->state_count;
-        load_tile(tables, text, from, from + size, &workspace->tile);
-        state = pretok_settle(scanner, candidates, workspace->candidates, workspace->tile.classes,
-                              workspace->tile.slots, backward);
+        Tile *tile = &workspace->tile;
+        load_tile(tables, text, from, from + size, EITHER_LAYOUT, tile);
+        /* A window that reaches the text's end or start begins in a known state. */
+        const State *known = state_of(scanner, (size_t)outermost);
+        state = size == room ? agreed_state(1, &known, tile->classes, tile->slots, backward)
+                             : pretok_settle(scanner, scanner->state_count, workspace->candidates,
+                                             tile->classes, tile->slots, backward);
     }
     return state;
 }
@@ -61,7 +68,7 @@ static bool sweep_back(Workspace *workspace, Text text, size_t edge) {
     workspace->swept_from = edge;
     workspace->swept_count = count;
     for (uint16_t state = (uint16_t)settled; count--; far = edge + count * TILE) {
-        load_tile(tables, text, edge + count * TILE, far, &workspace->tile);
+        load_tile(tables, text, edge + count * TILE, far, EITHER_LAYOUT, &workspace->tile);
         tables->isa->scan_back(tables, &workspace->tile, &state);
         swept[count] = state;
     }

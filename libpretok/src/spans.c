@@ -18,12 +18,16 @@ static void prefer_huge_pages(void *block, size_t size) {
 #endif
 }
 
-pretok_status pretok_reserve(Output *output, size_t more, size_t done, size_t total) {
-    size_t needed = output->spans.count + more;
+pretok_status pretok_reserve(Output *output, size_t more, size_t bytes) {
+    size_t needed = output->spans.count + more, done = output->done += bytes;
     if (needed <= output->spans.capacity) return 0;
     if (!output->spans.grows) return PRETOK_ERROR_CAPACITY;
     /* Pages that are never written cost nothing, so the guess at the final size errs upward. */
-    size_t capacity = needed + (size_t)(1.25 * (double)needed * (double)(total - done) / (double)(done + 1));
+    size_t to_come = past(output->total, done);
+    /* Less than a tile is too little to guess from. */
+    size_t capacity =
+        needed + (done < TILE ? smaller(to_come, TILE)
+                              : (size_t)(1.25 * (double)needed * (double)to_come / (double)done));
     uint32_t *pairs = realloc(output->spans.pairs, capacity * 2 * sizeof *pairs);
     if (!pairs) return PRETOK_ERROR_MEMORY;
     prefer_huge_pages(pairs, capacity * 2 * sizeof *pairs);
@@ -34,15 +38,17 @@ pretok_status pretok_reserve(Output *output, size_t more, size_t done, size_t to
 
 void pretok_skip_cuts(Output *output, const Cuts *cuts) {
     output->spans.count += cuts->start_count;
+    output->offset += cuts->length;
     if (cuts->end_count) output->open = cuts->start_count && cuts->end_count <= cuts->start_count;
 }
 
 /* Leaves an open end unwritten: another thread may be writing it. */
-void pretok_write_cuts(const Isa *isa, Output *output, const Cuts *cuts, size_t base) {
-    if (!cuts->end_count) return;
-    size_t first = output->spans.count;
-    if (output->open) output->spans.pairs[2 * first - 1] = (uint32_t)(base + cuts->ends[0]);
+void pretok_write_cuts(const Isa *isa, Output *output, const Cuts *cuts) {
+    size_t first = output->spans.count, base = output->offset;
+    if (output->open && cuts->end_count)
+        output->spans.pairs[2 * first - 1] = (uint32_t)(base + cuts->ends[0]);
     pretok_skip_cuts(output, cuts);
+    if (!cuts->end_count) return;
     size_t closed = cuts->start_count - output->open;
     if (closed)
         isa->write_pairs(cuts->starts, cuts->ends + 1, closed, (uint32_t)base,
@@ -50,7 +56,16 @@ void pretok_write_cuts(const Isa *isa, Output *output, const Cuts *cuts, size_t 
     if (output->open) output->spans.pairs[2 * (first + closed)] = (uint32_t)(base + cuts->starts[closed]);
 }
 
-void pretok_end_text(Output *output, size_t len) {
-    if (output->open) output->spans.pairs[2 * output->spans.count - 1] = (uint32_t)len;
+void pretok_close_piece(Output *output) {
+    if (output->open) output->spans.pairs[2 * output->spans.count - 1] = (uint32_t)output->offset;
     output->open = false;
+}
+
+pretok_status pretok_write_piece(Output *output, Text text) {
+    pretok_status status = pretok_reserve(output, 1, text.len);
+    if (status) return status;
+    uint32_t *pair = output->spans.pairs + 2 * output->spans.count++;
+    pair[0] = (uint32_t)output->offset;
+    pair[1] = (uint32_t)(output->offset += pretok_length_in(output->spans.unit, text));
+    return PRETOK_OK;
 }

@@ -10,6 +10,7 @@ Workspace *pretok_workspace_new(const Tables *tables) {
     if (!workspace) return NULL;
     workspace->tables = tables;
     workspace->tile.next_text = workspace->tile.next_pairs = (uintptr_t)workspace;
+    workspace->last_right = 0;
     workspace->swept = NULL;
     workspace->swept_from = workspace->swept_count = 0;
     return workspace;
@@ -21,10 +22,7 @@ void pretok_workspace_free(Workspace *workspace) {
 }
 
 bool pretok_is_utf8(const Isa *isa, Text text, size_t from, size_t to) {
-    /* A character of n bytes has a first byte with n leading ones. */
-    for (size_t back = 1; to == text.len && back <= smaller(3, to); back++)
-        if (text.bytes[to - back] >= (uint8_t)(0xFF << (7 - back))) return false;
-    return !isa->breaks_utf8(text.bytes, from, to);
+    return !(to == text.len && unfinished_bytes(text)) && !isa->breaks_utf8(text.bytes, from, to);
 }
 
 void pretok_select_cuts(const Isa *isa, Tile *tile, bool has_drops, Cuts *cuts) {
@@ -47,52 +45,63 @@ void pretok_select_cuts(const Isa *isa, Tile *tile, bool has_drops, Cuts *cuts) 
     cuts->ends = cuts->own_ends;
 }
 
-pretok_status pretok_cut_tile(Workspace *workspace, Text text, size_t from, pretok_utf8 utf8, uint16_t *left,
-                              Cuts *cuts) {
+pretok_status pretok_cut_tile(Workspace *workspace, Text text, size_t from, pretok_utf8 utf8,
+                              pretok_unit unit, uint16_t *left, Cuts *cuts) {
     const Tables *tables = workspace->tables;
+    Tile *tile = &workspace->tile;
     size_t to = smaller(from + TILE, text.len);
     /* Checked tile by tile, the text comes from memory only once. */
     if (utf8 == PRETOK_CHECK_UTF8 && !pretok_is_utf8(tables->isa, text, from, to))
         return PRETOK_ERROR_INVALID_UTF8;
-    int right = to == text.len ? 0 : pretok_right_state(workspace, text, to);
+    int right = to == text.len ? workspace->last_right : pretok_right_state(workspace, text, to);
     if (right < 0) return (pretok_status)right;
-    workspace->tile.next_text = (uintptr_t)(text.bytes + to);
+    tile->next_text = (uintptr_t)(text.bytes + to);
     EdgeStates edges = {*left, (uint16_t)right};
-    load_tile(tables, text, from, to, &workspace->tile);
-    tables->isa->scan(tables, &workspace->tile, &edges);
-    pretok_select_cuts(tables->isa, &workspace->tile, tables->drops_text, cuts);
+    bool has_pairs = unit == PRETOK_UTF16 && pretok_has_surrogate_pairs(part_of(text, from, to));
+    load_tile(tables, text, from, to, has_pairs ? BY_CHARACTER : EITHER_LAYOUT, tile);
+    tables->isa->scan(tables, tile, &edges);
+    cuts->length = unit == PRETOK_BYTES ? to - from
+                   : has_pairs          ? pretok_convert_offsets(tile, 0, text.bytes + from, unit)
+                                        : pretok_number_by_character(tile);
+    pretok_select_cuts(tables->isa, tile, tables->drops_text, cuts);
     *left = edges.left;
     return PRETOK_OK;
 }
 
-pretok_status pretok_split_tiles(Workspace *workspace, Text text, pretok_utf8 utf8, size_t before,
-                                 size_t total, Output *output) {
-    if (text.len > UINT32_MAX) return PRETOK_ERROR_TOO_LONG;
+pretok_status pretok_split_part(Workspace *workspace, Text part, pretok_utf8 utf8, EdgeStates *edges,
+                                Output *output) {
     workspace->swept_count = 0;
-    uint16_t left = 0;
-    for (size_t from = 0; from < text.len; from += TILE) {
+    workspace->last_right = edges->right;
+    for (size_t from = 0; from < part.len; from += TILE) {
         workspace->tile.next_pairs =
             (uintptr_t)output->spans.pairs + output->spans.count * 2 * sizeof(uint32_t);
-        pretok_status status = pretok_cut_tile(workspace, text, from, utf8, &left, &workspace->cuts);
+        pretok_status status =
+            pretok_cut_tile(workspace, part, from, utf8, output->spans.unit, &edges->left, &workspace->cuts);
         if (!status)
-            status = pretok_reserve(output, workspace->cuts.start_count,
-                                    before + smaller(from + TILE, text.len), total);
+            status = pretok_reserve(output, workspace->cuts.start_count, smaller(TILE, part.len - from));
         if (status) return status;
-        pretok_write_cuts(workspace->tables->isa, output, &workspace->cuts, from);
+        pretok_write_cuts(workspace->tables->isa, output, &workspace->cuts);
     }
-    pretok_end_text(output, text.len);
     return PRETOK_OK;
+}
+
+pretok_status pretok_split_whole(Workspace *workspace, Text text, pretok_utf8 utf8, Output *output) {
+    if (text.len > UINT32_MAX) return PRETOK_ERROR_TOO_LONG;
+    pretok_status status = pretok_split_part(workspace, text, utf8, &(EdgeStates){0, 0}, output);
+    pretok_close_piece(output);
+    return status;
 }
 
 pretok_status pretok_split_text(Workspace *workspace, const uint8_t *text, size_t len, pretok_utf8 utf8,
                                 pretok_spans *spans) {
-    Output output = {*spans, false};
-    pretok_status status = pretok_split_tiles(workspace, (Text){text, len}, utf8, 0, len, &output);
+    Output output = {.spans = *spans, .total = len};
+    pretok_status status = pretok_split_whole(workspace, (Text){text, len}, utf8, &output);
     *spans = output.spans;
     return status;
 }
 
 void pretok_classify_text(Workspace *workspace, const uint8_t *text, size_t len) {
     for (size_t from = 0; from < len; from += TILE)
-        load_tile(workspace->tables, (Text){text, len}, from, smaller(from + TILE, len), &workspace->tile);
+        load_tile(workspace->tables, (Text){text, len}, from, smaller(from + TILE, len), EITHER_LAYOUT,
+                  &workspace->tile);
 }

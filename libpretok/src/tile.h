@@ -77,6 +77,7 @@ typedef struct {
 /* One tile's pieces. ends[0] closes the piece from before the tile, and ends[i + 1] closes starts[i]. */
 typedef struct {
     size_t start_count, end_count;
+    size_t length;        /* of the tile, in the unit of the offsets */
     const uint16_t *ends; /* `starts` itself when nothing is dropped */
     uint16_t starts[TILE + SLACK], own_ends[TILE + SLACK];
 } Cuts;
@@ -115,12 +116,16 @@ enum { UNSETTLED = -1 };
 
 static inline size_t words_of(const Tile *tile) { return (tile->slots + BLOCK - 1) / BLOCK; }
 
+typedef enum { EITHER_LAYOUT, BY_CHARACTER } Layout;
+
 /* Replaces the tile's characters with those that begin in text[from, to). */
-static inline void load_tile(const Tables *tables, Text text, size_t from, size_t to, Tile *tile) {
+static inline void load_tile(const Tables *tables, Text text, size_t from, size_t to, Layout layout,
+                             Tile *tile) {
     Text rest = {text.bytes + from, text.len - from};
     tile->slots = 0;
     tile->stretches_with_skips = 0;
-    tile->has_offsets = !tables->isa->classify_by_byte(tables, rest, to - from, tile);
+    tile->has_offsets =
+        layout == BY_CHARACTER || !tables->isa->classify_by_byte(tables, rest, to - from, tile);
     if (tile->has_offsets) tables->isa->classify_by_character(tables, rest, to - from, tile);
 }
 

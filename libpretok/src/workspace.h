@@ -1,4 +1,4 @@
-/* What the drivers (split.c, batch.c, threads.c) share: a thread's memory, edge states, and the way out. */
+/* What the drivers share: a thread's memory, edge states, and the way out. */
 #ifndef PRETOK_WORKSPACE_H
 #define PRETOK_WORKSPACE_H
 
@@ -6,7 +6,9 @@
 
 typedef struct {
     pretok_spans spans;
-    bool open; /* the last pair has no end yet */
+    size_t total, done; /* bytes of the input, from which the number of pairs is guessed */
+    size_t offset;      /* of what comes next, in the unit of the spans */
+    bool open;          /* the last pair has no end yet */
 } Output;
 
 typedef pretok_workspace Workspace;
@@ -15,6 +17,7 @@ struct pretok_workspace {
     Tile tile;
     Cuts cuts;
     const Tables *tables;
+    uint16_t last_right; /* the right state at the text's end, which is 0 unless more text follows */
     /* The right states at `swept_count` tile edges from `swept_from` on. Set the count to 0 for a new text.
      */
     uint16_t *swept;
@@ -37,19 +40,41 @@ bool pretok_is_utf8(const Isa *isa, Text text, size_t from, size_t to);
 /* From a scanned tile's bits. Spoils them. */
 void pretok_select_cuts(const Isa *isa, Tile *tile, bool has_drops, Cuts *cuts);
 /* Cuts the tile that begins at `from`, and moves `*left` past it. */
-pretok_status pretok_cut_tile(Workspace *workspace, Text text, size_t from, pretok_utf8 utf8, uint16_t *left,
-                              Cuts *cuts);
-/* The text is part of an input of `total` bytes, `before` of which are done. */
-pretok_status pretok_split_tiles(Workspace *workspace, Text text, pretok_utf8 utf8, size_t before,
-                                 size_t total, Output *output);
+pretok_status pretok_cut_tile(Workspace *workspace, Text text, size_t from, pretok_utf8 utf8,
+                              pretok_unit unit, uint16_t *left, Cuts *cuts);
+/* Splits a part of a text, given the scanners' states at its edges, and moves the left one past it. */
+pretok_status pretok_split_part(Workspace *workspace, Text part, pretok_utf8 utf8, EdgeStates *edges,
+                                Output *output);
+pretok_status pretok_split_whole(Workspace *workspace, Text text, pretok_utf8 utf8, Output *output);
+
+/* batch.c and threads.c: the public functions, for an output that may be under way. */
+
+pretok_status pretok_split_each(Workspace *workspace, const uint8_t *data, const int64_t *bounds,
+                                size_t count, pretok_utf8 utf8, Output *output, int64_t *first_rows);
+pretok_status pretok_split_shared(const Tables *tables, Text text, pretok_utf8 utf8, size_t threads,
+                                  Output *output);
+
+/* units.c */
+
+/* Whether a character takes two units of UTF-16. */
+bool pretok_has_surrogate_pairs(Text text);
+size_t pretok_length_in(pretok_unit unit, Text text);
+/* Turns the offsets of the slots from `first` on, which count the bytes of `text`, into `unit`. Returns the
+ * length of those characters. */
+size_t pretok_convert_offsets(Tile *tile, size_t first, const uint8_t *text, pretok_unit unit);
+/* Makes the index of each of a scanned tile's bits its offset in characters, and returns their number. */
+size_t pretok_number_by_character(Tile *tile);
 
 /* spans.c */
 
-/* Makes room for `more` pairs, with which `done` of the input's `total` bytes are split. */
-pretok_status pretok_reserve(Output *output, size_t more, size_t done, size_t total);
+/* Makes room for `more` pairs, which come from `bytes` more of the input. */
+pretok_status pretok_reserve(Output *output, size_t more, size_t bytes);
 /* Counts a tile's pieces into the output without writing them. */
 void pretok_skip_cuts(Output *output, const Cuts *cuts);
-void pretok_write_cuts(const Isa *isa, Output *output, const Cuts *cuts, size_t base);
-void pretok_end_text(Output *output, size_t len);
+void pretok_write_cuts(const Isa *isa, Output *output, const Cuts *cuts);
+/* Ends the open piece, if there is one, where the output stands. */
+void pretok_close_piece(Output *output);
+/* Appends all of `text` as one piece. */
+pretok_status pretok_write_piece(Output *output, Text text);
 
 #endif

@@ -1,4 +1,9 @@
-"""Methods raise UnicodeError for invalid UTF-8 or a lone surrogate, and OverflowError past 4 GiB a text."""
+"""Methods raise UnicodeError for invalid UTF-8 or a lone surrogate, and OverflowError past 4 GiB a text.
+
+A `unit` is a pretok_unit of pretok.h.
+"""
+
+from typing import Any
 
 from typing_extensions import Buffer
 
@@ -11,15 +16,42 @@ CLASSIFY: int
 PRETOK_ERROR_TOO_LONG: int
 
 class Kernel:
-    def __init__(self, tables: bytes, isa: str, /) -> None:
-        """Raises ValueError for unusable tables, or an instruction set that the CPU lacks."""
+    def __init__(self, tables: bytes, isa: str, tokens: tuple[Any, ...] | None = None, /) -> None:
+        """Raises ValueError for unusable tables, or an instruction set that the CPU lacks.
+
+        `tokens` comes from splitting/tokens.py.
+        """
     @property
     def isa(self) -> str:
         """The one in use: scalar, whatever was asked for, if the tables have no vector form."""
     def split(self, text: str | Buffer, /) -> list[str] | list[bytes]: ...
-    def spans(self, text: str | Buffer, threads: int, /) -> bytearray:
+    def spans(self, text: str | Buffer, threads: int, unit: int = 0, /) -> bytearray:
         """A writable buffer of uint32 pairs."""
-    def spans_batch(self, texts: tuple[str | Buffer, ...], /) -> tuple[bytearray, bytearray]:
+    def spans_batch(self, texts: tuple[str | Buffer, ...], unit: int = 0, /) -> tuple[bytearray, bytearray]:
         """The pairs, and each text's first row as int64."""
+    def spans_packed(self, data: Buffer, bounds: Buffer, unit: int, /) -> tuple[bytearray, bytearray]:
+        """The same for the texts of `data` between int64 `bounds`. Unsound bounds raise IndexError."""
+    def new_stream(self) -> Stream: ...
     def new_context(self) -> tuple[int, object]:
         """The address of a context for one thread, and what keeps it alive."""
+
+class Stream:
+    """`pieces`, `spans` and `stretch` give what the last `feed` or `finish` made final."""
+
+    def feed(self, chunk: str | Buffer, /) -> None: ...
+    def finish(self) -> None: ...
+    def pieces(self, as_str: bool, /) -> list[Any]: ...
+    def spans(self) -> bytearray:
+        """int64 pairs, from the text's start."""
+    def stretch(self) -> tuple[bytes, bytearray]:
+        """The text from the last stretch's end on, and uint32 pairs within it."""
+    def place(self) -> tuple[int, bytes]:
+        """The offset after the last whole character that was fed, and the bytes from there on."""
+
+class Counts:
+    def __init__(self, hash_seed: int, /) -> None: ...
+    def add(self, text: Buffer, pairs: Buffer, /) -> None: ...
+    def write(self, counts: dict[Any, int], as_str: bool, /) -> None:
+        """Sets each piece's count, in the order first seen."""
+    def columns(self) -> tuple[bytearray, bytearray, bytearray]:
+        """In that order too: the pieces end to end, their int64 bounds, and their int64 counts."""

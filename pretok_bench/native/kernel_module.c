@@ -1,12 +1,6 @@
 /* libpretok as the Python module `_kernel`. native/_kernel.pyi describes it. */
-#define PY_SSIZE_T_CLEAN
-#include <Python.h>
-
+#include "binding.h"
 #include "engine.h"
-#include "pieces.h"
-
-/* Taking the lock back can cost more than splitting a short text. */
-enum { FEWEST_BYTES_UNLOCKED = 2048 };
 
 typedef struct {
     PyObject_HEAD
@@ -32,8 +26,7 @@ static PyTypeObject PairsType = {
     .tp_flags = Py_TPFLAGS_DEFAULT,
 };
 
-static PyObject *fail(int error, pretok_spans *spans) {
-    free(spans->pairs);
+PyObject *fail(int error) {
     PyObject *type = error == PRETOK_ERROR_INVALID_UTF8 ? PyExc_UnicodeError
                      : error == PRETOK_ERROR_TOO_LONG   ? PyExc_OverflowError
                      : error == PRETOK_ERROR_MEMORY     ? PyExc_MemoryError
@@ -43,9 +36,11 @@ static PyObject *fail(int error, pretok_spans *spans) {
 
 /* Takes over the pairs. */
 static PyObject *pairs_or_error(int error, pretok_spans *spans) {
-    if (error) return fail(error, spans);
-    PairsObject *self = PyObject_New(PairsObject, &PairsType);
-    if (!self) return fail(PRETOK_ERROR_MEMORY, spans);
+    PairsObject *self = error ? NULL : PyObject_New(PairsObject, &PairsType);
+    if (!self) {
+        free(spans->pairs);
+        return fail(error ? error : PRETOK_ERROR_MEMORY);
+    }
     if (spans->count && spans->capacity > 2 * spans->count) {
         uint32_t *trimmed = realloc(spans->pairs, spans->count * 2 * sizeof(uint32_t));
         if (trimmed) spans->pairs = trimmed;
@@ -53,12 +48,6 @@ static PyObject *pairs_or_error(int error, pretok_spans *spans) {
     self->spans = *spans;
     return (PyObject *)self;
 }
-
-typedef struct {
-    PyObject_HEAD
-    pretok_tables *tables;
-    pretok_workspace *spare; /* taken and put back under the interpreter's lock */
-} KernelObject;
 
 /* A stretch of native work: a workspace of its own and, if it is long, the interpreter's lock released. */
 typedef struct {
@@ -84,33 +73,21 @@ static int split_text(KernelObject *self, PyObject *text, const Py_buffer *view,
     pretok_utf8 utf8 = PyUnicode_Check(text) ? PRETOK_TRUST_UTF8 : PRETOK_CHECK_UTF8;
     size_t len = (size_t)view->len;
     Call call = begin_call(self, len);
-    int error = !call.workspace ? PRETOK_ERROR_MEMORY
-                : threads > 1   ? pretok_split_in_parallel(self->tables, view->buf, len, utf8, threads, spans)
-                                : pretok_split_text(call.workspace, view->buf, len, utf8, spans);
+    int error = call.workspace ? pretok_split_text_around(call.workspace, self->tokens,
+                                                          (Text){view->buf, len}, utf8, threads, spans)
+                               : PRETOK_ERROR_MEMORY;
     end_call(self, call);
     return error;
-}
-
-/* The UTF-8 of a str or the bytes of a buffer. */
-static int get_bytes(PyObject *text, Py_buffer *view) {
-    if (!PyUnicode_Check(text)) return PyObject_GetBuffer(text, view, PyBUF_SIMPLE);
-    if (PyUnicode_GetLength(text) < 0) return -1;
-    if (PyUnicode_IS_ASCII(text))
-        return PyBuffer_FillInfo(view, text, PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text), 1,
-                                 PyBUF_SIMPLE);
-    /* PyUnicode_AsUTF8 would leave a copy inside the caller's string for good. */
-    PyObject *encoded = PyUnicode_AsUTF8String(text);
-    int status = encoded ? PyObject_GetBuffer(encoded, view, PyBUF_SIMPLE) : -1;
-    Py_XDECREF(encoded);
-    return status;
 }
 
 static PyObject *kernel_spans(KernelObject *self, PyObject *arguments) {
     PyObject *text;
     Py_ssize_t threads;
+    int unit = PRETOK_BYTES;
     Py_buffer view;
-    if (!PyArg_ParseTuple(arguments, "On", &text, &threads) || get_bytes(text, &view) < 0) return NULL;
-    pretok_spans spans = {.grows = true};
+    if (!PyArg_ParseTuple(arguments, "On|i", &text, &threads, &unit) || get_bytes(text, &view) < 0)
+        return NULL;
+    pretok_spans spans = {.grows = true, .unit = (pretok_unit)unit};
     int error = split_text(self, text, &view, (size_t)threads, &spans);
     PyBuffer_Release(&view);
     return pairs_or_error(error, &spans);
@@ -121,61 +98,56 @@ static PyObject *kernel_split(KernelObject *self, PyObject *text) {
     if (get_bytes(text, &view) < 0) return NULL;
     pretok_spans spans = {.grows = true};
     int error = split_text(self, text, &view, 1, &spans);
-    PyObject *pieces = error ? fail(error, &spans) : list_pieces(text, view.buf, (size_t)view.len, &spans);
-    if (!error) free(spans.pairs);
+    PyObject *pieces =
+        error ? fail(error)
+              : list_pieces(PyUnicode_Check(text) ? text : NULL,
+                            (pretok_pieces){view.buf, (size_t)view.len, spans.pairs, spans.count});
+    free(spans.pairs);
     PyBuffer_Release(&view);
     return pieces;
 }
 
-/* Lays the texts end to end. The caller frees `*data`, also after an error. */
-static int concatenate(PyObject *texts, uint8_t **data, int64_t *bounds) {
-    size_t capacity = 0;
-    bounds[0] = 0;
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(texts); i++) {
-        Py_buffer view;
-        if (get_bytes(PyTuple_GET_ITEM(texts, i), &view) < 0) return -1;
-        bounds[i + 1] = bounds[i] + view.len;
-        uint8_t *room = *data;
-        if ((size_t)view.len > UINT32_MAX) room = NULL;
-        else if ((size_t)bounds[i + 1] >= capacity)
-            room = realloc(*data, capacity = 2 * (size_t)bounds[i + 1] + 4096);
-        if (room) memcpy((*data = room) + bounds[i], view.buf, (size_t)view.len);
-        else
-            fail((size_t)view.len > UINT32_MAX ? PRETOK_ERROR_TOO_LONG : PRETOK_ERROR_MEMORY,
-                 &(pretok_spans){0});
-        PyBuffer_Release(&view);
-        if (!room) return -1;
-    }
-    return 0;
-}
-
-static int split_texts(KernelObject *self, const uint8_t *data, const int64_t *bounds, size_t count,
-                       pretok_spans *spans, int64_t *first_rows) {
-    Call call = begin_call(self, (size_t)bounds[count]);
-    int error = call.workspace ? pretok_split_texts(call.workspace, data, bounds, count, PRETOK_CHECK_UTF8,
-                                                    spans, first_rows)
+static PyObject *split_texts(KernelObject *self, const uint8_t *data, const int64_t *bounds, size_t count,
+                             int unit) {
+    PyObject *first_rows = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)(count * sizeof(int64_t)));
+    if (!first_rows) return NULL;
+    int64_t *rows = (int64_t *)PyByteArray_AS_STRING(first_rows);
+    pretok_spans spans = {.grows = true, .unit = (pretok_unit)unit};
+    Call call = begin_call(self, (size_t)(bounds[count] - bounds[0]));
+    int error = call.workspace ? pretok_split_texts_around(call.workspace, self->tokens, data, bounds, count,
+                                                           &spans, rows)
                                : PRETOK_ERROR_MEMORY;
     end_call(self, call);
-    return error;
+    return Py_BuildValue("NN", pairs_or_error(error, &spans), first_rows);
 }
 
 static PyObject *kernel_spans_batch(KernelObject *self, PyObject *arguments) {
     PyObject *texts, *result = NULL;
-    if (!PyArg_ParseTuple(arguments, "O!", &PyTuple_Type, &texts)) return NULL;
+    int unit = PRETOK_BYTES;
+    if (!PyArg_ParseTuple(arguments, "O!|i", &PyTuple_Type, &texts, &unit)) return NULL;
     size_t count = (size_t)PyTuple_GET_SIZE(texts);
-    PyObject *first_rows = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)(count * sizeof(int64_t)));
     int64_t *bounds = malloc((count + 1) * sizeof *bounds);
     uint8_t *data = NULL;
-    if (!bounds || !first_rows) PyErr_NoMemory();
-    else if (concatenate(texts, &data, bounds) == 0) {
-        pretok_spans spans = {.grows = true};
-        int error =
-            split_texts(self, data, bounds, count, &spans, (int64_t *)PyByteArray_AS_STRING(first_rows));
-        result = Py_BuildValue("NO", pairs_or_error(error, &spans), first_rows);
-    }
+    if (!bounds) PyErr_NoMemory();
+    else if (concatenate(texts, &data, bounds) == 0) result = split_texts(self, data, bounds, count, unit);
     free(data);
     free(bounds);
-    Py_XDECREF(first_rows);
+    return result;
+}
+
+static PyObject *kernel_spans_packed(KernelObject *self, PyObject *arguments) {
+    Py_buffer data, bounds;
+    int unit;
+    if (!PyArg_ParseTuple(arguments, "y*y*i", &data, &bounds, &unit)) return NULL;
+    const int64_t *offsets = bounds.buf;
+    size_t count = (size_t)bounds.len / sizeof *offsets - 1;
+    bool are_sound = (size_t)bounds.len >= sizeof *offsets && (uintptr_t)offsets % sizeof *offsets == 0 &&
+                     offsets[0] >= 0 && offsets[count] <= data.len;
+    for (size_t i = 0; are_sound && i < count; i++) are_sound = offsets[i] <= offsets[i + 1];
+    PyObject *result = are_sound ? split_texts(self, data.buf, offsets, count, unit)
+                                 : PyErr_Format(PyExc_IndexError, "the offsets are out of order or range");
+    PyBuffer_Release(&data);
+    PyBuffer_Release(&bounds);
     return result;
 }
 
@@ -224,17 +196,24 @@ static PyObject *kernel_isa(KernelObject *self, void *Py_UNUSED(closure)) {
 static PyObject *kernel_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
     const char *bytes, *isa_name;
     Py_ssize_t size;
-    if (!PyArg_ParseTuple(arguments, "y#s", &bytes, &size, &isa_name)) return NULL;
+    PyObject *tokens = Py_None;
+    if (!PyArg_ParseTuple(arguments, "y#s|O", &bytes, &size, &isa_name, &tokens)) return NULL;
     KernelObject *self = (KernelObject *)type->tp_alloc(type, 0);
     int error = self ? pretok_tables_load(bytes, (size_t)size, isa_name, &self->tables) : PRETOK_ERROR_MEMORY;
+    if (!error && tokens != Py_None) {
+        self->tokens_owner = Py_NewRef(tokens);
+        if (!(self->tokens = read_tokens(tokens))) Py_CLEAR(self);
+    }
     if (!error) return (PyObject *)self;
     Py_XDECREF(self);
-    return fail(error, &(pretok_spans){0});
+    return fail(error);
 }
 
 static void kernel_dealloc(KernelObject *self) {
     pretok_workspace_free(self->spare);
     pretok_tables_free(self->tables);
+    free(self->tokens);
+    Py_XDECREF(self->tokens_owner);
     Py_TYPE(self)->tp_free(self);
 }
 
@@ -249,6 +228,8 @@ static PyTypeObject KernelType = {
             {"split", (PyCFunction)kernel_split, METH_O, NULL},
             {"spans", (PyCFunction)kernel_spans, METH_VARARGS, NULL},
             {"spans_batch", (PyCFunction)kernel_spans_batch, METH_VARARGS, NULL},
+            {"spans_packed", (PyCFunction)kernel_spans_packed, METH_VARARGS, NULL},
+            {"new_stream", (PyCFunction)new_stream, METH_NOARGS, NULL},
             {"new_context", (PyCFunction)kernel_new_context, METH_NOARGS, NULL},
             {0},
         },
@@ -269,10 +250,12 @@ static PyObject *isa_names(void) {
 
 PyMODINIT_FUNC PyInit__kernel(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_size = -1};
-    if (PyType_Ready(&PairsType) < 0 || PyType_Ready(&KernelType) < 0) return NULL;
+    if (PyType_Ready(&PairsType) < 0 || PyType_Ready(&KernelType) < 0 || PyType_Ready(&StreamType) < 0 ||
+        PyType_Ready(&CountsType) < 0)
+        return NULL;
     PyObject *members = Py_BuildValue(
-        "{sisOsNsNsNsN}", "PRETOK_ERROR_TOO_LONG", PRETOK_ERROR_TOO_LONG, "Kernel", &KernelType, "ISAS",
-        isa_names(), "SPLIT", PyLong_FromVoidPtr((void *)engine_split), "BATCH",
+        "{sisOsOsNsNsNsN}", "PRETOK_ERROR_TOO_LONG", PRETOK_ERROR_TOO_LONG, "Kernel", &KernelType, "Counts",
+        &CountsType, "ISAS", isa_names(), "SPLIT", PyLong_FromVoidPtr((void *)engine_split), "BATCH",
         PyLong_FromVoidPtr((void *)engine_batch), "CLASSIFY", PyLong_FromVoidPtr((void *)engine_classify));
     PyObject *module = members ? PyModule_Create(&definition) : NULL;
     if (module && PyDict_Update(PyModule_GetDict(module), members) < 0) Py_CLEAR(module);

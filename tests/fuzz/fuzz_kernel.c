@@ -1,4 +1,4 @@
-/* A libFuzzer target: every instruction set, batches and threads against the scalar path, on any bytes.
+/* A libFuzzer target: every instruction set, batches, threads, streams and units against the scalar path.
  * fuzz_kernel.py builds and runs it, and writes the tables that it loads. */
 #undef NDEBUG
 #include <assert.h>
@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pretok.h"
+#include "../../libpretok/src/tokens.h"
 
-enum { MAX_MODELS = 32, MAX_ISAS = 4, MAX_TEXTS = 64, TILE = 16384 };
+enum { MAX_MODELS = 32, MAX_ISAS = 4, MAX_TEXTS = 64 };
 
 typedef struct {
     pretok_tables *tables;
@@ -46,7 +46,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
 }
 
 /* Repeats a stretch of the input, so that what follows it lands near a tile's edge. */
-static uint8_t *stretch(const Recipe *recipe, const uint8_t *input, size_t size, size_t *len) {
+static uint8_t *stretched(const Recipe *recipe, const uint8_t *input, size_t size, size_t *len) {
     size_t at = recipe->run_at % size, period = 1 + recipe->run_period % (size - at);
     size_t tiles = recipe->run_tiles < 224 ? 0 : 1 + recipe->run_tiles % 3;
     size_t run = tiles ? tiles * TILE - at - recipe->run_shift : recipe->run_tiles % 4 * recipe->run_shift;
@@ -98,17 +98,80 @@ static void check_batch(const Runner *runner, const Runner *scalar, const uint8_
     free(batch.pairs);
 }
 
+static void check_stream(const Runner *runner, const Tokens *tokens, Text text, size_t step,
+                         pretok_status verdict, const pretok_spans *expected) {
+    pretok_stream *stream = pretok_stream_around(runner->tables, tokens);
+    pretok_status status = PRETOK_OK;
+    size_t count = 0, returned = 0;
+    for (size_t at = 0, size, ended = 0; !status && !ended; at += size) {
+        ended = at == text.len;
+        size =
+            ended ? 0 : smaller(1 + text.bytes[at * 7 % text.len] % 4 * step + text.len / 256, text.len - at);
+        pretok_pieces pieces;
+        status = ended ? pretok_stream_finish(stream, &pieces)
+                       : pretok_stream_feed(stream, text.bytes + at, size, &pieces);
+        for (size_t i = 0; !verdict && i < 2 * pieces.count; i++, count++)
+            assert(count < 2 * expected->count && returned + pieces.pairs[i] == expected->pairs[count]);
+        returned += pieces.len;
+    }
+    assert(status == verdict && (verdict || (count == 2 * expected->count && returned == text.len)));
+    pretok_stream_free(stream);
+}
+
+static void check_unit(const Runner *runner, const Tokens *tokens, Text text, pretok_unit unit,
+                       const pretok_spans *in_bytes) {
+    pretok_spans spans = {.grows = true, .unit = unit};
+    assert(pretok_split_text_around(runner->workspace, tokens, text, PRETOK_CHECK_UTF8, 1, &spans) ==
+           PRETOK_OK);
+    assert(spans.count == in_bytes->count);
+    for (size_t i = 0, at = 0, units = 0; i < 2 * spans.count; i++) {
+        for (; at < in_bytes->pairs[i]; at++)
+            units += (text.bytes[at] >> 6 != 2) + (unit == PRETOK_UTF16 && text.bytes[at] >= 0xF0);
+        assert(spans.pairs[i] == units);
+    }
+    free(spans.pairs);
+}
+
+/* With special tokens, whose rules are the bits of `rules`, a stream and other units must agree with bytes.
+ */
+static void check_tokens(const Runner *runner, Text text, size_t step, uint32_t rules) {
+    static const char *const contents[] = {"\n", "  ", "'s", "<|", "<|endoftext|>", "a", "aA",
+                                           "1",  "12", "é",  "中 "};
+    static const uint32_t spaces[] = {9, 14, 32, 33, 0x3000, 0x3001},
+                          words[] = {'0', ':', 'a', '{', 0xC0, 0x2000};
+    static Tokens tokens = {.spaces = {spaces, 6}, .word_characters = {words, 6}};
+    enum { COUNT = sizeof contents / sizeof *contents, IN_FIRST_PASS = 7 };
+    Token list[COUNT];
+    for (size_t i = 0; i < COUNT; i++, rules = rules >> 3 | rules << 29)
+        list[i] =
+            (Token){{(const uint8_t *)contents[i], strlen(contents[i])}, rules & 1, rules & 2, rules & 4};
+    tokens.passes[0].sorted = list, tokens.passes[0].count = IN_FIRST_PASS;
+    tokens.passes[1].sorted = list + IN_FIRST_PASS, tokens.passes[1].count = COUNT - IN_FIRST_PASS;
+    pretok_index_tokens(&tokens.passes[0]), pretok_index_tokens(&tokens.passes[1]);
+
+    pretok_spans spans = {.grows = true};
+    pretok_status verdict =
+        pretok_split_text_around(runner->workspace, &tokens, text, PRETOK_CHECK_UTF8, 1, &spans);
+    check_stream(runner, &tokens, text, step, verdict, &spans);
+    if (verdict == PRETOK_OK) {
+        assert_sane(spans.pairs, 0, spans.count, text.len);
+        check_unit(runner, &tokens, text, PRETOK_UTF16, &spans);
+    }
+    free(spans.pairs);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
     Recipe recipe;
     if (size <= sizeof recipe) return 0;
     memcpy(&recipe, input, sizeof recipe);
     size_t len;
-    uint8_t *text = stretch(&recipe, input + sizeof recipe, size - sizeof recipe, &len);
+    uint8_t *text = stretched(&recipe, input + sizeof recipe, size - sizeof recipe, &len);
     const Runner *model = runners[recipe.model % model_count], *scalar = &model[isa_count - 1];
 
     pretok_spans expected, spans;
     pretok_status verdict = split(scalar, text, len, PRETOK_CHECK_UTF8, 0, &expected);
     size_t threads = recipe.threads < 192 ? 0 : 2 + recipe.threads % 2;
+    size_t step = 1 + (size_t)recipe.text_step * recipe.text_step / 16;
     for (const Runner *runner = model; runner <= scalar; runner++) {
         assert(split(runner, text, len, PRETOK_CHECK_UTF8, threads, &spans) == verdict);
         if (verdict == PRETOK_OK) {
@@ -119,9 +182,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
         }
         assert_sane(spans.pairs, 0, spans.count, len);
         free(spans.pairs);
-        if (recipe.text_step % 2)
-            check_batch(runner, scalar, text, len, 1 + (size_t)recipe.text_step * recipe.text_step / 16);
+        if (recipe.text_step % 2) check_batch(runner, scalar, text, len, step);
+        else check_stream(runner, NULL, (Text){text, len}, step, verdict, &expected);
+        if (verdict == PRETOK_OK)
+            check_unit(runner, NULL, (Text){text, len}, recipe.threads % 2 ? PRETOK_CHARACTERS : PRETOK_UTF16,
+                       &expected);
     }
+    if (len < TILE)
+        check_tokens(scalar, (Text){text, len}, step, recipe.run_at * recipe.run_period * 0x9E3779B9u);
     free(expected.pairs);
     free(text);
     return 0;

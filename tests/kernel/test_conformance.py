@@ -6,11 +6,12 @@ from itertools import product
 
 import pytest
 from kernel_builds import TARGETS, THREAD_SANITIZED, Driver, Module, on
-from kernel_oracle import CHUNK, MODELS, TILE, assert_same_spans, kernel, oniguruma, stage, stages_of
+from kernel_oracle import CHUNK, MODELS, TILE, assert_same_spans, in_unit, kernel, oniguruma, stage, stages_of
 from split_oracles import FRAGMENTS, IS_FULL_RUN, random_texts
 
 from pretok_bench import automata
 from pretok_bench.native._kernel import ISAS
+from pretok_bench.splitting.texts import UNITS
 from pretok_bench.tables import compiled_tables
 from pretok_bench.unicode import sets
 from pretok_bench.verify.suite import Suite
@@ -141,6 +142,27 @@ def test_alone_and_in_a_batch(model, make_texts, target):
     tables, texts, expected = case(model, make_texts)
     assert_same_spans(texts, target.split(tables, texts), expected)
     assert_same_spans(texts, target.split_batch(tables, texts), expected, "batch")
+
+
+@on_models(MODELS)
+@pytest.mark.parametrize("make_texts", [mixed_scripts, long_runs])
+def test_a_stream(model, make_texts, target):
+    tables, texts, expected = case(model, make_texts)
+    assert_same_spans(texts, target.split_streamed(tables, texts), expected)
+
+
+@on(TARGETS)
+@pytest.mark.parametrize("unit", ["char", "utf16"])
+@pytest.mark.parametrize("model", ["cl100k", "bert"])
+def test_other_units(model, unit, target):
+    number = UNITS.index(unit)
+    for make_texts in (tile_edges, mixed_scripts, chunk_edges):
+        tables, texts, in_bytes = case(model, make_texts)
+        expected = [in_unit(text, spans, unit) for text, spans in zip(texts, in_bytes, strict=True)]
+        threads = 2 if make_texts is chunk_edges else 1
+        assert_same_spans(texts, target.split(tables, texts, threads, number), expected)
+        if make_texts is mixed_scripts:
+            assert_same_spans(texts, target.split_batch(tables, texts, number), expected, "batch")
 
 
 @cache

@@ -24,6 +24,7 @@ ENTRY_POINTS = {
     "spans": lambda splitter, text: splitter.spans(text),
     "threads": lambda splitter, text: splitter.spans(text, threads=2),
     "batch": lambda splitter, text: splitter.spans_batch(["fine", text]),
+    "count": lambda splitter, text: splitter.count(["fine", text]),
 }
 every_entry_point = pytest.mark.parametrize("call", ENTRY_POINTS.values(), ids=ENTRY_POINTS)
 
@@ -155,7 +156,7 @@ def test_a_character_cannot_span_two_texts(splitter):
 
 
 @every_entry_point
-@pytest.mark.parametrize("value", [None, 7, ["text"]])
+@pytest.mark.parametrize("value", [None, 7, ["text"], np.array(["text"]), np.array([b"text"]), np.arange(3)])
 def test_what_is_no_text(splitter, call, value):
     with pytest.raises(TypeError):
         call(splitter, value)
@@ -166,6 +167,33 @@ def test_misused_arguments(splitter):
         splitter.spans_batch("one text")
     with pytest.raises(InputError, match="threads"):
         splitter.spans("text", threads=0)
+    with pytest.raises(InputError, match="byte, char, utf16"):
+        splitter.spans("text", unit="word")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda splitter: pretok_bench.difference("gpt2", splitter),
+        lambda splitter: pretok_bench.difference(splitter, None),
+        lambda splitter: pretok_bench.load(splitter),
+        lambda splitter: pretok_bench.load(b"gpt2"),
+        lambda splitter: pretok_bench.compile(None),
+        lambda splitter: pretok_bench.compile(b"a"),
+        lambda splitter: pretok_bench.compile("a", dialect=1),
+        lambda splitter: splitter.spans("a", threads=1.5),
+        lambda splitter: splitter.spans("a", unit=1),
+        lambda splitter: splitter.spans_batch(7),
+    ],
+)
+def test_an_argument_of_the_wrong_type(splitter, call):
+    with pytest.raises(TypeError):
+        call(splitter)
+
+
+def test_numpy_may_hold_bytes_or_many_texts(splitter):
+    assert splitter.split(np.frombuffer(b"a b", np.uint8)) == [b"a", b" b"]
+    assert splitter.spans_batch(np.array(["a b", "c"]))[0].tolist() == [[0, 1], [1, 3], [0, 1]]
 
 
 @every_entry_point

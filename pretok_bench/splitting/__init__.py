@@ -1,0 +1,1 @@
+"""The parts of `Splitter`: its texts, special tokens, streams and counts."""
