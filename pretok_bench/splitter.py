@@ -15,7 +15,7 @@ from pretok_bench.splitting.batches import batch_spans
 from pretok_bench.splitting.streams import Stream
 from pretok_bench.splitting.tally import count_pieces
 from pretok_bench.splitting.texts import REFUSALS, Text, Unit, pairs_of, refusal, require_many, unit_number
-from pretok_bench.splitting.tokens import given_tokens, kernel_tokens
+from pretok_bench.splitting.tokens import NO_TOKENS, given_tokens, kernel_tokens
 
 if TYPE_CHECKING:
     import numpy as np
@@ -111,8 +111,7 @@ def load(model: str | os.PathLike[str], *, special_tokens: bool | Iterable[str] 
     if not isinstance(special_tokens, bool | None):
         return Splitter(loaded, given_tokens(special_tokens))
     if special_tokens and not loaded.special_tokens:
-        note = "it lists no special tokens, so none are cut out; load the model's own files, or pass a list"
-        loaded = replace(loaded, notes=(*loaded.notes, note))
+        loaded = replace(loaded, notes=(*loaded.notes, NO_TOKENS))
     return Splitter(loaded, loaded.special_tokens if special_tokens else ())
 
 

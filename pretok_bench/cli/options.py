@@ -12,7 +12,10 @@ import click
 
 from pretok_bench import automata, corpus, models, outputs
 from pretok_bench.display import printable
+from pretok_bench.errors import UnsupportedError
 from pretok_bench.models import Model
+from pretok_bench.splitter import Splitter
+from pretok_bench.splitting.tokens import NO_TOKENS
 from pretok_bench.syntax.dialect import Dialect
 
 Command = Callable[..., Any]
@@ -48,6 +51,9 @@ sample_option = click.option(
     default=f"{corpus.DEFAULT_SAMPLE_BYTES >> 20}MiB",
     show_default=True,
     help="How much of the start of each input to time.",
+)
+special_tokens_option = click.option(
+    "--special-tokens", is_flag=True, help="Cut the model's special tokens out first, each as one piece."
 )
 _model_options = _adding(
     click.option(
@@ -162,14 +168,26 @@ def resolve_model(spec: str, dialect: str | None = None) -> Model:
     return model
 
 
+def splitter_of(model: Model, special_tokens: bool = False) -> Splitter:
+    if special_tokens and not model.special_tokens:
+        note(f"{model.name}: {NO_TOKENS}")
+    try:
+        return Splitter(model, model.special_tokens if special_tokens else ())
+    except UnsupportedError as error:
+        raise UnsupportedError(
+            f"{model.name} cannot be compiled to an automaton, which this command needs: {error}; "
+            "a regex engine can still run it, as in `split --engine pcre2` or `bench`"
+        ) from error
+
+
 def resolve_inputs(paths: Sequence[str], field: str | None, errors: str) -> list[corpus.Source]:
     inputs = corpus.open_inputs(paths, field=field, errors=errors)
     if field is not None and not any(file.has_records for source in inputs.sources for file in source.files):
         raise click.UsageError(
             "--field needs records: a pipe, or an --input named .jsonl, .json, .csv, .tsv, .parquet or .arrow"
         )
-    for note in inputs.notes():
-        _note(note)
+    for message in inputs.notes():
+        note(message)
     outputs.protect((each.label for each in inputs.skipped), "part of an input folder")
     outputs.protect(["/dev/stdin" if path == "-" else path for path in paths], "an input")
     return _protected(inputs.sources)
@@ -182,9 +200,9 @@ def _protected(sources: list[corpus.Source]) -> list[corpus.Source]:
 
 
 def show_notes(model: Model) -> None:
-    for note in model.notes:
-        _note(f"{model.name}: {note}")
+    for message in model.notes:
+        note(f"{model.name}: {message}")
 
 
-def _note(message: str) -> None:
+def note(message: str) -> None:
     click.echo(f"note: {printable(message)}", err=True)

@@ -1,31 +1,30 @@
 """pretok-bench split: show the pieces of a text."""
 
-import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from functools import partial
+from itertools import chain
+from tempfile import SpooledTemporaryFile
 
 import click
 
 from pretok_bench.cli import options
 from pretok_bench.corpus import Source, utf8
-from pretok_bench.display import PIECE_SEPARATOR, printable, visible
-from pretok_bench.errors import UnsupportedError
+from pretok_bench.display import printable
 from pretok_bench.models import Model
+from pretok_bench.report.pieces import HELD_BYTES, Stretch, as_json, as_text
+from pretok_bench.splitting.texts import UNITS, Unit, pairs_of
 
-if TYPE_CHECKING:
-    from pretok_bench.workers.batch import Spans
-
-Cut = Callable[[bytes], "Spans"]
-
-# Pieces become Python objects this many at a time, so that a large text costs little more than its spans.
-_BATCH_PIECES = 1 << 14
+Blocks = Iterable[bytes]
+Cut = Callable[[Blocks], Iterable[Stretch]]
 
 
 @click.command("split")
 @options.model_options
 @options.file_options
+@options.special_tokens_option
 @click.option("--engine", metavar="ENGINE", help="Show the pieces of this engine: any that `verify` takes.")
 @click.option(
     "--format",
@@ -33,7 +32,14 @@ _BATCH_PIECES = 1 << 14
     type=click.Choice(["text", "json"]),
     default="text",
     show_default=True,
-    help="json prints a line of pieces and UTF-8 byte spans for each text.",
+    help="json prints a line for each text, with its file, pieces and spans.",
+)
+@click.option(
+    "--unit",
+    type=click.Choice(UNITS),
+    default="byte",
+    show_default=True,
+    help="What the spans of --format json count: UTF-8 bytes, characters or UTF-16 units.",
 )
 @click.argument("text", required=False)
 def command(
@@ -41,8 +47,10 @@ def command(
     input_paths: Sequence[str],
     field: str | None,
     errors: str,
+    special_tokens: bool,
     engine: str | None,
     output_format: str,
+    unit: Unit,
     text: str | None,
 ) -> None:
     """Show the pieces of TEXT, of each --input, or of standard input.
@@ -53,19 +61,24 @@ def command(
         raise click.UsageError("give TEXT or --input, not both")
     if text is None and not input_paths and sys.stdin and sys.stdin.isatty():
         raise click.UsageError("give TEXT or --input")
+    if engine and special_tokens:
+        raise click.UsageError(
+            "--special-tokens goes with our own splitter; an --engine sees only the regexes"
+        )
     sources = options.resolve_inputs(input_paths or ["-"], field, errors) if text is None else []
-    splitters = [_engine(engine, model) if engine else _own(model) for model in models]
+    cuts = [_engine(engine, model) if engine else _own(model, special_tokens) for model in models]
     name_width = max(len(model.name) for model in models)
 
-    for document in _documents(sources) if text is None else [_argument_bytes(text, errors)]:
-        for model, cut in zip(models, splitters, strict=True):
-            spans = cut(document)
-            name = model.name if len(models) > 1 else None
+    for file, blocks in _documents(sources) if text is None else [("", [_argument_bytes(text, errors)])]:
+        for model, cut, reading in zip(models, cuts, _readings(blocks, len(models)), strict=True):
+            names = {"file": file} if input_paths else {}
+            if len(models) > 1:
+                names["model"] = model.name
             if output_format == "json":
-                _write(_as_json(spans, document, name))
+                _write(as_json(cut(reading), unit, names))
             else:
-                label = f"{printable(name):{name_width}}  " if name else ""
-                _write(_as_text(spans, document, label))
+                label = f"{printable(model.name):{name_width}}  " if len(models) > 1 else ""
+                _write(as_text(cut(reading), label))
 
 
 def _engine(option: str, model: Model) -> Cut:
@@ -76,25 +89,42 @@ def _engine(option: str, model: Model) -> Cut:
     (spec,) = select_engines([with_default_name(option)], encoders=True)
     worker = click.get_current_context().with_resource(Worker(spec, model))
 
-    def cut(document: bytes) -> "Spans":
+    def cut(blocks: Blocks) -> list[Stretch]:
+        # Another engine cannot be told that more is to come.
+        document = b"".join(blocks)
         try:
-            return worker.split(Batch.of([document]))[0]
+            return [(document, worker.split(Batch.of([document]))[0])]
         except CallError as error:
             raise EngineError(f"{spec.name} gave no split for {model.name}: {error}") from None
 
     return cut
 
 
-def _own(model: Model) -> Cut:
-    from pretok_bench.splitter import Splitter
+def _own(model: Model, special_tokens: bool) -> Cut:
+    stream = options.splitter_of(model, special_tokens).stream()
+    watch = _TokenWatch(model) if model.special_tokens and not special_tokens else iter
+    return lambda blocks: ((text, pairs_of(pairs)) for text, pairs in stream._stretches(watch(blocks)))
 
-    try:
-        return Splitter(model).spans
-    except UnsupportedError as error:
-        raise UnsupportedError(
-            f"{model.name} cannot be compiled to an automaton, which `split` needs: {error}; "
-            "a regex engine can still run it, as with --engine pcre2 or in `bench`"
-        ) from error
+
+class _TokenWatch:
+    """Passes blocks on, and notes the first of the model's special tokens that they hold."""
+
+    def __init__(self, model: Model) -> None:
+        contents = sorted((token.content.encode() for token in model.special_tokens), key=len, reverse=True)
+        self._name = model.name
+        self._longest = len(contents[0])
+        self._sought: re.Pattern[bytes] | None = re.compile(b"|".join(map(re.escape, contents)))
+
+    def __call__(self, blocks: Blocks) -> Iterator[bytes]:
+        recent = b""
+        for block in blocks:
+            if self._sought and (found := self._sought.search(recent := recent[-self._longest :] + block)):
+                self._sought = None
+                options.note(
+                    f"{self._name}: the text holds the special token {found[0].decode()!r}, which is split like "
+                    "other text; --special-tokens keeps it whole"
+                )
+            yield block
 
 
 def _argument_bytes(text: str, errors: str) -> bytes:
@@ -107,56 +137,39 @@ def _argument_bytes(text: str, errors: str) -> bytes:
         return utf8.encode(text, "TEXT", errors)
 
 
-def _documents(sources: Iterable[Source]) -> Iterator[bytes]:
-    """Uncut, since a cut would change the pieces beside it. An empty record keeps its line of output."""
+def _documents(sources: Iterable[Source]) -> Iterator[tuple[str, Blocks]]:
+    """Each with its file's name. An empty record keeps its line of output, and an empty file has none."""
     for source in sources:
-        has_records = any(file.has_records for file in source.files)
         is_empty = True
-        for blocks in source.documents():
-            if (document := b"".join(blocks)) or has_records:
-                is_empty = False
-                yield document
+        for file in source.files:
+            for document in file.documents():
+                blocks = filter(None, document)
+                if (first := next(blocks, b"")) or file.has_records:
+                    is_empty = False
+                    yield file.label, chain([first], blocks)
         if is_empty:
             raise source.empty_error()
 
 
-def _span_batches(spans: "Spans") -> Iterator[list[list[int]]]:
-    return (spans[first : first + _BATCH_PIECES].tolist() for first in range(0, len(spans), _BATCH_PIECES))
-
-
-def _piece(document: bytes, start: int, end: int) -> str:
-    # Another engine may cut inside a character.
-    return document[start:end].decode(errors="backslashreplace")
-
-
-def _as_text(spans: "Spans", document: bytes, label: str) -> Iterator[str]:
-    """A new line of output starts after each piece that ends a line."""
-    yield label + PIECE_SEPARATOR
-    next_line = "\n" + " " * len(label) + PIECE_SEPARATOR
-    ends_line = False
-    for batch in _span_batches(spans):
-        shown = []
-        for start, end in batch:
-            piece = _piece(document, start, end)
-            shown += [next_line if ends_line else "", visible(piece), PIECE_SEPARATOR]
-            ends_line = piece.endswith("\n")
-        yield "".join(shown)
-    yield "\n"
-
-
-def _as_json(spans: "Spans", document: bytes, model_name: str | None) -> Iterator[str]:
-    def items(batches: Iterable[object]) -> Iterator[str]:
-        for index, batch in enumerate(batches):
-            yield (", " if index else "") + json.dumps(batch)[1:-1]
-
-    piece_batches = ([_piece(document, start, end) for start, end in batch] for batch in _span_batches(spans))
-    yield f'{{"model": {json.dumps(model_name)}, "pieces": [' if model_name else '{"pieces": ['
-    yield from items(piece_batches)
-    yield '], "spans": ['
-    yield from items(_span_batches(spans))
-    yield "]}\n"
+def _readings(blocks: Blocks, count: int) -> Iterator[Blocks]:
+    """A document can be read only once, so several models read a copy, which is on disk if it is large."""
+    if count == 1:
+        yield blocks
+        return
+    with SpooledTemporaryFile(HELD_BYTES) as copy:
+        for block in blocks:
+            copy.write(block)
+        for _ in range(count):
+            copy.seek(0)
+            yield iter(partial(copy.read, HELD_BYTES), b"")
 
 
 def _write(parts: Iterable[str]) -> None:
-    # As bytes, so that the output is UTF-8 whatever the locale.
-    sys.stdout.buffer.writelines(part.encode() for part in parts)
+    """As UTF-8 whatever the locale. Some is held back, so that a short text with a fault leaves no half line."""
+    held = bytearray()
+    for part in parts:
+        held += part.encode()
+        if len(held) > HELD_BYTES:
+            sys.stdout.buffer.write(held)
+            held.clear()
+    sys.stdout.buffer.write(held)

@@ -8,6 +8,8 @@ from typing import Any
 from pretok_bench.errors import InputError
 from pretok_bench.models.chain import SpecialToken
 
+NO_TOKENS = "it lists no special tokens, so none are cut out; the model's tokenizer.json has them"
+
 _RULES = [field.name for field in fields(SpecialToken) if field.name != "content"]
 
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+import pretok_bench
 from pretok_bench import corpus, models
 from pretok_bench.cli import options
 from pretok_bench.engines.registry import known_engines
@@ -43,6 +44,62 @@ def test_a_large_file_is_split_uncut(run):
     Path("long.txt").write_bytes(b"a" * size)
     _, output, _ = run("split", "--model", "gpt2", "--format", "json", "--input", "long.txt")
     assert json.loads(output)["spans"] == [[0, size]]
+
+
+@pytest.mark.parametrize(("unit", "codec", "width"), [("char", "utf-32-le", 4), ("utf16", "utf-16-le", 2)])
+def test_a_streamed_file_has_offsets_in_each_unit_for_each_model(run, unit, codec, width):
+    text = "né 😀中,  12345 \n" * 60_000
+    Path("long.txt").write_text(text, encoding="utf-8")
+    arguments = [
+        "--model",
+        "bert",
+        "--model",
+        "o200k",
+        "--format",
+        "json",
+        "--unit",
+        unit,
+        "--input",
+        "long.txt",
+    ]
+    lines = list(map(json.loads, run("split", *arguments)[1].splitlines()))
+    assert [(line["file"], line["model"]) for line in lines] == [("long.txt", "bert"), ("long.txt", "o200k")]
+    encoded = text.encode(codec)
+    for line in lines:
+        assert line["pieces"] == pretok_bench.load(line["model"]).split(text)
+        assert line["pieces"] == [
+            encoded[start * width : end * width].decode(codec) for start, end in line["spans"]
+        ]
+
+
+def test_each_line_names_its_file(run):
+    Path("texts").mkdir()
+    Path("texts/a.jsonl").write_text('{"text": "1"}\n{"text": "2"}\n')
+    Path("texts/b.txt").write_text("3")
+    lines = map(
+        json.loads, run("split", "--model", "gpt2", "--format", "json", "--input", "texts")[1].splitlines()
+    )
+    expected = [("texts/a.jsonl", ["1"]), ("texts/a.jsonl", ["2"]), ("texts/b.txt", ["3"])]
+    assert [(line["file"], line["pieces"]) for line in lines] == expected
+
+
+def test_special_tokens_are_cut_out_or_noted(run):
+    added = [{"id": 0, "content": "<|end|>", "special": True}]
+    byte_level = {"type": "ByteLevel", "add_prefix_space": False}
+    Path("tokenizer.json").write_text(json.dumps({"added_tokens": added, "pre_tokenizer": byte_level}))
+    command = ["split", "--model", "tokenizer.json"]
+    _, output, notes = run(*command, "--special-tokens", "Done.<|end|>")
+    assert (output, "special token" in notes) == ("│Done│.│<|end|>│\n", False)
+    _, output, notes = run(*command, "Done.<|end|>")
+    assert (output, notes.count("special token '<|end|>'")) == ("│Done│.<|│end│|>│\n", 1)
+    assert "special token" not in run(*command, "Done.<|end")[2]
+    assert "'<|end|>'" in run(*command, stdin=b"a" * (2**18 - 3) + b"<|end|>")[2]
+    assert "lists no special tokens" in run("split", "--regex", "a|[^a]", "--special-tokens", "a")[2]
+    assert run(*command, "--special-tokens", "--engine", "pcre2", "a")[0] == 2
+
+
+def test_a_short_text_with_a_fault_prints_nothing(run):
+    assert run("split", "--model", "gpt2", "--format", "json", stdin=b"a b c\xe4")[:2] == (2, "")
 
 
 def test_replace_applies_to_the_argument(run):

@@ -1,0 +1,74 @@
+"""The pieces of one text as `split` prints them, part by part, so that the text may have any length."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from tempfile import SpooledTemporaryFile
+from typing import TYPE_CHECKING, Any
+
+from pretok_bench.display import PIECE_SEPARATOR, visible
+from pretok_bench.splitting.texts import Unit, array_of
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Stretch = tuple[bytes, "NDArray[Any]"]
+"""A part of the text that begins where the last ended, and the byte spans of the pieces in it."""
+
+HELD_BYTES = 1 << 20
+# Pieces become Python objects this many at a time.
+_BATCH_PIECES = 1 << 14
+
+
+def as_text(stretches: Iterable[Stretch], label: str) -> Iterator[str]:
+    """A new line of output starts after each piece that ends a line."""
+    yield label + PIECE_SEPARATOR
+    next_line = "\n" + " " * len(label) + PIECE_SEPARATOR
+    ends_line = False
+    for text, spans in stretches:
+        for batch in _batches(spans):
+            shown = []
+            for piece in _pieces(text, batch):
+                shown += [next_line if ends_line else "", visible(piece), PIECE_SEPARATOR]
+                ends_line = piece.endswith("\n")
+            yield "".join(shown)
+    yield "\n"
+
+
+def as_json(stretches: Iterable[Stretch], unit: Unit, names: Mapping[str, str]) -> Iterator[str]:
+    """One line. The spans come after all the pieces, so they wait on disk if they are many."""
+    yield json.dumps({**names, "pieces": []}).removesuffix("]}")
+    offset, comma = 0, ""
+    with SpooledTemporaryFile(HELD_BYTES, "w+") as waiting:
+        for text, spans in stretches:
+            converted, length = _in_unit(text, spans, unit)
+            for batch, in_unit in zip(_batches(spans), _batches(converted), strict=True):
+                yield comma + json.dumps(_pieces(text, batch))[1:-1]
+                waiting.write(comma + json.dumps((in_unit.astype("int64") + offset).tolist())[1:-1])
+                comma = ", "
+            offset += length
+        yield '], "spans": ['
+        waiting.seek(0)
+        yield from iter(partial(waiting.read, HELD_BYTES), "")
+    yield "]}\n"
+
+
+def _batches(spans: "NDArray[Any]") -> Iterator["NDArray[Any]"]:
+    return (spans[first : first + _BATCH_PIECES] for first in range(0, len(spans), _BATCH_PIECES))
+
+
+def _pieces(text: bytes, spans: "NDArray[Any]") -> list[str]:
+    # Another engine may cut inside a character.
+    return [text[start:end].decode(errors="backslashreplace") for start, end in spans.tolist()]
+
+
+def _in_unit(text: bytes, spans: "NDArray[Any]", unit: Unit) -> "tuple[NDArray[Any], int]":
+    """The spans of any engine, and the text's length."""
+    import numpy as np
+
+    if unit == "byte" or text.isascii():
+        return spans, len(text)
+    data = array_of(text, "uint8")
+    units = (data & 0xC0 != 0x80).view(np.uint8) + ((data >= 0xF0) & (unit == "utf16"))
+    before = np.insert(units.cumsum(dtype=np.uint32), 0, 0)
+    return before[spans], int(before[-1])
