@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pretok_bench import automata, tables
 from pretok_bench.emit import amalgamation, header, literals
-from pretok_bench.emit.arrays import Table, portable_tables
+from pretok_bench.emit.arrays import Table, portable_values
 from pretok_bench.emit.files import sealed
 from pretok_bench.emit.template import Template, Value, languages, load_template
 from pretok_bench.errors import InputError, UnsupportedError
@@ -119,9 +119,7 @@ def _model_values(model: Model, request: Request) -> dict[str, Value]:
         values["kernel"] = amalgamation.kernel_source().splitlines()
         values["kernel_tables"] = Table(list(tables.compiled_tables(model.stages)))
     else:
-        scanners = automata.plain_scanners(model.stages)
-        values |= portable_tables(scanners)
-        values |= {"left_states": str(len(scanners.left)), "right_states": str(len(scanners.right))}
+        values |= portable_values(automata.plain_scanners(model.stages))
     if request.tests:
         split = Splitter(model).split
         values["cases"] = literals.Pairs([(text, "|".join(split(text))) for text in _TEST_TEXTS])

@@ -21,22 +21,27 @@ class Table:
     row: int = 0
     """The entries in a row, if it has rows."""
     is_letters: bool = False
-    """Its entries are classes, written as bytes from A on, which takes a third of the room of numbers."""
+    """Its entries are written as the bytes of a string, which takes a third of the room of numbers."""
 
 
-def portable_tables(scanners: Scanners) -> dict[str, Table]:
+def portable_values(scanners: Scanners) -> dict[str, Table | str]:
     classes = scanners.alphabet.class_ids_of(np.arange(CODE_POINT_LIMIT)).astype(np.uint8)
     classes[_SURROGATES] = classes[_REPLACEMENT]
     leaves, pages = distinct_rows(classes[:_BMP_END].reshape(-1, _PAGE))
     # Pages for the other planes, which real text seldom visits, would double the size of the file.
     astral = classes[_BMP_END:]
     starts = np.flatnonzero(np.append(True, astral[1:] != astral[:-1]))
+    # Class 0 is written as A, unless the last class would then be no byte.
+    first_letter = min(ord("A"), 0xFF - int(classes.max()))
     return {
+        "left_states": str(len(scanners.left)),
+        "right_states": str(len(scanners.right)),
+        "first_letter": str(first_letter),
         "ascii": Table(classes[:_ASCII_END].tolist()),
         "pages": Table(pages.tolist()),
-        "leaves": Table(leaves.ravel().tolist(), _PAGE, is_letters=True),
+        "leaves": Table((leaves.ravel() + first_letter).tolist(), _PAGE, is_letters=True),
         "astral_starts": Table(starts.tolist()),
-        "astral_classes": Table(astral[starts].tolist(), _PAGE, is_letters=True),
+        "astral_classes": Table((astral[starts] + first_letter).tolist(), _PAGE, is_letters=True),
         "next_left": _by_rows(scanners.left.T),
         "next_right": _by_rows(_with_unsure_state(scanners.right).T),
         "marks": _by_rows(scanners.marks),

@@ -54,8 +54,7 @@ class Style:
             line for pair in pairs.texts for line in self.pair.format(*map(self._quoted, pair)).split("\n")
         ]
 
-    def _letter(self, class_id: int) -> str:
-        byte = (ord("A") + class_id) % 256
+    def _letter(self, byte: int) -> str:
         return (
             chr(byte) if ord("A") <= byte <= ord("~") and byte != ord("\\") else self.byte_escape.format(byte)
         )

@@ -82,7 +82,7 @@ def texts():
     edges = {int(start) + step for start in dfa.alphabet.starts[1:] for step in (-1, 0)}
     found.append("".join(f"{chr(code)}a" for code in sorted(edges) if not 0xD800 <= code < 0xE000))
     # Runs and wide characters, across the edges of blocks.
-    for size in (511, 512, 1022, 1023, 1025):
+    for size in (511, 512, 2046, 2047, 2049):
         found += ["a" * size + "😀中é" * 3, "x" + " " * size + "y", "中" + "A" * size + "b", "1" * (size + 2)]
     return found
 
@@ -106,8 +106,8 @@ def broken_texts(encoding):
     rng = random.Random(1)
     broken = BROKEN_UTF8 if encoding == "utf-8" else LONE_SURROGATES
     units = [*broken, *(character.encode(encoding) for character in WHOLE_CHARACTERS)]
-    mixed = [b"".join(rng.choices(units, k=size)) for size in [2, 3, 6] * 60 + [1500] * 3]
-    return [*broken, *mixed, *(unit * 1100 for unit in broken[:2])]
+    mixed = [b"".join(rng.choices(units, k=size)) for size in [2, 3, 6] * 60 + [2500] * 3]
+    return [*broken, *mixed, *(unit * 2100 for unit in broken[:2])]
 
 
 @cache
