@@ -71,7 +71,7 @@ setup(
         "pretok_bench": ["py.typed", "native/*.pyi", "unicode/*.json", "unicode/*.txt"],
         "pretok_bench.emit": ["templates/*.tmpl"],
         "pretok_bench.libpretok": ["include/*.h", "src/**/*.c", "src/**/*.h", "src/**/*.inc"],
-        "pretok_bench.patterns": ["*.toml"],
+        "pretok_bench.patterns": ["*.toml", "*/*.toml"],
         "pretok_bench.fixtures": ["README.md", "*/*.txt"],
     },
     include_package_data=False,

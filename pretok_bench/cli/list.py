@@ -1,5 +1,6 @@
 """pretok-bench list: the models, engines and fixtures."""
 
+import textwrap
 from collections.abc import Iterable, Sequence
 
 import click
@@ -8,7 +9,9 @@ from pretok_bench import automata, corpus, models
 from pretok_bench.cli import options
 from pretok_bench.display import printable
 from pretok_bench.errors import UnsupportedError
-from pretok_bench.models import Model
+from pretok_bench.models import Model, llama_cpp
+
+_SHOWN_TOKENS = 8
 
 
 @click.command("list")
@@ -24,7 +27,7 @@ def command(specs: Sequence[str]) -> None:
     if specs:
         sections = [_details(models.load_model(name)) for name in options.expand_all(specs)]
     else:
-        sections = [_models(), _engines(), _fixtures()]
+        sections = [_models(), _llama_cpp_names(), _engines(), _fixtures()]
     click.echo("\n\n".join(sections).encode(errors="backslashreplace"))
 
 
@@ -42,6 +45,13 @@ def _models() -> str:
     ]
     refused = "".join(f"\nNo entry for {name}: {reason}." for name, reason in models.REFUSED.items())
     return f"{_table(('model', 'dialect', 'stages', 'equals', 'aliases'), rows)}\n{refused}"
+
+
+def _llama_cpp_names() -> str:
+    names = ", ".join(sorted(llama_cpp.names()))
+    return textwrap.fill(
+        f"Names of llama.cpp, bare or as llama.cpp:NAME: {names}.", 110, break_on_hyphens=False
+    )
 
 
 def _engines() -> str:
@@ -74,6 +84,10 @@ def _details(model: Model) -> str:
             (f"stage {number}", f"{stage.dialect}, {stage.behavior}{inverted}"),
             ("regex", f"/{stage.regex}/"),
         ]
+    if tokens := model.special_tokens:
+        shown = " ".join(token.content for token in tokens[:_SHOWN_TOKENS])
+        more = f" and {len(tokens) - _SHOWN_TOKENS:,} more" if len(tokens) > _SHOWN_TOKENS else ""
+        rows.append(("special tokens", shown + more))
     rows += [("equals", equals), *(("note", note) for note in model.notes)]
     return _table((), rows)
 

@@ -61,8 +61,8 @@ _model_options = _adding(
         "model_specs",
         metavar="MODEL",
         multiple=True,
-        help="A catalogue name, 'all', a tokenizer.json or its folder, a pattern TOML file, "
-        "a Hugging Face id, or regex:R.",
+        help="A catalogue or llama.cpp name, 'all', a tokenizer.json, tekken.json or GGUF file or its "
+        "folder, a pattern TOML file, a Hugging Face id, llama.cpp:NAME, or regex:R.",
     ),
     click.option(
         "--regex",

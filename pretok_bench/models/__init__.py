@@ -1,4 +1,4 @@
-"""A name, tokenizer.json or TOML file to a chain of stages."""
+"""A name or a model file to a chain of stages."""
 
 import importlib
 from typing import TYPE_CHECKING

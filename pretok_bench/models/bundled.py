@@ -8,6 +8,7 @@ from pathlib import Path
 from pretok_bench.errors import ModelError
 from pretok_bench.models.chain import Model
 from pretok_bench.models.formats.pattern_file import Pattern, read_pattern_file
+from pretok_bench.models.names import folded
 
 _CUTS_CHARACTERS = (
     "its Digits stage runs after ByteLevel has mapped the bytes, where it cuts inside characters, "
@@ -19,6 +20,8 @@ REFUSED = {
     "falcon-h1": "its stages are unconfirmed; pass its tokenizer.json instead",
 }
 """Published models that have no entry, and why."""
+LATER_NAMES = frozenset({"boundlessbpe", "elmod", "megatron-tiktoken-v1", "tekken-num3"})
+"""Added after the first release, when a model's file or folder could have the name. Such a one still wins."""
 
 
 def catalogue() -> dict[str, Model]:
@@ -36,24 +39,25 @@ def find(name: str) -> Model | None:
     if name in _files():
         return _pattern(name).model
     for known, reason in REFUSED.items():
-        if _folded(known) == _folded(name):
-            raise ModelError(f"{known} is not in the catalogue: {reason}")
+        if folded(known) == folded(name):
+            raise ModelError(
+                f"{known} is not in the catalogue: {reason}. llama.cpp's regexes for it are llama.cpp:{known}"
+            )
     for known, entry in ({entry: entry for entry in _files()} | aliases()).items():
-        if _folded(known) == _folded(name):
+        if folded(known) == folded(name):
             pattern = _pattern(entry)
             tokens = pattern.aliases.get(known, pattern.model.special_tokens)
             return replace(pattern.model, name=known, special_tokens=tokens)
     return None
 
 
-def _folded(name: str) -> str:
-    return name.lower().replace("-", "").replace("_", "")
+def folder() -> Path:
+    return Path(str(resources.files("pretok_bench.patterns")))
 
 
 @cache
 def _files() -> dict[str, Path]:
-    folder = Path(str(resources.files("pretok_bench.patterns")))
-    return dict(sorted((path.stem, path) for path in folder.glob("*.toml")))
+    return dict(sorted((path.stem, path) for path in folder().glob("*.toml")))
 
 
 @cache

@@ -1,7 +1,6 @@
 """Decides what a user means by a model, and loads it."""
 
 import os
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,32 +8,31 @@ from pathlib import Path
 
 from pretok_bench import syntax
 from pretok_bench.errors import ModelError, UnsupportedError
-from pretok_bench.models import bundled, hub
+from pretok_bench.models import bundled, files, hub, llama_cpp
 from pretok_bench.models.chain import Model, Stage
 from pretok_bench.models.formats.pattern_file import parse_choice, read_pattern_file
-from pretok_bench.models.formats.reading import naming, suggestion
-from pretok_bench.models.formats.tokenizer_json import FILE_NAME, read_tokenizer_json
+from pretok_bench.models.formats.reading import naming
+from pretok_bench.models.names import nearest
 from pretok_bench.syntax.dialect import Dialect
 
-_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _REGEX_PREFIX = "regex:"
-_FILE_SUFFIXES = (".json", ".toml")
+_FILE_SUFFIXES = (".json", ".toml", ".gguf", ".tiktoken")
 
 
 def load_model(spec: str | os.PathLike[str], dialect: Dialect | str | None = None) -> Model:
-    """Loads a catalogue name or alias, a pattern file, a tokenizer.json, its folder, a hub id or regex:R.
+    """Loads a name, a pattern file, a tokenizer's file or folder, a hub id, llama.cpp:NAME or regex:R.
 
     A catalogue name wins over a file of the same name, which is then written ./name. `dialect` is that of R.
     """
     if is_regex(spec):
         text = os.fspath(spec)
         return replace(from_regexes(text.removeprefix(_REGEX_PREFIX), dialect), name=text)
-    if isinstance(spec, str) and (model := bundled.find(spec)):
+    if model := _named(spec):
         return model
     if path := tokenizer_file(spec):
-        model = read_tokenizer_json(path, os.fspath(spec))
+        model = files.read_tokenizer(path, os.fspath(spec))
         if os.path.exists(_expanded(spec)):
-            model = replace(model, name=_name_of(path))
+            model = replace(model, name=files.name_of(path))
     else:
         model = read_pattern_file(_expanded(spec)).model
     with naming(os.fspath(spec)):
@@ -59,41 +57,48 @@ def from_regexes(regexes: str | Sequence[str], dialect: Dialect | str | None = N
 
 
 def tokenizer_file(spec: str | os.PathLike[str]) -> Path | None:
-    """The tokenizer.json that a model stands for, fetched if need be. None for any other model."""
-    if is_regex(spec) or (isinstance(spec, str) and bundled.find(spec)):
+    """The tokenizer.json, tekken.json or GGUF of a model, fetched if need be. None for any other model."""
+    if is_regex(spec) or _named(spec):
         return None
     path, text = _expanded(spec), os.fspath(spec)
     if path.suffix.lower() == ".toml":
         return None
     if text and os.path.isdir(path):
-        if not os.path.exists(path / FILE_NAME):
-            raise ModelError(f"the folder {text} holds no {FILE_NAME}")
-        return path / FILE_NAME
+        return files.tokenizer_in(path, text)
     if text and os.path.exists(path):
         return path
     if isinstance(spec, str) and path.suffix.lower() not in _FILE_SUFFIXES:
-        if _HUB_ID.fullmatch(spec):
-            return hub.download(spec, FILE_NAME)
+        if hub.ID.fullmatch(spec):
+            return hub.download(spec, files.USUAL_NAMES)
         if os.sep not in spec:
             raise _unknown_model(spec)
     raise ModelError(f"cannot read {text}: No such file or directory")
+
+
+def _named(spec: str | os.PathLike[str]) -> Model | None:
+    if not isinstance(spec, str):
+        return None
+    model = bundled.find(spec)
+    if model and model.name not in bundled.LATER_NAMES:
+        return model
+    if spec and files.may_hold_model(Path(spec)):
+        return None
+    if spec.startswith(llama_cpp.PREFIX):
+        return llama_cpp.listed_split(spec.removeprefix(llama_cpp.PREFIX))
+    return model or (llama_cpp.model_split(spec) if llama_cpp.known_as(spec) else None)
 
 
 def _expanded(spec: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(spec))
 
 
-def _name_of(path: Path) -> str:
-    """Most such files have the same name, and it is their folder that tells which model they are."""
-    folder = Path(os.path.abspath(path)).parent.name
-    return folder if path.name == FILE_NAME and folder else path.stem
-
-
 def _unknown_model(name: str) -> ModelError:
-    known = [*bundled.catalogue(), *bundled.aliases()]
-    nearest = suggestion(name[:100], known, cutoff=0.4)
-    hint = f"{nearest} " if nearest else ""
-    return ModelError(f"unknown model {name!r}; {hint}`pretok-bench list` shows the catalogue")
+    near = nearest(name, [*llama_cpp.names(), *bundled.aliases(), *bundled.catalogue()])
+    hint = f"did you mean {near!r}? " if near else ""
+    return ModelError(
+        f"unknown model {name!r}; {hint}`pretok-bench list` shows the catalogue, "
+        "and a Hugging Face id is written owner/name"
+    )
 
 
 def _check_syntax(stages: Sequence[Stage]) -> None:

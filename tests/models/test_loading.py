@@ -4,6 +4,7 @@ from pathlib import Path
 import huggingface_hub
 import pytest
 
+import pretok_bench
 from pretok_bench import models
 from pretok_bench.errors import ModelError, PatternError
 from pretok_bench.models import Behavior, Model, Stage, builtins, load_model
@@ -66,8 +67,14 @@ def test_each_name_means_one_pattern_and_each_pattern_has_one_file():
     [
         ("cl100", "unknown model 'cl100'; did you mean 'cl100k'"),
         ("deepsek", "did you mean 'deepseek'"),
+        ("bert-base-uncased", "did you mean 'bert'.*owner/name"),
+        ("Qwen2.5-7B-Instruct", "did you mean 'qwen2.5'"),
+        ("llama-5", "'llama-5'; `pretok-bench list`"),
+        ("mistral", "'mistral'; `pretok-bench list`"),
+        ("llama.cpp:lama-bpe", "did you mean 'llama-bpe'"),
+        ("some/model.gguf", "model.gguf: No such file"),
         ("", "unknown model ''"),
-        ("falcon", "Digits stage runs after ByteLevel"),
+        ("falcon", "Digits stage runs after ByteLevel.*llama.cpp:falcon"),
         ("falcon-h1", "unconfirmed"),
         ("absent.toml", "absent.toml: No such file"),
         ("some/tokenizer.json", "some/tokenizer.json: No such file"),
@@ -95,6 +102,25 @@ def test_a_folder_names_its_tokenizer_but_does_not_hide_a_catalogue_name():
         model = load_model(spec)
         assert (model.name, model.stages) == ("gpt2", (builtins.WHITESPACE_SPLIT,))
     assert load_model("gpt2") == models.catalogue()["gpt2"]
+
+
+def test_a_file_without_a_regex_points_to_the_one_beside_it():
+    saved("m/vocab.json", '{"a": 0}')
+    with pytest.raises(ModelError, match=r"folder m holds no .*; its vocab\.json is a vocabulary"):
+        load_model("m")
+    saved("m/tokenizer.json", WHITESPACE_SPLIT)
+    with pytest.raises(ModelError, match=r"no regex; pass m/tokenizer\.json$"):
+        load_model("m/vocab.json")
+
+
+def test_a_tekken_json_keeps_only_the_matches_and_yields_to_a_tokenizer_json():
+    saved("m/tekken.json", FORMAT_1.with_name("tiny-tekken.json").read_bytes())
+    assert pretok_bench.difference(pretok_bench.load("m"), pretok_bench.load("tekken")) is None
+    saved("m/tekken.json", json.dumps({"config": {"pattern": r"\d{1,2}+"}}))
+    splitter = pretok_bench.load("m/tekken.json")
+    assert (splitter.name, splitter.split("a123")) == ("m", ["12", "3"])
+    saved("m/tokenizer.json", WHITESPACE_SPLIT)
+    assert load_model("m").stages == (builtins.WHITESPACE_SPLIT,)
 
 
 @pytest.mark.parametrize(("mark", "line_end"), [("", "\n"), ("\ufeff", "\r\n")])
@@ -135,6 +161,14 @@ def test_the_smallest_pattern_file(content):
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.json", '{"vocab_size": 3}', "not a tokenizer.json"),
         ("a.json", "version https://git-lfs.github.com/spec/v1", "Git LFS pointer"),
+        ("a.json", '{"config": {}, "vocab": []}', "'pattern' is missing"),
+        ("a.tiktoken", "", "tiktoken ranks, which holds no regex.*--regex"),
+        ("tokenizer.model", "IQ== 0\nIg== 1\n", "tiktoken ranks, which holds no regex.*llama-3"),
+        ("spiece.model", b"\n\x0e\n\x05<unk>\x15\0\0\0\x80", "SentencePiece model, which holds no regex"),
+        ("vocab.json", '{"type": 0}', "vocabulary, which holds no regex.*tokenizer.json"),
+        ("words.json", json.dumps({str(n): n for n in range(9)}), "vocabulary, which holds no regex"),
+        ("merges.txt", "#version: 0.2\nĠ t\n", "merges, which holds no regex"),
+        ("tokenizer_config.json", '{"model_max_length": 9}', "settings, which holds no regex"),
         ("a.json", '{"pre_tokenizer": 3}', "must be an object or null"),
         ("a.json", '{"type": "Split", "pattern": {"Glob": "a"}}', "pattern of a Split"),
         ("a.json", '{"type": "CharDelimiterSplit", "delimiter": "ab"}', "one character"),

@@ -85,6 +85,13 @@ def test_the_catalogue_has_every_confirmed_pattern_as_published(entries):
             assert automata.shortest_difference(*dfas) is None, entry["name"]
 
 
+def test_the_catalogue_has_the_later_patterns_that_name_their_model(shared):
+    for entry in json.loads((shared / "patterns-more.json").read_bytes()):
+        if not entry["name"].startswith("hub-"):
+            published = models.from_regexes(entry["regex"], entry["dialect"])
+            assert models.load_model(entry["name"]).stages == published.stages
+
+
 def test_the_tiktoken_oracle_sees_a_missing_cut_and_an_added_one():
     for wrong in ([b"ab", b" c"], [b"a", b"b", b" ", b"c"]):
         assert fancy_regex_pieces(r"\w+|\s", ["ab c"], [wrong]) != [wrong]

@@ -104,11 +104,11 @@ def load_vocabulary(spec: str, folder: Path, libraries: Sequence[Library]) -> Vo
 def _read(path: Path, spec: str) -> Document:
     try:
         document = json.loads(read_text(path, MAX_FILE_BYTES))
-    except (json.JSONDecodeError, RecursionError):
-        models.load_model(spec)  # It names the cause.
-        raise
+    except (ValueError, RecursionError):
+        document = None
     if not isinstance(document, dict) or not isinstance(document.get("model"), dict):
-        raise ModelError(f"{spec} has no 'model', so it holds no vocabulary")
+        models.load_model(spec)  # It names any graver cause.
+        raise ModelError(f"{spec} has no 'model', so it holds no vocabulary; `encode` needs a tokenizer.json")
     try:
         added = byte_level.added_tokens(document)
     except (KeyError, TypeError) as error:

@@ -85,18 +85,20 @@ def _pattern(document: Mapping[str, Any], default_name: str) -> Pattern:
     name = typed(document, "name", str, "") or default_name
     tokens = special_tokens.from_pattern_file(document.get("special_tokens", []))
     model = Model(name, stages, typed(document, "source", str, ""), _strings(document, "notes"), tokens)
-    return Pattern(model, _aliases(document, tokens))
+    return Pattern(model, _aliases(document, model))
 
 
-def _aliases(
-    document: Mapping[str, Any], own: tuple[SpecialToken, ...]
-) -> dict[str, tuple[SpecialToken, ...]]:
-    aliases: dict[str, tuple[SpecialToken, ...]] = dict.fromkeys(_strings(document, "aliases"), ())
-    table = typed(document, "alias_tokens", dict, {})
-    refuse_unknown_keys(table, [*aliases], " in alias_tokens")
+def _aliases(document: Mapping[str, Any], model: Model) -> dict[str, tuple[SpecialToken, ...]]:
+    """In alias_tokens, a string stands for the tokens of the model itself or of an earlier alias."""
+    aliases, table = _strings(document, "aliases"), typed(document, "alias_tokens", dict, {})
+    refuse_unknown_keys(table, aliases, " in alias_tokens")
+    tokens = {model.name: model.special_tokens}
     for alias, entries in table.items():
-        aliases[alias] = own if entries is True else special_tokens.from_pattern_file(entries)
-    return aliases
+        if isinstance(entries, str) and entries in tokens:
+            tokens[alias] = tokens[entries]
+        else:
+            tokens[alias] = special_tokens.from_pattern_file(entries)
+    return {alias: tokens.get(alias, ()) for alias in aliases}
 
 
 def _stage_tables(document: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:

@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
@@ -34,6 +34,15 @@ def read_text(path: Path, limit_bytes: int) -> str:
     if "\0" in text[:2]:
         raise ModelError(f"{path} looks like UTF-16; save it as UTF-8")
     return text
+
+
+def head(path: Path) -> bytes:
+    """The first bytes of a regular file. A pipe is left unread."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(512)
+    return b""
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from pretok_bench.errors import ModelError
 from pretok_bench.models.chain import SpecialToken
 from pretok_bench.models.formats.reading import refuse_unknown_keys, typed
 
-MAX_TOKENS = 1 << 20
+MAX_MADE_TOKENS = 100_000
 
 _FLAGS = ("lstrip", "rstrip", "single_word", "normalized")
 _NUMBER = "{}"
@@ -16,6 +16,13 @@ _NUMBER = "{}"
 def distinct(tokens: Iterable[SpecialToken]) -> tuple[SpecialToken, ...]:
     """As in HF tokenizers, an empty token is ignored, and a repeated one has the flags that came last."""
     return tuple({token.content: token for token in tokens if token.content}.values())
+
+
+def within_limit(count: int) -> int:
+    """For tokens that a file only numbers, and which its size therefore does not bound."""
+    if count > MAX_MADE_TOKENS:
+        raise ModelError(f"it numbers {count:,} special tokens, and the limit is {MAX_MADE_TOKENS:,}")
+    return count
 
 
 def from_added_tokens(entries: Any) -> tuple[SpecialToken, ...]:
@@ -43,8 +50,7 @@ def _listed_tokens(entries: Iterable[str | Mapping[str, Any]]) -> Iterator[Speci
             case None:
                 yield _token(table, content)
             case [int(first), int(last)] if first <= last and _NUMBER in content:
-                if (count := count + last - first + 1) > MAX_TOKENS:
-                    raise ModelError(f"it has more than the limit of {MAX_TOKENS:,} special tokens")
+                count = within_limit(count + last - first + 1)
                 yield from (_token(table, content.replace(_NUMBER, str(n))) for n in range(first, last + 1))
             case _:
                 raise ModelError(f"'numbers' must be [first, last], with {_NUMBER} in 'content' for each")

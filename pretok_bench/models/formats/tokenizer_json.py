@@ -6,7 +6,7 @@ from typing import Any
 
 from pretok_bench.errors import ModelError
 from pretok_bench.models.chain import Model, SpecialToken
-from pretok_bench.models.formats import special_tokens
+from pretok_bench.models.formats import special_tokens, tekken
 from pretok_bench.models.formats.pre_tokenizers import Chain
 from pretok_bench.models.formats.reading import naming, read_text
 
@@ -14,8 +14,8 @@ FILE_NAME = "tokenizer.json"
 MAX_FILE_BYTES = 256 << 20
 
 
-def read_tokenizer_json(path: Path, label: str) -> Model:
-    """Takes a whole tokenizer.json, or just its pre_tokenizer object."""
+def read_json_model(path: Path, label: str) -> Model:
+    """Takes a whole tokenizer.json, just its pre_tokenizer object, or a tekken.json."""
     text = read_text(path, MAX_FILE_BYTES)
     with naming(label):
         try:
@@ -25,8 +25,6 @@ def read_tokenizer_json(path: Path, label: str) -> Model:
 
 
 def _parse(text: str) -> Any:
-    if text.startswith("version https://git-lfs"):
-        raise ModelError("it is a Git LFS pointer; fetch the file with `git lfs pull`")
     try:
         return json.loads(text)
     except ValueError as error:
@@ -47,8 +45,13 @@ def _model(document: Any, label: str) -> Model:
             except ModelError as error:
                 # The split needs none of them.
                 chain.note(f"'added_tokens' is left out: {error}")
+        case {"config": {"pattern": _}} | {"config": _, "vocab": list()}:
+            return tekken.tekken_model(document, label)
         case {"type": _} | None:
             chain.add(document)
         case _:
-            raise ModelError(f"it has no 'pre_tokenizer', so it is not a {FILE_NAME}")
+            raise ModelError(
+                f"it has no 'pre_tokenizer', so it is not a {FILE_NAME} and holds no regex; "
+                f"pass the model's {FILE_NAME}, {tekken.FILE_NAME} or GGUF file"
+            )
     return Model(label, tuple(chain.stages), label, tuple(chain.notes), tokens)
