@@ -108,4 +108,5 @@ def test_the_split_engine_follows_the_version_and_the_spelling(load, pre_tokeniz
     vocabulary = load({**trained(), "pre_tokenizer": pre_tokenizer})
     assert split_engine("tokenizers", "0.23.3", vocabulary) == split_engine("sarf", "0.3", vocabulary) == old
     assert split_engine("tokenizers", "1.0.0", vocabulary) == new
+    assert split_engine("tiktoken", "0.14.0", vocabulary) == ("fancy" if pre_tokenizer else None)
     assert split_engine("gigatoken", "0.10.0", vocabulary) is None

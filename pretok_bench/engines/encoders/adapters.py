@@ -46,6 +46,8 @@ class Adapter(NamedTuple):
     """Given the imported module and the number of threads."""
     ranks_engine: str = ""
     """For a library that loads ranks and a regex, not a tokenizer.json: the engine that runs the regex."""
+    tokenizers_version: Callable[[str], str] | None = None
+    """For a library that splits with the code of HF tokenizers: the version of that, given its own."""
 
 
 def thread_settings(threads: int) -> dict[str, str]:
@@ -193,13 +195,13 @@ def _sarf(library: Any, files: Files, threads: int) -> Encoder:
 
 
 ADAPTERS = {
-    "tokenizers": Adapter("tokenizers", "tokenizers", _tokenizers),
+    "tokenizers": Adapter("tokenizers", "tokenizers", _tokenizers, tokenizers_version=lambda own: own),
     "tiktoken": Adapter("tiktoken", "tiktoken", _tiktoken, "fancy"),
     "splintr": Adapter("splintr", "splintr-rs", _splintr),
     "tokendagger": Adapter("tokendagger", "tokendagger", _tokendagger, "pcre2"),
     "gigatoken": Adapter("gigatoken", "gigatoken", _gigatoken),
     "fastokens": Adapter("fastokens", "fastokens", _fastokens),
-    "sarf": Adapter("deeplatent", "deeplatent-nlp", _sarf),
+    "sarf": Adapter("deeplatent", "deeplatent-nlp", _sarf, tokenizers_version=lambda _: "0.x"),
 }
 
 

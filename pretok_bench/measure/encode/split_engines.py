@@ -1,6 +1,7 @@
 """Which of our engines a library splits a vocabulary's texts with, as read from the library's source."""
 
 from pretok_bench import models
+from pretok_bench.engines.encoders.adapters import ADAPTERS
 from pretok_bench.measure.encode.vocabulary import Vocabulary
 
 # tokenizers 1.0 hands a regex to bitcannon only if it is spelled exactly as in one of these.
@@ -12,17 +13,13 @@ def split_engine(adapter: str, version: str, vocabulary: Vocabulary) -> str | No
     """None where it is a scanner of the library's own, or a mixture that no one engine stands for."""
     if not vocabulary.split or not vocabulary.split.stages:
         return None
-    match adapter:
-        case "tiktoken":
-            return "fancy"
-        case "tokendagger":
-            return "pcre2"
-        case "tokenizers" if not version.startswith("0."):
-            return _of_tokenizers_1(vocabulary, vocabulary.split)
-        case "tokenizers" | "sarf":
-            # Bert, Digits, Metaspace and the like are loops over characters there.
-            return "onig" if _kinds(vocabulary) <= {"Split", "ByteLevel"} else None
-    return None
+    library = ADAPTERS[adapter]
+    if not library.tokenizers_version:
+        return library.ranks_engine or None
+    if not library.tokenizers_version(version).startswith("0."):
+        return _of_tokenizers_1(vocabulary, vocabulary.split)
+    # Bert, Digits, Metaspace and the like are loops over characters there.
+    return "onig" if _kinds(vocabulary) <= {"Split", "ByteLevel"} else None
 
 
 def _of_tokenizers_1(vocabulary: Vocabulary, split: models.Model) -> str | None:
