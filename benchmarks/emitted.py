@@ -2,8 +2,8 @@
 
 python benchmarks/emitted.py FOLDER_OF_TEXTS [c|simd|rust|go|js|java ...]
 
-The two take turns on each file, and its ratio is the median over the rounds. `bench` gives the same figures
-with their spread, but spends many minutes on warming up fresh JITs.
+The two take turns on each file. Its times are means over the rounds, as a median would leave out garbage
+collection. `bench` gives these figures with their spread, but spends many minutes on warming up JITs.
 """
 
 import ctypes
@@ -26,7 +26,7 @@ from pretok_bench.verify.compare import batch_of
 from pretok_bench.workers.worker import Worker
 
 MODELS = ("gpt2", "cl100k", "o200k", "deepseek")
-ROUNDS = 5
+ROUNDS = 6
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 DRIVERS = {
     "v8": f"v8=cmd:node {shlex.quote(str(EXAMPLES / 'regex_driver.mjs'))} {{model}}",
@@ -90,8 +90,8 @@ def race(engines: tuple[str, str], model: models.Model, texts: list[str]) -> np.
             (our_pieces, ours), (their_pieces, rival) = (load(text) for load in timers)
             assert our_pieces == their_pieces
             rounds = np.array([[ours(), rival()] for _ in range(1 + ROUNDS)])[1:]
-            ns_per_byte = np.median(rounds, axis=0) / len(text.encode())
-            rows.append([*ns_per_byte, np.median(rounds[:, 1] / rounds[:, 0])])
+            ns_per_byte = rounds.mean(axis=0) / len(text.encode())
+            rows.append([*ns_per_byte, ns_per_byte[1] / ns_per_byte[0]])
     return np.array(rows)
 
 

@@ -37,7 +37,8 @@ TOOLCHAINS = {
         "main.c",
         '#include "m{0}.h"',
         "m{0}_split,",
-        f"cc -std=c99 -pedantic {STRICT} -Wconversion -Wshadow {' '.join(SANITIZERS)} *.c && ./a.out",
+        f"cc -std=c99 -pedantic {STRICT} -Wconversion -Wshadow {' '.join(SANITIZERS)} -pthread *.c"
+        " && ./a.out",
     ),
     "rust": Toolchain(
         ("rustc",), "main.rs", "pub mod m{0};", "run!(m{0});", "rustc -D warnings main.rs && ./main"

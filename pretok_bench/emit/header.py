@@ -30,6 +30,7 @@ def lines(model: Model, arguments: Sequence[str], escapes: Mapping[str, str]) ->
         "",
         f"Splits text as the model {_quoted(model.name, escapes)} does, by Unicode {unicode.VERSION}.",
         *(stages or ["It has no regex: a text is one piece."]),
+        "Normalizers and special tokens are the caller's job.",
         *(f"Note: {_quoted(note, escapes)}" for note in model.notes),
         "",
         f"To make it again: pretok-bench emit {command} --out .",

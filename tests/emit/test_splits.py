@@ -28,7 +28,7 @@ HOSTILE = Model(
     (stage("a*/|\n|\\u000a|\\\\u|\u2028|\u202e|\x00|é😀|@name@|x??/|\\\\"),),
     notes=("*\\u002f\\",),
 )
-# More classes than there are letters, or signed bytes.
+# More classes than there are bytes from A on.
 MANY_CLASSES = Model("classes", (stage("|".join(f"{chr(0x430 + i)}{chr(0x431 + i)}" for i in range(200))),))
 # No character tells its right state, so each edge comes from the end of the text.
 NEVER_SURE = Model("never sure", (stage(r"(?m).(?=(?:...)*+\z)"),))
@@ -160,12 +160,16 @@ def test_runs_that_need_edges_within_edges(language, tmp_path):
 
 
 SIMD_BUILDS = {
-    "quick": (["cc"], f"cc -std=c11 {STRICT} -Dalways_inline=unused *.c && ./a.out"),
-    "gcc": (["cc"], f"cc -std=c11 {STRICT} -O2 *.c && ./a.out"),
-    "sanitized": (["clang"], f"clang {STRICT} {' '.join((*QUICK_BUILD, *SANITIZERS))} *.c && ./a.out"),
+    "quick": (["cc"], f"cc -std=c11 {STRICT} -Dalways_inline=unused -pthread *.c && ./a.out"),
+    "gcc": (["cc"], f"cc -std=c11 {STRICT} -O2 -pthread *.c && ./a.out"),
+    "sanitized": (
+        ["clang"],
+        f"clang {STRICT} {' '.join((*QUICK_BUILD, *SANITIZERS))} -pthread *.c && ./a.out",
+    ),
+    "races": (["clang"], f"clang {' '.join(QUICK_BUILD)} -fsanitize=thread -pthread *.c && ./a.out"),
     "neon": (
         ["aarch64-linux-gnu-gcc", "qemu-aarch64"],
-        f"aarch64-linux-gnu-gcc {STRICT} -O1 -static *.c && qemu-aarch64 a.out",
+        f"aarch64-linux-gnu-gcc {STRICT} -O1 -static -pthread *.c && qemu-aarch64 a.out",
     ),
 }
 
