@@ -1,4 +1,4 @@
-"""libpretok's sources as one translation unit that exports nothing.
+"""The sources of libpretok that a split needs, as one translation unit that exports nothing.
 
 Guarded headers come once, at the top. Every other include is pasted where it stands, so each instruction set
 gets its own copy of the generic code. A name that several sources keep to themselves gains its source's
@@ -22,6 +22,7 @@ _FEATURE_MACRO = re.compile(r"^#define (_\w+_SOURCE)\b.*\n", re.MULTILINE)
 _MACRO = re.compile(r"^#define (\w+)", re.MULTILINE)
 _COMMENT_OR_STRING = r"""/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
 _NOT_CODE = re.compile(rf"{_COMMENT_OR_STRING}|^#(?:\\\n|[^\n])*", re.DOTALL | re.MULTILINE)
+_PROTOTYPE = re.compile(r"^\w[^;{}=#]*;", re.MULTILINE)
 _TOKEN = re.compile(r"\w+|\S")
 _NO_NAME = re.compile(r"\d.*|__\w+|static_assert|alignas|sizeof")
 _SHARED_DECLARATION = re.compile(
@@ -29,10 +30,10 @@ _SHARED_DECLARATION = re.compile(
 )
 
 
-def kernel_source() -> str:
-    home = next(home for home in _HOMES if home.is_dir())
+def kernel_source(home: Path | None = None) -> str:
+    home = home or next(home for home in _HOMES if home.is_dir())
     headers: dict[Path, str] = {}
-    sources = _needed({path: _pasted(path, home, headers) for path in sorted(home.glob("src/**/*.c"))})
+    sources = {path: _pasted(path, home, headers) for path in _needed(home)}
     own_names = {
         path: {name for name in _file_scope_names(text) if not name.startswith(_SHARED_PREFIX)}
         for path, text in sources.items()
@@ -78,15 +79,20 @@ def _pasted(path: Path, home: Path, headers: dict[Path, str]) -> str:
     return _INCLUDE.sub(paste, path.read_text(encoding="utf-8"))
 
 
-def _needed(sources: dict[Path, str]) -> dict[Path, str]:
-    """Those that the entry points reach."""
-    defined_in = {name: path for path, text in sources.items() for name in _file_scope_names(text)}
+def _needed(home: Path) -> list[Path]:
+    """The sources that the entry points reach, also by way of their headers' macros and inline functions."""
+    defined_in: dict[str, Path] = {}
+    used_by: dict[Path, list[str]] = {}
+    for path in sorted(home.glob("src/**/*.c")):
+        headers: dict[Path, str] = {}
+        text = _pasted(path, home, headers)
+        defined_in |= dict.fromkeys(_file_scope_names(text), path)
+        code = re.sub(_COMMENT_OR_STRING, " ", text + "".join(headers.values()), flags=re.DOTALL)
+        used_by[path] = re.findall(rf"\b{_SHARED_PREFIX}\w+", _PROTOTYPE.sub("", code))
     reached = [*dict.fromkeys(defined_in[name] for name in _ENTRY_POINTS)]
     for path in reached:
-        for name in re.findall(rf"\b{_SHARED_PREFIX}\w+", _NOT_CODE.sub(" ", sources[path])):
-            if name in defined_in and defined_in[name] not in reached:
-                reached.append(defined_in[name])
-    return {path: text for path, text in sources.items() if path in reached}
+        reached += {defined_in[name] for name in used_by[path] if name in defined_in}.difference(reached)
+    return sorted(reached)
 
 
 def _file_scope_names(source: str) -> Iterator[str]:
