@@ -44,6 +44,17 @@ def shortest_difference(first: "MarkedDfa", second: "MarkedDfa") -> str | None:
     return equivalence.shortest_difference(first, second)
 
 
+def shortest_unmatched(stage: Stage) -> str | None:
+    """A shortest text of which the regex's matches leave a part out, if any. Raises like `marked_dfa`."""
+
+    def build() -> bytes:
+        from pretok_bench.automata import gaps
+
+        return (gaps.shortest_unmatched(stage.regex, stage.dialect) or "").encode()
+
+    return cached("gap", [stage], build).decode() or None
+
+
 def catalogue_equals(model: Model) -> list[str]:
     """The names of the catalogue's models that split every text as this one does."""
     from pretok_bench.automata import recognition

@@ -3,10 +3,13 @@
 import string
 import unicodedata
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice, product
 
+import numpy as np
+
 from pretok_bench.automata.alphabet import refine
-from pretok_bench.automata.marked import DEAD, Mark, MarkedDfa
+from pretok_bench.automata.marked import DEAD, Mark, MarkedDfa, unsplit
 from pretok_bench.unicode.charset import CharSet
 
 _FAMILIAR = string.ascii_lowercase + string.ascii_uppercase + "1234567890!" + string.punctuation + " "
@@ -31,6 +34,19 @@ def shortest_difference(first: MarkedDfa, second: MarkedDfa, *, ignored: CharSet
     # Seek a marking that only `first` accepts.
     for level in both.levels((0, 0), both.same_marks):
         if found := [way for pair, way in level.items() if both.accepts(pair) == (True, False)]:
+            return min(found, key=lambda way: way[0])[1]
+    return None
+
+
+def shortest_dropped(dfa: MarkedDfa) -> str | None:
+    """A shortest text of which the split leaves a character out."""
+    # Beside an automaton whose state is whether a character was dropped.
+    transitions = np.array([[[0, 0, 1]], [[1, 1, 1]]], np.int32)
+    both = _Product(
+        dfa, replace(unsplit(), transitions=transitions, accepting=np.array([False, True])), _NOTHING
+    )
+    for level in both.levels((0, 0), both.same_marks):
+        if found := [way for pair, way in level.items() if all(both.accepts(pair))]:
             return min(found, key=lambda way: way[0])[1]
     return None
 

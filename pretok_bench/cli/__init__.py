@@ -16,7 +16,19 @@ from pretok_bench.cli import streams
 from pretok_bench.display import printable
 from pretok_bench.errors import PretokError, is_out_of_memory
 
-COMMANDS = ("bench", "split", "verify", "diff", "emit", "stress", "report", "compare", "encode", "list")
+COMMANDS = (
+    "bench",
+    "split",
+    "verify",
+    "diff",
+    "translate",
+    "emit",
+    "stress",
+    "report",
+    "compare",
+    "encode",
+    "list",
+)
 DEFAULT_COMMAND = "bench"
 
 EXIT_BAD_INPUT = 2

@@ -135,7 +135,8 @@ def resolve_models(specs: Sequence[str], regexes: Sequence[str], dialect: str | 
     if specs and regexes:
         raise click.UsageError("give --model or --regex, not both")
     if regexes:
-        return [models.from_regexes(regexes, dialect)]
+        show_notes(model := models.from_regexes(regexes, dialect))
+        return [model]
     if not specs:
         raise click.UsageError("give --model (such as --model gpt2) or --regex")
     check_dialect_is_used(specs, dialect)

@@ -100,6 +100,7 @@ class _CompiledStage:
     def _matches(self, text: str) -> Iterator[Place]:
         """By the rule of the stage's dialect for empty matches, which need not be this module's."""
         retries = self._stage.dialect.retries_after_empty_match
+        has_search_anchor = r"\G" in self._stage.regex
         resume, matched_to = 0, -1
         while resume < len(text):
             for match in self._pattern.finditer(text, resume, concurrent=False):
@@ -108,10 +109,12 @@ class _CompiledStage:
                     yield place
                     matched_to = end
                     continue
+                resume = end + 1
                 if end != matched_to:
                     yield place
                     matched_to = end
-                resume = end + 1
+                    # The next search starts here. Only \G can make it find other than this match again.
+                    resume -= has_search_anchor
                 break
             else:
                 return

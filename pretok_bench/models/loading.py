@@ -50,10 +50,14 @@ def from_regexes(regexes: str | Sequence[str], dialect: Dialect | str | None = N
     chain = [regexes] if isinstance(regexes, str) else list(regexes)
     if not all(isinstance(regex, str) for regex in chain):
         raise TypeError("a regex must be a str")
-    chosen = syntax.infer_dialect(chain) if dialect is None else parse_choice(Dialect, dialect, "dialect")
-    stages = tuple(Stage(regex, chosen) for regex in chain)
-    _check_syntax(stages)
-    return Model("custom", stages)
+    from pretok_bench.models import advice  # With the parsers, which a warm load does without.
+
+    named = None if dialect is None else parse_choice(Dialect, dialect, "dialect")
+    with advice.explaining_pasted(chain, named):
+        chosen = named or syntax.infer_dialect(chain)
+        stages = tuple(Stage(regex, chosen) for regex in chain)
+        _check_syntax(stages)
+    return Model("custom", stages, notes=advice.regex_notes(stages))
 
 
 def tokenizer_file(spec: str | os.PathLike[str]) -> Path | None:

@@ -24,6 +24,11 @@ class Rules:
     touch the match before it. False: an empty match that touches the match before it is ignored, and
     the search resumes one character later.
     """
+    steps_past_empty_match: bool = False
+    """A third way: an empty match may touch the match before it, but no longer one is sought in its place.
+
+    That is the way of retrying, for a regex that keeps its first match. So it is read as an atomic group.
+    """
     may_be_inferred: bool = False
     """Each further dialect that is tried would make ambiguous some regexes that need no dialect today."""
 
@@ -38,6 +43,9 @@ class Dialect(StrEnum):
     ONIGURUMA = "oniguruma"
     FANCY_REGEX = "fancy-regex"
     PYTHON_REGEX = "python-regex"
+    JAVASCRIPT = "javascript"
+    JAVA = "java"
+    PCRE2 = "pcre2"
 
     @property
     def rules(self) -> Rules:
@@ -53,13 +61,17 @@ class Dialect(StrEnum):
         return self.rules.retries_after_empty_match
 
 
-_RULES: dict[str, Rules] = {
+_RULES: dict[Dialect, Rules] = {
     Dialect.ONIGURUMA: Rules("onig", "oniguruma", retries_after_empty_match=False, may_be_inferred=True),
     Dialect.FANCY_REGEX: Rules("fancy", "fancy", retries_after_empty_match=False, may_be_inferred=True),
     Dialect.PYTHON_REGEX: Rules(
         "regex", "python_regex", retries_after_empty_match=True, may_be_inferred=True
     ),
-    # Only a target of rewrites. It has no loop of its own, but the one in its manual goes on as Python's.
-    "pcre2": Rules("pcre2", "pcre2", retries_after_empty_match=True),
+    Dialect.JAVASCRIPT: Rules(
+        "v8", "javascript", retries_after_empty_match=True, steps_past_empty_match=True
+    ),
+    Dialect.JAVA: Rules("openjdk", "java", retries_after_empty_match=True, steps_past_empty_match=True),
+    # It has no loop of its own, but the one in its manual goes on as Python's.
+    Dialect.PCRE2: Rules("pcre2", "pcre2", retries_after_empty_match=True),
 }
 RULES_BY_ENGINE = {rules.engine: rules for rules in _RULES.values()}

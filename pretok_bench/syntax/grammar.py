@@ -16,6 +16,8 @@ class Grammar:
     reader: type[Parser]
     target_reader: type[Parser] | None = None
     """For the build of the engine that we run, if it reads otherwise than the dialect's own."""
+    for_target_build: Callable[[str], str] = str
+    """Makes that build read alike a regex that we cannot read."""
 
     refuse_own_quirks: Callable[[Parsed], None] = lambda root: None
     """Raises UnsupportedError for the shapes on which this engine alone departs from plain backtracking."""
@@ -23,5 +25,18 @@ class Grammar:
     """Whether an empty round is the last of an unbounded repeat without captures, as in `tree.Repeat`."""
 
     spell_code_point: Callable[[int], str] = braced_hex
+    class_specials: str = "\\[]^-&~|:.="
+    """The characters to escape within a class."""
+    preamble: str = ""
+    """The inline flags under which a rewrite is written."""
+    finish: Callable[[str], str] = str
+    """The last step of a rewrite."""
+    has_inline_flags: bool = True
+    has_atomic_groups: bool = True
     has_possessive_counts: bool = True
     """Whether `x{1,3}+` is possessive."""
+
+    literal_flags: str = ""
+    """The flags to run a regex with, if users write it as `/regex/flags`."""
+    usage: str = ""
+    """What users must know to run a regex as we read it."""

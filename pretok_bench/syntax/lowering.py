@@ -31,8 +31,8 @@ def meaning(regex: str, dialect: Dialect) -> tree.Node:
 
 def _lower(node: Parsed) -> tree.Node:
     match node:
-        case OneOf():
-            return tree.Chars(_members(node))
+        case OneOf(members):
+            return tree.Chars(members)
         case Sequence(items):
             return tree.Concat(tuple(map(_lower, items)))
         case Choice(branches):
@@ -53,12 +53,6 @@ def _lower(node: Parsed) -> tree.Node:
             raise refusal("backreference", node)
 
 
-def _members(leaf: OneOf) -> CharSet:
-    if not leaf.exact:
-        raise refusal("script extensions", leaf)
-    return leaf.members
-
-
 def _lookbehind(group: Group) -> tree.Node:
     """Each alternative is one character or, as in `(?<=^|a)`, an anchor."""
     sets: list[CharSet] = []
@@ -69,7 +63,7 @@ def _lookbehind(group: Group) -> tree.Node:
             case Choice(branches):
                 pending.extend(branches)
             case OneOf():
-                sets.append(_members(branch))
+                sets.append(branch.members)
             case Shorthand() if width(branch) == (0, 0):
                 anchors.append(_lower(branch))
             case _:

@@ -3,8 +3,8 @@
 Spellings and positions take no part in comparisons: two readings are equal when they mean the same.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 from pretok_bench.errors import UnsupportedError
@@ -25,8 +25,6 @@ class OneOf(Part):
     """A literal, a class or a class escape."""
 
     members: CharSet
-    exact: bool = True
-    """False if it uses script extensions, whose members serve only to compare readings."""
     folded: bool = field(default=False, compare=False)
     fully_folded: str = field(default="", compare=False)
     """The literal, if the engine folds it together with its neighbours, as ss with ß."""
@@ -118,12 +116,33 @@ def children(node: Parsed) -> tuple[Parsed, ...]:
             return ()
 
 
+def with_children(node: Parsed, change: Callable[[Parsed], Parsed]) -> Parsed:
+    """The node with each child changed, from left to right."""
+    match node:
+        case Sequence(items):
+            return replace(node, items=tuple(map(change, items)))
+        case Choice(branches):
+            return replace(node, branches=tuple(map(change, branches)))
+        case Shorthand(body) | Quantified(body) | Group(body):
+            return replace(node, body=change(body))
+        case _:
+            return node
+
+
 def walk(node: Parsed) -> Iterator[Parsed]:
     """Every node, outermost and leftmost first."""
     pending = [node]
     while pending:
         yield (node := pending.pop())
         pending.extend(reversed(children(node)))
+
+
+def written_parts(node: Parsed) -> Iterator[Parsed]:
+    """As `walk`, but not into the definitions of shorthands."""
+    yield node
+    if not isinstance(node, Shorthand):
+        for child in children(node):
+            yield from written_parts(child)
 
 
 def uncaptured(node: Parsed) -> Parsed:

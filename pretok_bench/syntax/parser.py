@@ -3,11 +3,11 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import lru_cache
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from pretok_bench.errors import PatternError, UnsupportedError
+from pretok_bench.syntax.cursor import Cursor
 from pretok_bench.syntax.parsed import (
     Backreference,
     Choice,
@@ -20,7 +20,6 @@ from pretok_bench.syntax.parsed import (
     SearchAnchor,
     Sequence,
     Shorthand,
-    refusal,
     width,
 )
 from pretok_bench.unicode import sets
@@ -37,38 +36,23 @@ POSIX_BRACKET = (
     r"\[:(\^?)(alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|xdigit|word):\]"
 )
 
-# Definitions of shorthands, in a syntax that every engine reads alike.
-TEXT_START = r"(?<![\s\S])"
-TEXT_END = r"(?![\s\S])"
-BEFORE_FINAL_NEWLINE = r"(?=\n?(?![\s\S]))"
-LINE_START = r"(?<![^\n])"
-LINE_START_BEFORE_TEXT = r"(?<![\s\S])|(?<=\n)(?=[\s\S])"
-LINE_END = r"(?![^\n])"
-WORD_START = r"(?<!\w)(?=\w)"
-WORD_END = r"(?<=\w)(?!\w)"
-COMMON_SHORTHANDS = {
-    "A": TEXT_START,
-    "z": TEXT_END,
-    "b": f"{WORD_END}|{WORD_START}",
-    "B": r"(?<=\w)(?=\w)|(?<!\w)(?!\w)",
-    "R": "(?>\\r\\n|[\\n-\\r\x85\u2028\u2029])",
-}
-
 _SIMPLE_COUNTS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 
+_Read = TypeVar("_Read")
 Counts = tuple[int, int | None]
 ClassItem = str | CharSet
 """One character, which can end a range, or a set, which cannot."""
 
 
-class Parser(ABC):
+class Parser(Cursor, ABC):
     """Reads one regex. Raises PatternError if it is malformed, UnsupportedError if we cannot model it."""
 
-    NAME: ClassVar[str]
     DOT_ALL_FLAG: ClassVar[str] = "s"
     FULL_FOLDING_FLAGS: ClassVar[frozenset[str]] = frozenset("if")
     """The flags under which one letter can match several."""
     SHORTHANDS: ClassVar[Mapping[str, str]]
+    SHORTHAND_FLAGS: ClassVar[frozenset[str]] = frozenset()
+    """The flags that change what the definitions of shorthands mean."""
     NAMED_GROUP: ClassVar[str]
     """A regex for what follows `(` in a named group; its last group is the name."""
     NAMED_REFERENCE: ClassVar[str]
@@ -80,9 +64,8 @@ class Parser(ABC):
     def __init__(
         self, regex: str, flags: frozenset[str] = frozenset(), max_nesting: int = MAX_NESTING
     ) -> None:
+        super().__init__(regex)
         self.max_nesting = max_nesting
-        self.regex = regex
-        self.at = 0
         self.flags = flags
         self.depth = 0
         self.group_count = 0
@@ -90,7 +73,8 @@ class Parser(ABC):
         self.group_names: dict[str, int] = {}
         self.numbered_reference: Part | None = None
         self.properties: list[str] = []
-        self.exact = True
+        self.cautions: list[str] = []
+        """What users should be told about a regex that is read all the same."""
         self.classes: dict[CharSet, CharSet] = {}
 
     def parse(self) -> Parsed:
@@ -103,6 +87,16 @@ class Parser(ABC):
         if self.NAMES_EXCLUDE_NUMBERS and self.group_names and self.numbered_reference:
             raise PatternError(f"numbered backreference beside a named group: {self.numbered_reference}")
         return root
+
+    @classmethod
+    def reads_plainly(cls, regex: str) -> bool:
+        """Without an error or a caution."""
+        reader = cls(regex)
+        try:
+            reader.parse()
+        except (PatternError, UnsupportedError):
+            return False
+        return not reader.cautions
 
     # What each engine decides.
 
@@ -138,44 +132,8 @@ class Parser(ABC):
         """Takes `{least,most}`; the groups are the least, the comma and the most."""
         return self.take_match(r"\{(?=,?[0-9])([0-9]*)(,?)([0-9]*)\}")
 
-    # Reading.
-
-    def peek(self, ahead: int = 0) -> str:
-        return self.regex[self.at + ahead : self.at + ahead + 1]
-
-    def sees(self, pattern: str) -> re.Match[str] | None:
-        return re.compile(pattern, re.DOTALL).match(self.regex, self.at)
-
-    def take(self, text: str) -> bool:
-        found = self.regex.startswith(text, self.at)
-        self.at += found * len(text)
-        return found
-
-    def take_match(self, pattern: str) -> re.Match[str] | None:
-        if found := self.sees(pattern):
-            self.at = found.end()
-        return found
-
-    def take_character(self, missing: str, start: int) -> str:
-        if not (character := self.peek()):
-            raise self.malformed(missing, start)
-        self.at += 1
-        return character
-
     def skip_ignorable(self) -> None:
         self.take_match(f"(?:{self.ignorable()})++")
-
-    def since(self, start: int) -> Part:
-        return Part(text=self.regex[start : max(self.at, start + 1)], position=start)
-
-    def located(self, node: Parsed, start: int) -> Parsed:
-        return replace(node, text=self.regex[start : self.at], position=start)
-
-    def malformed(self, problem: str, start: int) -> PatternError:
-        return PatternError(f"{problem}: {self.since(start)} of the {self.NAME} pattern")
-
-    def unsupported(self, construct: str, start: int) -> UnsupportedError:
-        return refusal(construct, self.since(start))
 
     def descend(self, start: int) -> None:
         self.depth += 1
@@ -205,7 +163,7 @@ class Parser(ABC):
 
     def atom(self) -> Parsed | None:
         start = self.at
-        self.properties, self.exact = [], True
+        self.properties = []
         if self.peek() in "\\({":
             for opening, construct in self.EXOTIC.items():
                 if self.take_match(opening):
@@ -245,7 +203,7 @@ class Parser(ABC):
     def one_of(self, item: ClassItem, start: int) -> Parsed:
         members = self.fold(CharSet.of(item)) if isinstance(item, str) else item
         fully_folded = item if isinstance(item, str) and self.flags >= self.FULL_FOLDING_FLAGS else ""
-        leaf = OneOf(members, self.exact, "i" in self.flags, fully_folded, tuple(self.properties))
+        leaf = OneOf(members, "i" in self.flags, fully_folded, tuple(self.properties))
         return self.located(leaf, start)
 
     def counted_class(self, members: CharSet, start: int) -> Parsed:
@@ -255,7 +213,7 @@ class Parser(ABC):
         return self.one_of(members, start)
 
     def shorthand(self, definition: str, start: int) -> Parsed:
-        body = _read_definition(type(self), definition, self.flags - {"i", "x", "U"})
+        body = _read_definition(type(self), definition, self.flags & self.SHORTHAND_FLAGS)
         return self.located(Shorthand(body), start)
 
     def reference(self, name: str, start: int) -> Parsed:
@@ -338,6 +296,15 @@ class Parser(ABC):
             raise self.malformed("not a Unicode scalar value", start)
         return chr(code)
 
+    def utf16_character(self, digits: str, start: int) -> str:
+        r"""The character of `\uHHHH`, which may be the first escape of a surrogate pair."""
+        code = int(digits, 16)
+        if 0xD800 <= code < 0xDC00 and (low := self.take_match(r"\\u([Dd][C-Fc-f][0-9A-Fa-f]{2})")):
+            return bytes.fromhex(digits + low[1]).decode("utf-16-be")
+        if 0xD800 <= code < 0xE000:
+            raise self.unsupported("half of a surrogate pair", start)
+        return self.code_point(digits, 16, start)
+
     def char_range(self, low: ClassItem, high: ClassItem, start: int) -> CharSet:
         if not (isinstance(low, str) and isinstance(high, str) and low <= high):
             raise self.malformed("bad range", start)
@@ -347,7 +314,7 @@ class Parser(ABC):
         character = self.take_character("unclosed class", class_start)
         return self.escape(self.at - 1, in_class=True) if character == "\\" else character
 
-    def nested(self, read: Callable[[int], CharSet]) -> CharSet:
+    def nested(self, read: Callable[[int], _Read]) -> _Read:
         """Reads the class whose `[` was just taken, within another."""
         self.descend(self.at - 1)
         members = read(self.at - 1)
@@ -357,6 +324,23 @@ class Parser(ABC):
 
 def as_set(item: ClassItem) -> CharSet:
     return CharSet.of(item) if isinstance(item, str) else item
+
+
+def without_quotations(regex: str) -> str:
+    r"""With each `\Q...\E` written as escapes."""
+
+    def escaped(found: re.Match[str]) -> str:
+        if found[1] is None:
+            return found[0]
+        return "".join(rf"\x{{{ord(c):X}}}" if c.isascii() else c for c in found[1])
+
+    return re.sub(r"\\Q(.*?)(?:\\E|\Z)|\\.", escaped, regex, flags=re.DOTALL)
+
+
+def line_space(vertical: bool) -> CharSet:
+    r"""`\v` or `\h`, as Java and PCRE2 have them."""
+    breaks = CharSet.of("\n\v\f\r\x85\u2028\u2029")
+    return breaks if vertical else (sets.union("White_Space") - breaks) | CharSet.of("\u180e")
 
 
 def posix_property(bracket: str) -> str:

@@ -9,12 +9,14 @@ from pretok_bench.syntax.parsed import (
     OneOf,
     Parsed,
     Quantified,
+    SearchAnchor,
     Sequence,
     can_be_empty,
     may_prefer_empty,
     refusal,
     walk,
     width,
+    written_parts,
 )
 from pretok_bench.unicode import sets
 
@@ -38,7 +40,7 @@ def refuse_unportable(root: Parsed) -> None:
             branches = node.body.branches if isinstance(node.body, Choice) else (node.body,)
             if any(low != high for low, high in map(width, branches)):
                 raise refusal("lookbehind of varying length", node)
-            if any(isinstance(part, Group | Backreference) for part in _outside_shorthands(node.body)):
+            if any(isinstance(part, Group | Backreference) for part in written_parts(node.body)):
                 raise refusal("group within a lookbehind", node)
         # Engines differ in what a group keeps when it is left, entered again or backtracked over.
         conditional = isinstance(node, Quantified) or (isinstance(node, Group) and node.kind.looks_around)
@@ -46,18 +48,15 @@ def refuse_unportable(root: Parsed) -> None:
             raise refusal("backreference beside a group that is repeated or in a lookaround", node)
 
 
+def refuse_search_anchor_if_empty(root: Parsed) -> None:
+    r"""For an engine whose `\G` after an empty match is not where ours is."""
+    anchor = next((node for node in walk(root) if isinstance(node, SearchAnchor)), None)
+    if anchor and can_be_empty(root):
+        raise refusal("search anchor in a regex that can match the empty string", anchor)
+
+
 def _captures(node: Parsed) -> bool:
     return isinstance(node, Group) and node.kind is GroupKind.CAPTURE
-
-
-def _outside_shorthands(node: Parsed) -> list[Parsed]:
-    match node:
-        case Sequence(parts) | Choice(parts):
-            return [inner for part in parts for inner in _outside_shorthands(part)]
-        case Quantified(body):
-            return _outside_shorthands(body)
-        case _:
-            return [node]
 
 
 def _has_plain_empty_rounds(repeat: Quantified, grammar: Grammar) -> bool:

@@ -35,11 +35,6 @@ class Property:
     name: str
     members: CharSet
 
-    @property
-    def exact(self) -> bool:
-        """Script extensions serve only to compare readings: Oniguruma, which checks our sets, has none."""
-        return self.kind is not Kind.SCRIPT_EXTENSIONS
-
 
 def look_up(key: str, name: str, bare_kinds: tuple[Kind, ...]) -> Property | None:
     r"""`\p{key=name}`; with no key, the first of `bare_kinds` that has the name."""

@@ -70,6 +70,15 @@ def fold_case(members: CharSet) -> CharSet:
     return members | CharSet.of("".join(added)) if added else members
 
 
+def case_groups() -> list[str]:
+    """The characters that simple case folding makes equal, each group led by the one they fold to."""
+    return data.load()["cases"].split()
+
+
+def fold_ascii_case(members: CharSet) -> CharSet:
+    return members | (fold_case(members & ASCII) & ASCII)
+
+
 def long_folds() -> dict[str, str]:
     """Each character that folds to several, such as ß, with what it folds to."""
     return data.load()["long_folds"]
@@ -89,4 +98,4 @@ def _packed_sets() -> dict[str, str]:
 
 @cache
 def _cases() -> dict[int, str]:
-    return {ord(character): group for group in data.load()["cases"].split() for character in group}
+    return {ord(character): group for group in case_groups() for character in group}

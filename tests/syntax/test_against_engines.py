@@ -8,9 +8,8 @@ from regex_oracles import DIALECT_ENGINES, ENGINES, tree_matches, visible
 
 from pretok_bench import models, syntax
 from pretok_bench.errors import PatternError, UnsupportedError
-from pretok_bench.syntax import Dialect
 
-ONIG, FANCY, PYTHON = Dialect
+ONIG, FANCY, PYTHON = DIALECT_ENGINES
 
 # A regex, a text, and the non-empty matches in Oniguruma, fancy-regex and Python's regex; None if malformed.
 DIFFERENCES = [
@@ -66,11 +65,11 @@ def check_meaning(regex, dialect, texts):
     assert visible(dialect, found) == DIALECT_ENGINES[dialect](regex, texts), regex
 
 
-@pytest.mark.parametrize("dialect", Dialect)
+@pytest.mark.parametrize("dialect", DIALECT_ENGINES)
 @pytest.mark.parametrize("row", DIFFERENCES, ids=lambda row: row[0])
 def test_where_dialects_differ(row, dialect):
     regex, text, *outcomes = row
-    expected = outcomes[list(Dialect).index(dialect)]
+    expected = outcomes[list(DIALECT_ENGINES).index(dialect)]
     if expected is None:
         with pytest.raises(PatternError):
             syntax.meaning(regex, dialect)
@@ -80,7 +79,7 @@ def test_where_dialects_differ(row, dialect):
     assert check_translations(regex, dialect, [text]) == list(ENGINES)
 
 
-@pytest.mark.parametrize("dialect", Dialect)
+@pytest.mark.parametrize("dialect", DIALECT_ENGINES)
 def test_random_regexes(dialect):
     rng = random.Random(dialect.value)
     checked = 0
@@ -110,14 +109,11 @@ def test_the_catalogue_runs_on_every_engine():
         (r"(?<x>\s|a)\k<x>1", ONIG, "aa1\u180e\u180e1"),
         (r"(?<=ab|c)\s", ONIG, "ab b c\u180e"),
         (r"(?i)ss|st", FANCY, "ßSſﬆ"),
+        (r"\p{scx=Han}|\s", FANCY, "、中a\u180e"),
     ],
 )
 def test_what_is_hard_to_say_still_runs_on_every_engine(regex, dialect, text):
     assert check_translations(regex, dialect, [text]) == list(ENGINES)
-
-
-def test_script_extensions_run_where_they_exist():
-    assert check_translations(r"\p{scx=Han}|\s", FANCY, ["、中a\u180e"]) == ["pcre2", "regex", "fancy"]
 
 
 @pytest.mark.parametrize("engine", ENGINES)

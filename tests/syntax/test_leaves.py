@@ -73,7 +73,7 @@ def test_translation_for_pcre2(leaf, dialect):
     assert as_set(runs) == members(leaf, dialect)
 
 
-@pytest.mark.parametrize("dialect", Dialect)
+@pytest.mark.parametrize("dialect", DIALECT_ENGINES)
 def test_case_folding_of_every_letter(dialect):
     """Each class holds another scattering of the letters, so a wrong pair of cases shows in some."""
     drifting = CharSet.of("\ua7d3\ua7d5")  # Unicode 17 gave these their capitals.

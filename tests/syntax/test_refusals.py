@@ -10,7 +10,7 @@ from pretok_bench.syntax import Dialect
 from pretok_bench.syntax.parser import MAX_COUNT, MAX_NESTING
 from pretok_bench.syntax.reading import MAX_LENGTH
 
-ONIG, FANCY, PYTHON = Dialect
+ONIG, FANCY, PYTHON = INFERRED = [dialect for dialect in Dialect if dialect.rules.may_be_inferred]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,6 @@ def test_only_what_differs_is_rewritten(regex, dialect, target, expected):
         (r"(?i)[\p{L}]", ONIG, "folds to several"),
         (r"\w+\.?\w+", FANCY, "repeats that fancy-regex merges"),
         (r"\Ga*", FANCY, r"`\G` at position 0"),
-        (r"\p{scx=Han}", PYTHON, "script extensions"),
         (r"a\K", ONIG, r"match reset: `\K` at position 1"),
         (r"a{e<=1}", PYTHON, "fuzzy matching"),
     ],
@@ -53,7 +52,7 @@ def test_what_no_tree_says_is_refused_but_left_to_its_own_engine(regex, dialect,
     assert syntax.translate(regex, dialect, dialect.engine) == regex
 
 
-@pytest.mark.parametrize("dialect", Dialect)
+@pytest.mark.parametrize("dialect", INFERRED)
 @pytest.mark.parametrize(
     ("regex", "message"),
     [
@@ -87,7 +86,7 @@ def test_everything_that_nests_counts_as_nesting(regex):
         syntax.meaning(regex, ONIG)
 
 
-@pytest.mark.parametrize("dialect", Dialect)
+@pytest.mark.parametrize("dialect", INFERRED)
 def test_the_deepest_regex_is_within_the_recursion_limit(dialect):
     regex = "(?>a|b" * MAX_NESTING + r"\b" + ")++" * MAX_NESTING
     assert hash(syntax.meaning(regex, dialect)) == hash(syntax.meaning(regex, dialect))

@@ -4,7 +4,7 @@ import operator
 import re
 from typing import ClassVar
 
-from pretok_bench.syntax import parser
+from pretok_bench.syntax import parser, shorthands
 from pretok_bench.syntax.grammar import Grammar
 from pretok_bench.syntax.parsed import (
     Group,
@@ -19,6 +19,7 @@ from pretok_bench.syntax.parsed import (
     width,
 )
 from pretok_bench.syntax.parser import ClassItem, Parser, as_set, negated_if
+from pretok_bench.syntax.quirks import refuse_search_anchor_if_empty
 from pretok_bench.unicode import properties, sets
 from pretok_bench.unicode.charset import ANY, CharSet
 from pretok_bench.unicode.properties import Kind
@@ -28,8 +29,8 @@ _CLASS_ESCAPES = {"d": ("Nd",), "s": ("White_Space",), "w": sets.WORD, "h": ("AS
 _OPERATORS = {"&&": operator.and_, "--": operator.sub, "~~": operator.xor}
 _MISSING_PROPERTIES = ("surrogate", "unknown", "zzzz")
 _BOUNDARIES = {
-    "start": parser.WORD_START,
-    "end": parser.WORD_END,
+    "start": shorthands.WORD_START,
+    "end": shorthands.WORD_END,
     "start-half": r"(?<!\w)",
     "end-half": r"(?!\w)",
 }
@@ -37,10 +38,10 @@ _BOUNDARIES = {
 
 class FancyParser(Parser):
     NAME = "fancy-regex"
-    SHORTHANDS = parser.COMMON_SHORTHANDS | {
+    SHORTHANDS = shorthands.COMMON | {
         "Z": r"(?=\n*(?![\s\S]))",
-        "<": parser.WORD_START,
-        ">": parser.WORD_END,
+        "<": shorthands.WORD_START,
+        ">": shorthands.WORD_END,
     }
     NAMED_GROUP = r"\?(?:P?<([^>]+)>|'([^']+)')"
     NAMED_REFERENCE = r"\\k<(\w+)>|\\k'(\w+)'|\(\?P=(\w+)\)"
@@ -57,8 +58,8 @@ class FancyParser(Parser):
 
     def line_anchor(self, symbol: str) -> str:
         if "m" in self.flags:
-            return parser.LINE_START if symbol == "^" else parser.LINE_END
-        return parser.TEXT_START if symbol == "^" else parser.TEXT_END
+            return shorthands.LINE_START if symbol == "^" else shorthands.LINE_END
+        return shorthands.TEXT_START if symbol == "^" else shorthands.TEXT_END
 
     def reference_digits(self) -> str:
         return "[0-9]+"
@@ -139,7 +140,6 @@ class FancyParser(Parser):
         found = properties.look_up(key, name, (Kind.CATEGORY, Kind.SCRIPT, Kind.BINARY))
         if found and found.kind is not Kind.BLOCK and found.name not in _MISSING_PROPERTIES:
             self.properties.append(name)
-            self.exact &= found.exact
             return found.members
         if properties.is_known(written.replace("!=", "=")):
             raise self.unsupported("property", start)
@@ -179,9 +179,7 @@ def _refuse_quirks(root: Parsed) -> None:
     for node in walk(root):
         if _is_optimised_wrongly(node):
             raise refusal("repeats that fancy-regex merges into something else", node)
-    anchor = next((node for node in walk(root) if isinstance(node, SearchAnchor)), None)
-    if anchor and can_be_empty(root):
-        raise refusal("search anchor in a regex that can match the empty string", anchor)
+    refuse_search_anchor_if_empty(root)
 
 
 def _is_optimised_wrongly(node: Parsed) -> bool:

@@ -1,11 +1,21 @@
 """Oniguruma 6.9.10 in its default syntax, as HF tokenizers 0.23 builds it."""
 
+import re
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
-from pretok_bench.syntax import parser
+from pretok_bench.syntax import parser, shorthands
 from pretok_bench.syntax.grammar import Grammar
-from pretok_bench.syntax.parsed import Choice, Group, Parsed, SearchAnchor, Shorthand, width
+from pretok_bench.syntax.parsed import (
+    Choice,
+    Group,
+    GroupKind,
+    Parsed,
+    SearchAnchor,
+    Shorthand,
+    width,
+    written_parts,
+)
 from pretok_bench.syntax.parser import ClassItem, Parser, as_set, negated_if
 from pretok_bench.unicode import sets
 from pretok_bench.unicode.charset import ANY, CharSet
@@ -37,11 +47,18 @@ _ASCII_FLAGS = {
 _LATIN_1_NUMBERS = CharSet.of("²³¹¼½¾")
 
 
+class _Class(NamedTuple):
+    members: CharSet
+    has_lead_bytes: bool
+    """Negating a nested class flips all 256 bits of its table of single bytes, not only those of ASCII."""
+
+
 class OnigurumaParser(Parser):
     NAME = "oniguruma"
     DOT_ALL_FLAG = "m"
     FULL_FOLDING_FLAGS = frozenset("i")
-    SHORTHANDS = parser.COMMON_SHORTHANDS | {"Z": parser.BEFORE_FINAL_NEWLINE}
+    SHORTHANDS = shorthands.COMMON | {"Z": shorthands.BEFORE_FINAL_NEWLINE}
+    SHORTHAND_FLAGS = frozenset(_ASCII_FLAGS)
     NAMED_GROUP = r"\?(?:<([^\W\d]\w*)>|'([^\W\d]\w*)')"
     NAMED_REFERENCE = r"\\k(?:<(\w+)>|'(\w+)')"
     NAMES_EXCLUDE_NUMBERS = True
@@ -65,11 +82,22 @@ class OnigurumaParser(Parser):
         return super().ignorable() + (r"|\f" if "x" in self.flags else "")
 
     def line_anchor(self, symbol: str) -> str:
-        return parser.LINE_START_BEFORE_TEXT if symbol == "^" else parser.LINE_END
+        return shorthands.LINE_START_BEFORE_TEXT if symbol == "^" else shorthands.LINE_END
 
     def reference_digits(self) -> str:
         digits = self.sees("[1-9][0-9]{0,4}(?![0-9])")
         return digits[0] if digits and int(digits[0]) <= max(9, self.group_count) else "(?!)"
+
+    def group(self, start: int) -> Parsed | None:
+        group = super().group(start)
+        if isinstance(group, Group) and group.kind.looks_behind:
+            banned = GroupKind.NOT_BEHIND if group.kind is GroupKind.BEHIND else GroupKind.CAPTURE
+            for part in written_parts(group.body):
+                if (
+                    isinstance(part, Group) and part.kind in (GroupKind.AHEAD, GroupKind.NOT_AHEAD, banned)
+                ) or (isinstance(part, Shorthand) and part.text in (r"\z", r"\Z", r"\R")):
+                    raise self.malformed(f"{part} cannot stand in this lookbehind", start)
+        return group
 
     def flag_group(self, start: int) -> Parsed | None:
         if not (found := self.take_match(r"(?!\))([imxWDSP]*)((?:-[imxWDSP]*)*)([:)])")):
@@ -167,29 +195,38 @@ class OnigurumaParser(Parser):
 
     def bracket(self, start: int) -> CharSet:
         negated = self.take("^")
-        members = self.fold(self._intersection(start))
+        members, has_lead_bytes = self._intersection(start)
+        members = self.fold(members)
+        # A class with no ranges beyond ASCII is tested by its first byte alone.
+        if negated and has_lead_bytes and members <= sets.ASCII:
+            raise self.unsupported("negated class around a negated class that leaves only ASCII", start)
         if "i" in self.flags and not negated and any(ord(c) in members for c in sets.long_folds()):
             raise self.unsupported("class that ignores case and holds a letter that folds to several", start)
         return negated_if(negated, members)
 
-    def _inner_bracket(self, start: int) -> CharSet:
+    def _inner_bracket(self, start: int) -> _Class:
         negated = self.take("^")
-        return negated_if(negated, self._intersection(start))
+        members, has_lead_bytes = self._intersection(start)
+        return _Class(negated_if(negated, members), has_lead_bytes != negated)
 
-    def _intersection(self, start: int) -> CharSet:
-        members = self._union(start, opening=True)
+    def _intersection(self, start: int) -> _Class:
+        found = self._union(start, opening=True)
         while self.take("&&"):
-            members &= self._union(start, opening=False)
+            other = self._union(start, opening=False)
+            found = _Class(found.members & other.members, found.has_lead_bytes and other.has_lead_bytes)
         self.at += 1
-        return members
+        return found
 
-    def _union(self, start: int, opening: bool) -> CharSet:
+    def _union(self, start: int, opening: bool) -> _Class:
         items: list[CharSet] = []
+        has_lead_bytes = False
         while (opening and not items and self.peek() == "]") or not self.sees(r"\]|&&"):
             first = self.at
             if self.sees(r"\[") and not self.sees(r"\[:"):
                 self.at += 1
-                items.append(self.nested(self._inner_bracket))
+                inner = self.nested(self._inner_bracket)
+                items.append(inner.members)
+                has_lead_bytes |= inner.has_lead_bytes
                 if self.sees(r"-(?!\]|&&)"):
                     raise self.unsupported("hyphen after a nested class", self.at)
                 continue
@@ -199,7 +236,7 @@ class OnigurumaParser(Parser):
                     raise self.unsupported("hyphen before a nested class", self.at - 1)
                 item = self.char_range(item, self._item(start), first)
             items.append(as_set(item))
-        return CharSet.union(items)
+        return _Class(CharSet.union(items), has_lead_bytes)
 
     def _item(self, class_start: int) -> ClassItem:
         if found := self.take_match(parser.POSIX_BRACKET):
@@ -219,9 +256,14 @@ class BundledOnigurumaParser(OnigurumaParser):
         return super().escape(start, in_class)
 
 
+def _for_bundled_build(regex: str) -> str:
+    return re.sub(r"\\([pP])(?!\{)|\\.", lambda found: found[1] or found[0], regex, flags=re.DOTALL)
+
+
 GRAMMAR = Grammar(
     reader=OnigurumaParser,
     target_reader=BundledOnigurumaParser,
+    for_target_build=_for_bundled_build,
     ends_loop_at_empty_round=True,
     has_possessive_counts=False,
 )

@@ -1,48 +1,100 @@
-"""PCRE2 10.47 with UTF and UCP. It is only ever a target, so what this leaves out is simply rewritten."""
+"""PCRE2 10.47 with UTF and UCP, and LF for a newline."""
 
 import re
 from collections.abc import Callable
 from typing import ClassVar
 
-from pretok_bench.syntax import parser
+from pretok_bench.syntax import parser, shorthands
 from pretok_bench.syntax.grammar import Grammar
-from pretok_bench.syntax.parsed import Parsed, SearchAnchor, Shorthand
+from pretok_bench.syntax.parsed import (
+    Group,
+    Parsed,
+    SearchAnchor,
+    Shorthand,
+    width,
+)
 from pretok_bench.syntax.parser import ClassItem, Parser, as_set, negated_if
 from pretok_bench.unicode import properties, sets
 from pretok_bench.unicode.charset import CharSet
 from pretok_bench.unicode.properties import Kind
 
 _CONTROL_ESCAPES = parser.CONTROL_ESCAPES | {"e": "\x1b", "b": "\b"}
-_CLASS_ESCAPES: dict[str, Callable[[], CharSet]] = {
-    "d": lambda: sets.union("Nd"),
-    "s": lambda: sets.union("White_Space") | CharSet.of("\u180e"),
-    "w": lambda: sets.union("L", "N", "Mn", "Pc"),
+_CLASS_ESCAPES = {"d": "digit", "s": "space", "w": "word"}
+_POSIX_BRACKETS: dict[str, Callable[[], CharSet]] = {
+    "alnum": lambda: sets.union("L", "N"),
+    "alpha": lambda: sets.union("L"),
+    "ascii": lambda: sets.ASCII,
+    "blank": lambda: parser.line_space(vertical=False),
+    "cntrl": lambda: sets.union("Cc"),
+    "digit": lambda: sets.union("Nd"),
+    "graph": lambda: (
+        sets.union("L", "M", "N", "P", "S", "Cf") - CharSet.of("\u061c\u180e\u2066\u2067\u2068\u2069")
+    ),
+    "lower": lambda: sets.union("Ll"),
+    "print": lambda: (
+        sets.union("L", "M", "N", "P", "S", "Cf", "Zs") - CharSet.of("\u061c\u2066\u2067\u2068\u2069")
+    ),
+    "punct": lambda: sets.union("P") | (sets.union("S") & sets.ASCII),
+    "space": lambda: sets.union("White_Space") | CharSet.of("\u180e"),
+    "upper": lambda: sets.union("Lu"),
+    "word": lambda: sets.union("L", "N", "Mn", "Pc"),
+    "xdigit": lambda: sets.union("Hex_Digit"),
 }
+_OWN_PROPERTIES = {"xan": "alnum", "xsp": "space", "xps": "space", "xwd": "word"}
 # PCRE2 leaves out the properties that only serve to derive others, and a few more.
 _MISSING_PROPERTY = re.compile("o(?:ther|alpha|di|grext|id[cs]|lower|math|upper).*|hyphen|assigned")
+_BLANKS = r"[ \t]*+"
 
 
 class Pcre2Parser(Parser):
     NAME = "PCRE2"
-    SHORTHANDS = parser.COMMON_SHORTHANDS | {"Z": parser.BEFORE_FINAL_NEWLINE}
-    NAMED_GROUP = r"\?P?<([A-Za-z_][A-Za-z0-9_]{0,31})>"
-    NAMED_REFERENCE = r"\\k<([A-Za-z_]\w*)>|\(\?P=([A-Za-z_]\w*)\)"
-    EXOTIC: ClassVar = {r"\{[ \t,0-9]*[ \t,]": "braces whose reading depends on the version"}
+    SHORTHANDS = shorthands.COMMON | {"Z": shorthands.BEFORE_FINAL_NEWLINE}
+    NAMED_GROUP = r"\?(?:P?<([^\W\d]\w{0,31})>|'([^\W\d]\w{0,31})')"
+    NAMED_REFERENCE = (
+        r"\\k<([^\W\d]\w*)>|\\k'([^\W\d]\w*)'|\\k\{([^\W\d]\w*)\}|\\g\{(\w+)\}|\(\?P=([^\W\d]\w*)\)"
+    )
+    EXOTIC: ClassVar = {
+        r"\\K": "match reset",
+        r"\\X": "grapheme cluster",
+        r"\\[CE]|\\[gk](?![<'{]\w+[>'}])|\\g[<']": "escape",
+        r"\(\?(?:[R&]|[+-]?[0-9]|P>)": "subroutine call",
+        r"\(\?\(": "conditional",
+        r"\(\?\|": "branch reset",
+        r"\(\?\[": "extended class",
+        r"\(\?C": "callout",
+        r"\(\*[A-Za-z:]|\(\?<?\*": "verb",
+        r"\(\?[imsxU-]*(?:[\^Jnar]|xx)": "flag",
+    }
+
+    def parse(self) -> Parsed:
+        if r"\Q" in self.regex and (comment := re.search(r"\(\?#|\(\?[a-zA-Z]*x", self.regex)):
+            raise self.unsupported("quotation in a regex with comments", comment.start())
+        self.regex = parser.without_quotations(self.regex)
+        self.take_match(r"(?:\(\*(?:UTF|UCP|LF)\))+")
+        return super().parse()
 
     def ignorable(self) -> str:
-        return r"\(\?#[^)]*\)"
+        return r"\(\?#[^)]*\)" + "|[ \t-\r\x85\u200e\u200f\u2028\u2029]|#[^\n]*" * ("x" in self.flags)
 
     def braces(self) -> re.Match[str] | None:
-        return self.take_match(r"\{([0-9]+)(,?)([0-9]*)\}")
+        return self.take_match(
+            rf"\{{{_BLANKS}(?=,?{_BLANKS}[0-9])([0-9]*+){_BLANKS}(?=[,}}])(,?){_BLANKS}([0-9]*){_BLANKS}\}}"
+        )
 
     def line_anchor(self, symbol: str) -> str:
         if "m" in self.flags:
-            return parser.LINE_START_BEFORE_TEXT if symbol == "^" else parser.LINE_END
-        return parser.TEXT_START if symbol == "^" else parser.BEFORE_FINAL_NEWLINE
+            return shorthands.LINE_START_BEFORE_TEXT if symbol == "^" else shorthands.LINE_END
+        return shorthands.TEXT_START if symbol == "^" else shorthands.BEFORE_FINAL_NEWLINE
+
+    def group(self, start: int) -> Parsed | None:
+        group = super().group(start)
+        if isinstance(group, Group) and group.kind.looks_behind and width(group.body)[1] is None:
+            raise self.malformed("lookbehind of unlimited length", start)
+        return group
 
     def flag_group(self, start: int) -> Parsed | None:
-        if not (found := self.take_match("([ims]*)(?:-([ims]+))?([:)])")):
-            raise self.unsupported("group or flag", start)
+        if not (found := self.take_match("([imsxU]*)(?:-([imsxU]*))?([:)])")):
+            raise self.malformed("unknown group or flag", start)
         return self.apply_flags(found[1], found[2] or "", found[3], start)
 
     def quantify(self, atom: Parsed, start: int) -> Parsed:
@@ -52,35 +104,55 @@ class Pcre2Parser(Parser):
         if isinstance(atom, Shorthand | SearchAnchor) and self.regex[start] != "(" and atom.text != r"\R":
             raise self.malformed("nothing to repeat", start)
         self.skip_ignorable()
-        lazy = self.take("?")
-        return self.repeat(atom, counts, start, lazy, possessive=not lazy and self.take("+"))
+        if self.take("+"):
+            return self.repeat(atom, counts, start, lazy=False, possessive=True)
+        return self.repeat(atom, counts, start, self.take("?") != ("U" in self.flags), possessive=False)
 
     def escape(self, start: int, in_class: bool) -> ClassItem:
-        if found := self.take_match(r"([pP])(?:\{(\^?)(?:(\w+)[:=])?([\w -]+)\}|([CLMNPSZ]))"):
+        if found := self.take_match(r"([pP])(?:\{(\^?)(?:([\w -]+)[:=])?([\w &-]+)\}|([A-Za-z]))"):
             members = self._property(found[3] or "", found[4] or found[5], start)
             return negated_if((found[1] == "P") != bool(found[2]), members)
-        if found := self.take_match(r"x\{([0-9A-Fa-f]{1,6})\}|x([0-9A-Fa-f]{2})"):
+        if found := self.take_match(r"(?:x\{|N\{U\+)([0-9A-Fa-f]+)\}|x([0-9A-Fa-f]{1,2})"):
             return self.code_point(found[1] or found[2], 16, start)
+        if found := self.take_match(r"o\{([0-7]+)\}|(0[0-7]{0,2})"):
+            return self.code_point(found[1] or found[2], 8, start)
+        if found := self.take_match("c([ -~])"):
+            return chr(ord(found[1].upper()) ^ 0x40)
         letter = self.take_character("incomplete escape", start)
         if letter in "dDsSwW":
-            return negated_if(letter.isupper(), _CLASS_ESCAPES[letter.lower()]())
-        if letter.isascii() and letter.isalnum() and letter not in _CONTROL_ESCAPES:
+            return negated_if(letter.isupper(), _POSIX_BRACKETS[_CLASS_ESCAPES[letter.lower()]]())
+        if letter in "hHvV":
+            return negated_if(letter.isupper(), parser.line_space(vertical=letter in "vV"))
+        if letter == "N" and not in_class and not self.sees(r"\{(?![0-9]+,?[0-9]*\})"):
+            return parser.NOT_NEWLINE
+        if letter in "123456789Egk" or (letter in "xoN" and self.peek() == "{"):
             raise self.unsupported("escape", start)
+        if letter.isascii() and letter.isalnum() and letter not in _CONTROL_ESCAPES:
+            raise self.malformed("bad escape", start)
         return _CONTROL_ESCAPES.get(letter, letter)
 
     def _property(self, key: str, name: str, start: int) -> CharSet:
+        if not key and (bracket := _OWN_PROPERTIES.get(sets.loose(name))):
+            return _POSIX_BRACKETS[bracket]()
+        name = "LC" if sets.loose(name) == "l&" else name
         found = properties.look_up(key, name, (Kind.CATEGORY, Kind.BINARY, Kind.SCRIPT_EXTENSIONS))
-        if not found or found.kind is Kind.BLOCK or _MISSING_PROPERTY.fullmatch(found.name):
+        if not found and properties.is_known(f"{key}={name}" if key else name):
             raise self.unsupported("property", start)
-        if found.kind is Kind.CATEGORY and (
-            key or len(found.name) > 2 or ("i" in self.flags and found.name in ("lu", "ll", "lt"))
+        if (
+            not found
+            or found.kind is Kind.BLOCK
+            or (found.kind is Kind.CATEGORY and (key or len(found.name) > 2))
         ):
-            raise self.unsupported("category", start)
-        self.exact &= found.exact
-        return found.members
+            raise self.malformed("unknown property", start)
+        if _MISSING_PROPERTY.fullmatch(found.name):
+            raise self.unsupported("property", start)
+        self.properties.append(name)
+        if found.kind is Kind.SCRIPT_EXTENSIONS:
+            return found.members | sets.union(name)
+        return sets.union("LC") if "i" in self.flags and found.name in ("lu", "ll", "lt") else found.members
 
     def bracket(self, start: int) -> CharSet:
-        if self.sees("[:.=]"):
+        if self.sees(r"([:.=])(?:(?!\]).)*?\1\]"):
             raise self.unsupported("class that may be a POSIX bracket", start)
         negated = self.take("^")
         plain: list[CharSet] = []
@@ -95,9 +167,35 @@ class Pcre2Parser(Parser):
         return negated_if(negated, CharSet.union([self.fold(CharSet.union(plain)), *named]))
 
     def _item(self, class_start: int) -> ClassItem:
-        if self.take_match(r"\[[:.=]"):
-            raise self.unsupported("POSIX bracket", self.at - 2)
+        start = self.at
+        if found := self.take_match(parser.POSIX_BRACKET):
+            if "i" in self.flags and found[2] in ("lower", "upper"):
+                raise self.unsupported("POSIX bracket of case that ignores case", start)
+            return negated_if(found[1], _POSIX_BRACKETS[found[2]]())
+        if self.take_match(r"\[([:.=])(?:\\.|[^\]])*?\1\]"):
+            raise self.unsupported("POSIX bracket", start)
         return self.class_character(class_start)
 
 
-GRAMMAR = Grammar(reader=Pcre2Parser, ends_loop_at_empty_round=True)
+class Pcre2TargetParser(Pcre2Parser):
+    """A rewrite leaves out what older releases, which are in wide use, read otherwise."""
+
+    EXOTIC: ClassVar = Pcre2Parser.EXOTIC | {
+        r"\{[ \t,0-9]*[ \t,]": "braces whose reading depends on the version"
+    }
+
+    def braces(self) -> re.Match[str] | None:
+        return self.take_match(r"\{([0-9]+)(,?)([0-9]*)\}")
+
+    def _property(self, key: str, name: str, start: int) -> CharSet:
+        if "i" in self.flags and sets.category(name) in ("Lu", "Ll", "Lt"):
+            raise self.unsupported("category of case that ignores case", start)
+        return super()._property(key, name, start)
+
+
+GRAMMAR = Grammar(
+    reader=Pcre2Parser,
+    target_reader=Pcre2TargetParser,
+    ends_loop_at_empty_round=True,
+    usage="compile it with PCRE2_UTF and PCRE2_UCP",
+)

@@ -7,9 +7,20 @@ from collections.abc import Callable
 from functools import reduce
 from typing import ClassVar
 
-from pretok_bench.syntax import parser
+from pretok_bench.syntax import parser, shorthands
 from pretok_bench.syntax.grammar import Grammar
-from pretok_bench.syntax.parsed import OneOf, Parsed
+from pretok_bench.syntax.parsed import (
+    Choice,
+    Group,
+    GroupKind,
+    OneOf,
+    Parsed,
+    Quantified,
+    Sequence,
+    Shorthand,
+    refusal,
+    width,
+)
 from pretok_bench.syntax.parser import ClassItem, Parser, as_set, negated_if
 from pretok_bench.unicode import properties, sets
 from pretok_bench.unicode.charset import CharSet
@@ -43,11 +54,12 @@ _OTHER_I = {"i": "İ", "İ": "i", "I": "ı", "ı": "I"}
 
 class PythonRegexParser(Parser):
     NAME = "python-regex"
-    SHORTHANDS = parser.COMMON_SHORTHANDS | {
-        "Z": parser.TEXT_END,
-        "m": parser.WORD_START,
-        "M": parser.WORD_END,
+    SHORTHANDS = shorthands.COMMON | {
+        "Z": shorthands.TEXT_END,
+        "m": shorthands.WORD_START,
+        "M": shorthands.WORD_END,
     }
+    SHORTHAND_FLAGS = frozenset("a")
     NAMED_GROUP = r"\?P?<([^\W\d]\w*)>"
     NAMED_REFERENCE = r"\\g<(\w+)>|\(\?P=(\w+)\)"
     EXOTIC: ClassVar = {
@@ -67,8 +79,8 @@ class PythonRegexParser(Parser):
 
     def line_anchor(self, symbol: str) -> str:
         if "m" in self.flags:
-            return parser.LINE_START if symbol == "^" else parser.LINE_END
-        return parser.TEXT_START if symbol == "^" else parser.BEFORE_FINAL_NEWLINE
+            return shorthands.LINE_START if symbol == "^" else shorthands.LINE_END
+        return shorthands.TEXT_START if symbol == "^" else shorthands.BEFORE_FINAL_NEWLINE
 
     def reference_digits(self) -> str:
         return "(?![0-7]{3})[1-9][0-9]?"
@@ -121,7 +133,7 @@ class PythonRegexParser(Parser):
         if "i" not in self.flags:
             return members
         if "a" in self.flags:
-            return members | (sets.fold_case(members & sets.ASCII) & sets.ASCII)
+            return sets.fold_ascii_case(members)
         others = "".join(other for letter, other in _OTHER_I.items() if ord(letter) in members)
         return sets.fold_case(members) | CharSet.of(others)
 
@@ -169,7 +181,6 @@ class PythonRegexParser(Parser):
                 "", name[2:], (Kind.BINARY, Kind.SCRIPT) if prefix == "is" else (Kind.BLOCK,)
             )
         if found:
-            self.exact &= found.exact
             return found.members
         if properties.is_known(f"{key}={name}" if key else name):
             raise self.unsupported("property", start)
@@ -242,8 +253,74 @@ class PythonRegexParser(Parser):
         return self.class_character(class_start)
 
 
+def _refuse_quirks(root: Parsed) -> None:
+    """A search skips the characters outside the union of the leaves that can come first. If one of those
+    ignores case, so does the union, and then a negated leaf loses the partners of what it excludes.
+    """
+    leaves, can_be_empty = _first_leaves(root)
+    if can_be_empty or not any(leaf.folded for leaf in leaves) or _has_no_first_set(leaves):
+        return
+    found = CharSet.union(map(_members_ignoring_case, leaves))
+    for leaf in leaves:
+        if not leaf.members <= found:
+            raise refusal("negated class that `regex` folds, as another alternative ignores case", leaf)
+
+
+def _first_leaves(node: Parsed) -> tuple[list[OneOf], bool]:
+    """As the engine gathers them, and whether it goes on to what follows."""
+    match node:
+        case OneOf():
+            return [node], False
+        case Sequence(items):
+            leaves = []
+            for first, goes_on in map(_first_leaves, items):
+                leaves += first
+                if not goes_on:
+                    return leaves, False
+            return leaves, True
+        case Choice(branches):
+            found = list(map(_first_leaves, branches))
+            return [leaf for first, _ in found for leaf in first], any(goes_on for _, goes_on in found)
+        case Quantified(body, least):
+            leaves, goes_on = _first_leaves(body)
+            return leaves, goes_on or least == 0
+        case Group(body, GroupKind.CAPTURE | GroupKind.ATOMIC | GroupKind.AHEAD):
+            return _first_leaves(body)
+        case Shorthand(body) if width(body)[0]:
+            return _first_leaves(body)
+    return [], True
+
+
+def _has_no_first_set(leaves: list[OneOf]) -> bool:
+    """It gives up on a dot, on one negated character, and on letters or classes of both kinds."""
+    if any(leaf.text == "." or re.fullmatch(r"\[\^\\?.\]", leaf.text) for leaf in leaves):
+        return True
+    return len({leaf.folded for leaf in leaves if _is_letter_or_set(leaf)}) > 1
+
+
+def _is_letter_or_set(leaf: OneOf) -> bool:
+    if len(leaf.text) == 1:
+        return leaf.text.swapcase() != leaf.text
+    items = re.findall(r"\\[pPN]\{.*?\}|\\x..|\\u....|\\U.{8}|\\[pP].|\\[0-7]+|\\.|.", leaf.text, re.DOTALL)
+    inside = items[1 + leaf.text.startswith("[^") : -1]
+    return len(set(inside)) > 1 and "[" not in inside and not (len(inside) == 3 and inside[1] == "-")
+
+
+def _members_ignoring_case(leaf: OneOf) -> CharSet:
+    """At the least."""
+    if leaf.folded:
+        return leaf.members
+    if not re.search(r"\^|\\[PDSW]|--|~~", leaf.text):
+        return sets.fold_case(leaf.members)
+    excluded = ~leaf.members
+    others = "".join(other for letter, other in _OTHER_I.items() if ord(letter) in excluded)
+    return ~(sets.fold_case(excluded) | CharSet.of(others))
+
+
 def _spell_code_point(code: int) -> str:
     return rf"\u{code:04X}" if code <= 0xFFFF else rf"\U{code:08X}"
 
 
-GRAMMAR = Grammar(reader=PythonRegexParser, spell_code_point=_spell_code_point)
+GRAMMAR = Grammar(
+    reader=PythonRegexParser, refuse_own_quirks=_refuse_quirks, spell_code_point=_spell_code_point
+)

@@ -1,0 +1,33 @@
+"""Text that a regex does not match."""
+
+import numpy as np
+
+from pretok_bench import syntax
+from pretok_bench.automata.equivalence import plainness, representative, shortest_dropped
+from pretok_bench.automata.foresight import ENDS_HERE, Foresight, Situation
+from pretok_bench.automata.limits import Budget
+from pretok_bench.automata.nfa import build_nfa
+from pretok_bench.automata.stage import stage_dfa
+from pretok_bench.models.chain import Behavior, Stage
+from pretok_bench.syntax.dialect import Dialect
+
+
+def shortest_unmatched(regex: str, dialect: Dialect) -> str | None:
+    """A shortest text of which the matches leave a part out. Raises UnsupportedError past the limits.
+
+    Most regexes either match at every place or miss some one character, and both show without a DFA.
+    """
+    root, budget = syntax.meaning(regex, dialect), Budget()
+    nfa = build_nfa(root, budget)
+    foresight = Foresight(nfa, budget)
+    must_consume = dialect.retries_after_empty_match
+    misses = [
+        foresight.outcomes(Situation(past, True, must_consume))[nfa.entry][foresight.earlier] >= ENDS_HERE
+        for past in range(foresight.past_count)
+    ]
+    if not np.any(misses):
+        return None
+    classes = foresight.alphabet.classes()
+    if alone := [representative(classes[class_id]) for class_id in np.flatnonzero(misses[0][:, 0])]:
+        return min(alone, key=plainness)
+    return shortest_dropped(stage_dfa(Stage(regex, dialect, Behavior.REMOVED, invert=True), root, budget))

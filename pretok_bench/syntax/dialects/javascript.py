@@ -1,0 +1,342 @@
+"""JavaScript as in node 20. A bare regex has the flag `u`; a `/regex/flags` literal has its own."""
+
+import operator
+import re
+from itertools import count
+from typing import ClassVar
+
+from pretok_bench.syntax import shorthands, utf16
+from pretok_bench.syntax.grammar import Grammar
+from pretok_bench.syntax.parsed import (
+    Backreference,
+    Choice,
+    Group,
+    GroupKind,
+    OneOf,
+    Parsed,
+    Quantified,
+    Sequence,
+    Shorthand,
+    children,
+    may_prefer_empty,
+    refusal,
+    walk,
+)
+from pretok_bench.syntax.parser import ClassItem, Parser, as_set, negated_if
+from pretok_bench.unicode import names, properties, sets
+from pretok_bench.unicode.charset import ANY, CharSet
+
+LITERAL = re.compile(r"/((?:[^\\/\[\n]|\\.|\[(?:[^\\\]\n]|\\.)*+\])++)/([dgimsuvy]*)")
+
+_LINE_ENDS = "\n\r\u2028\u2029"
+_CONTROL_ESCAPES = {"f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "b": "\b"}
+_SYNTAX_CHARACTERS = "^$\\.*+?()[]{}|/"
+_SET_PUNCTUATORS = "&-!#%,:;<=>@`~"
+_SET_OPERATORS = {"&&": operator.and_, "--": operator.sub}
+_KEYS = ("General_Category", "gc", "Script", "sc", "Script_Extensions", "scx")
+_CATEGORY_ALIASES = {"cntrl": "Cc", "digit": "Nd", "punct": "P", "Combining_Mark": "M"}
+_BINARY_PROPERTIES = """
+    ASCII ASCII_Hex_Digit AHex Alphabetic Alpha Any Assigned Bidi_Control Bidi_C Bidi_Mirrored Bidi_M
+    Case_Ignorable CI Cased Changes_When_Casefolded CWCF Changes_When_Casemapped CWCM Changes_When_Lowercased
+    CWL Changes_When_NFKC_Casefolded CWKCF Changes_When_Titlecased CWT Changes_When_Uppercased CWU Dash
+    Default_Ignorable_Code_Point DI Deprecated Dep Diacritic Dia Emoji Emoji_Component EComp Emoji_Modifier
+    EMod Emoji_Modifier_Base EBase Emoji_Presentation EPres Extended_Pictographic ExtPict Extender Ext
+    Grapheme_Base Gr_Base Grapheme_Extend Gr_Ext Hex_Digit Hex IDS_Binary_Operator IDSB IDS_Trinary_Operator
+    IDST ID_Continue IDC ID_Start IDS Ideographic Ideo Join_Control Join_C Logical_Order_Exception LOE
+    Lowercase Lower Math Noncharacter_Code_Point NChar Pattern_Syntax Pat_Syn Pattern_White_Space Pat_WS
+    Quotation_Mark QMark Radical Regional_Indicator RI Sentence_Terminal STerm Soft_Dotted SD
+    Terminal_Punctuation Term Unified_Ideograph UIdeo Uppercase Upper Variation_Selector VS White_Space WSpace
+    space XID_Continue XIDC XID_Start XIDS
+"""
+
+
+class JavaScriptParser(Parser):
+    """A literal with neither `u` nor `v` gets a flag of our own, `L` for legacy."""
+
+    NAME = "javascript"
+    SHORTHANDS: ClassVar = {letter: shorthands.COMMON[letter] for letter in "bB"}
+    SHORTHAND_FLAGS = frozenset("iL")
+    NAMED_GROUP = r"\?<((?:[^\W\d]|\$)[\w$]*)>"
+    NAMED_REFERENCE = r"\\k<([\w$]+)>"
+    EXOTIC: ClassVar = {}
+
+    @property
+    def is_unicode(self) -> bool:
+        return "L" not in self.flags
+
+    def parse(self) -> Parsed:
+        if literal := LITERAL.fullmatch(self.regex):
+            self._open_literal(literal)
+        root = super().parse()
+        if self.is_unicode:
+            # V8's search steps by code units, though no class matches half of a pair.
+            inside = utf16.inside_pair(root, lambda leaf: False)
+            if inside.passes and inside.is_guarded:
+                self.cautions.append(utf16.EMPTY_MATCH_CAUTION)
+            return root
+        _refuse_halves(root, is_last=True)
+        inside = utf16.inside_pair(root, _takes_half)
+        utf16.refuse_half_matches(root, inside)
+        if inside.passes:
+            self.cautions.append(utf16.EMPTY_MATCH_CAUTION)
+        return root
+
+    def _open_literal(self, literal: re.Match[str]) -> None:
+        flags, self.at = set(literal[2]), literal.end()
+        if len(flags) < len(literal[2]) or {"u", "v"} <= flags:
+            raise self.malformed("contradictory flags", literal.start(2))
+        if "y" in flags or {"i", "v"} <= flags:
+            raise self.unsupported("flag y, or i together with v", literal.start(2))
+        self.flags = frozenset(flags if flags & {"u", "v"} else flags | {"L"})
+        self.regex, self.at = self.regex[: literal.end(1)], 1
+
+    def ignorable(self) -> str:
+        return "(?!)"
+
+    def line_anchor(self, symbol: str) -> str:
+        if "m" in self.flags:
+            return f"(?{'<' * (symbol == '^')}![^{_LINE_ENDS}])"
+        return shorthands.TEXT_START if symbol == "^" else shorthands.TEXT_END
+
+    def braces(self) -> re.Match[str] | None:
+        return self.take_match(r"\{([0-9]+)(,?)([0-9]*)\}")
+
+    def reference_digits(self) -> str:
+        return "[1-9][0-9]*"
+
+    def reference(self, name: str, start: int) -> Parsed:
+        if not self.is_unicode and not self.group_count:
+            raise self.unsupported("escape", start)
+        return super().reference(name, start)
+
+    def sequence(self) -> Parsed:
+        r"""`(?=(x))\1` is how an atomic group is written."""
+        found = super().sequence()
+        if not isinstance(found, Sequence):
+            return found
+        items: list[Parsed] = []
+        for item in found.items:
+            match items[-1:], item:
+                case [
+                    Group(Group(body, GroupKind.CAPTURE) as capture, GroupKind.AHEAD) as ahead
+                ], Backreference(number) if body is self.closed_groups[number]:
+                    items[-1] = Group(capture, GroupKind.ATOMIC, text=ahead.text, position=ahead.position)
+                case _:
+                    items.append(item)
+        return items[0] if len(items) == 1 else self.located(Sequence(tuple(items)), found.position)
+
+    def atom(self) -> Parsed | None:
+        start = self.at
+        if self.take("(?>"):
+            raise self.malformed("unknown group", start)
+        if self.take("."):
+            self.properties = []
+            return self.one_of(ANY if "s" in self.flags else ~CharSet.of(_LINE_ENDS), start)
+        if self.is_unicode and not self.sees(r"\{[0-9]") and self.take_match(r"[{}\]]"):
+            raise self.malformed("bracket that needs a backslash under the flag u", start)
+        if self.is_unicode and self.sees(r"\{(?![0-9]+,?[0-9]*\})"):
+            raise self.malformed("incomplete count", start)
+        if self.take(r"\G"):
+            self.at = start + 1
+            return self.one_of(self.escape(start, in_class=False), start)
+        return super().atom()
+
+    def flag_group(self, start: int) -> Parsed | None:
+        if self.take(":"):
+            return self.group_body(start)
+        if self.take_match("[ims]*(?:-[ims]*)?:"):
+            raise self.malformed("flags in a group, which node 20 lacks", start)
+        raise self.malformed("unknown group", start)
+
+    def quantify(self, atom: Parsed, start: int) -> Parsed:
+        if not (counts := self.counts()):
+            return atom
+        assertions = ("(?<=", "(?<!", "(?=", "(?!")[: 4 if self.is_unicode else 2]
+        if self.regex.startswith(("^", "$", r"\b", r"\B", *assertions), start):
+            raise self.malformed("nothing to repeat", start)
+        return self.repeat(atom, counts, start, self.take("?"), possessive=False)
+
+    def fold(self, members: CharSet) -> CharSet:
+        if "i" not in self.flags or self.is_unicode:
+            return super().fold(members)
+        beyond_ascii = sets.union("Cased") - sets.ASCII
+        if members & beyond_ascii and not beyond_ascii <= members:
+            raise self.unsupported("letter beyond ASCII that ignores case without the flag u", self.at - 1)
+        return sets.fold_ascii_case(members)
+
+    def one_of(self, item: ClassItem, start: int) -> Parsed:
+        if isinstance(item, str):
+            self._refuse_pair(item, start)
+        return super().one_of(item, start)
+
+    def _refuse_pair(self, character: str, start: int) -> None:
+        if not self.is_unicode and ord(character) in utf16.PAIRED:
+            raise self.unsupported("character beyond U+FFFF without the flag u", start)
+
+    def escape(self, start: int, in_class: bool) -> ClassItem:
+        if self.is_unicode and (found := self.take_match(r"([pP])\{(?:(\w+)=)?(\w+)\}")):
+            return self.fold(negated_if(found[1] == "P", self._property(found[2] or "", found[3], start)))
+        if found := self.take_match("u([0-9A-Fa-f]{4})"):
+            return self.utf16_character(found[1], start)
+        if found := self.take_match(
+            "x([0-9A-Fa-f]{2})|(0)(?![0-9])" + r"|u\{([0-9A-Fa-f]+)\}" * self.is_unicode
+        ):
+            return self.code_point(found[found.lastindex or 0], 16, start)
+        if found := self.take_match("c([A-Za-z])"):
+            return chr(ord(found[1]) & 0x1F)
+        letter = self.take_character("incomplete escape", start)
+        if letter in "dDsSwW":
+            return negated_if(letter.isupper(), self.fold(_class_escape(letter.lower())))
+        if letter in _CONTROL_ESCAPES:
+            return _CONTROL_ESCAPES[letter]
+        if self.is_unicode:
+            in_set = _SET_PUNCTUATORS if "v" in self.flags else "-"
+            if letter == "q" and in_class and "v" in self.flags:
+                raise self.unsupported("strings in a class", start)
+            if letter not in _SYNTAX_CHARACTERS + in_set * in_class:
+                raise self.malformed("bad escape", start)
+        elif letter in "ck0123456789":
+            raise self.unsupported("escape", start)
+        elif letter in "pP":
+            self.cautions.append(rf"without the flag u, \{letter} is the letter {letter} and no property")
+        return letter
+
+    def _property(self, key: str, name: str, start: int) -> CharSet:
+        self.properties.append(name)
+        if not key and name in _BINARY_PROPERTIES.split():
+            if (members := sets.named("White_Space" if name == "space" else name)) is None:
+                raise self.unsupported("property", start)
+            return members
+        plain = _CATEGORY_ALIASES.get(name, name)
+        found = properties.look_up(key, plain, (properties.Kind.CATEGORY,)) if key in ("", *_KEYS) else None
+        if found and plain == names.standard(plain) and found.name not in ("unknown", "zzzz"):
+            return found.members
+        if "v" in self.flags and "Emoji" in name:
+            raise self.unsupported("property of strings", start)
+        raise self.malformed("unknown property", start)
+
+    def bracket(self, start: int) -> CharSet:
+        negated = self.take("^")
+        members = self._set_expression(start) if "v" in self.flags else self._ranges(start)
+        return negated_if(negated, self.fold(members))
+
+    def _ranges(self, start: int) -> CharSet:
+        items: list[CharSet] = []
+        while not self.take("]"):
+            first = self.at
+            ends = [self.class_character(start)]
+            if self.take_match(r"-(?!\])"):
+                ends.append(self.class_character(start))
+            characters = [end for end in ends if isinstance(end, str)]
+            for character in characters:
+                self._refuse_pair(character, first)
+            if len(ends) == 2 and (self.is_unicode or len(characters) == 2):
+                items.append(self.char_range(ends[0], ends[1], first))
+                if not self.is_unicode and characters[0] < "\ud800" < characters[1]:
+                    items.append(utf16.PAIRED)
+            else:
+                items += map(as_set, [*ends, *"-" * (len(ends) - 1)])
+        return CharSet.union(items)
+
+    def _set_expression(self, start: int) -> CharSet:
+        """A union, or operands joined by one kind of operator."""
+        items: list[CharSet] = []
+        while not self.take("]"):
+            first = self.at
+            item = self._operand(start)
+            if not items and (found := self.sees("&&|--")):
+                members = as_set(item)
+                while self.take_match(f"{found[0]}(?!&)" if found[0] == "&&" else found[0]):
+                    members = _SET_OPERATORS[found[0]](members, as_set(self._operand(start)))
+                if not self.take("]"):
+                    raise self.malformed("bad set operation", start)
+                return members
+            items.append(
+                self.char_range(item, self._operand(start), first) if self.take("-") else as_set(item)
+            )
+        return CharSet.union(items)
+
+    def _operand(self, start: int) -> ClassItem:
+        if self.take("["):
+            return self.nested(self.bracket)
+        if found := self.take_match(r"[(){}/|\]-]|([&!#$%*+,.:;<=>?@^`~])\1"):
+            raise self.malformed("character that needs a backslash under the flag v", found.start())
+        return self.class_character(start)
+
+
+def _class_escape(letter: str) -> CharSet:
+    if letter == "s":
+        return sets.union("White_Space") ^ CharSet.of("\x85\ufeff")
+    return sets.union("Nd" if letter == "d" else "word") & sets.ASCII
+
+
+def _takes_half(leaf: OneOf) -> bool:
+    return bool(leaf.members & utf16.PAIRED)
+
+
+def _refuse_halves(node: Parsed, is_last: bool) -> None:
+    """Without `u`, a class takes one half at a time. That is harmless in a run that nothing can shorten."""
+    match node:
+        case OneOf() if _takes_half(node):
+            raise refusal("class that, without the flag u, may match one UTF-16 half of a character", node)
+        case Quantified(OneOf(), 0 | 1, None, False) if is_last:
+            pass
+        case Group(OneOf(), kind) if kind.looks_around:
+            pass
+        case Shorthand():
+            pass
+        case Sequence(items):
+            for item in reversed(items):
+                _refuse_halves(item, is_last)
+                is_last &= isinstance(item, Quantified) and item.least == 0
+        case _:
+            keeps_place = isinstance(node, Choice) or (isinstance(node, Group) and not node.kind.looks_around)
+            for child in children(node):
+                _refuse_halves(child, is_last and keeps_place)
+
+
+def _refuse_quirks(root: Parsed) -> None:
+    for node in walk(root):
+        # An optional round that comes out empty fails, even under `?`.
+        if isinstance(node, Quantified) and node.least != node.most and may_prefer_empty(node.body):
+            raise refusal("repeat of something that can be empty", node)
+    numbers = count(1)
+
+    def groups_set_after(node: Parsed, before: frozenset[int]) -> frozenset[int]:
+        """A reference to a group that is not set matches the empty string here, and fails elsewhere."""
+        match node:
+            case Backreference(number) if number not in before:
+                raise refusal("backreference to a group that may not have matched", node)
+            case Group(body, GroupKind.CAPTURE):
+                return frozenset({next(numbers)}) | groups_set_after(body, before)
+            case Sequence() | Group(_, GroupKind.ATOMIC):
+                for child in children(node):
+                    before = groups_set_after(child, before)
+            case _:
+                for child in children(node):
+                    groups_set_after(child, before)
+        return before
+
+    groups_set_after(root, frozenset())
+
+
+def _spell_code_point(code: int) -> str:
+    return rf"\u{code:04X}" if code <= 0xFFFF else rf"\u{{{code:X}}}"
+
+
+def _finish(regex: str) -> str:
+    """Fit for a literal, and kept from between the halves of a character."""
+    regex = re.sub(r"(/)|\\.", lambda found: "\\" * bool(found[1]) + found[0], regex) or "(?:)"
+    return regex if JavaScriptParser.reads_plainly(regex) else rf"(?=[\s\S]|$)(?:{regex})"
+
+
+GRAMMAR = Grammar(
+    reader=JavaScriptParser,
+    refuse_own_quirks=_refuse_quirks,
+    spell_code_point=_spell_code_point,
+    class_specials="\\[]^-",
+    finish=_finish,
+    has_inline_flags=False,
+    has_atomic_groups=False,
+    literal_flags="gu",
+)
