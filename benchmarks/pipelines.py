@@ -29,10 +29,15 @@ MIXED_TOKENS = [
 TOKEN_EVERY_CHARACTERS = 1000
 
 
-def streamed(
-    feed: Callable[[bytes], object], finish: Callable[[], object], chunks: Iterable[bytes]
-) -> list[object]:
-    return [*map(feed, chunks), finish()]
+def streamed(feed: Callable[[bytes], object], finish: Callable[[], object], chunks: Iterable[bytes]) -> None:
+    for chunk in chunks:
+        feed(chunk)
+    finish()
+
+
+def dropped(call: Callable[[], object]) -> None:
+    """A stream's results are freed on the clock, so the plain call's are too."""
+    call()
 
 
 def with_tokens(text: bytes) -> bytes:
@@ -49,8 +54,14 @@ def costs(model: str, text: bytes) -> dict[str, float]:
     chunks = [text[at : at + CHUNK_BYTES] for at in range(0, len(text), CHUNK_BYTES)]
     spans, split = partial(splitter.spans, text), partial(splitter.split, text)
     pairs = {
-        "a stream of pieces, 64 kB a chunk": (partial(streamed, stream.feed, stream.finish, chunks), split),
-        "a stream of spans": (partial(streamed, stream.feed_spans, stream.finish_spans, chunks), spans),
+        "a stream of pieces, 64 kB a chunk": (
+            partial(streamed, stream.feed, stream.finish, chunks),
+            partial(dropped, split),
+        ),
+        "a stream of spans": (
+            partial(streamed, stream.feed_spans, stream.finish_spans, chunks),
+            partial(dropped, spans),
+        ),
         "offsets in characters": (partial(spans, unit="char"), spans),
         "offsets in UTF-16": (partial(spans, unit="utf16"), spans),
         "256 special tokens that begin alike": (partial(alike.spans, text), spans),

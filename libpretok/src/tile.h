@@ -82,6 +82,18 @@ typedef struct {
     uint16_t starts[TILE + SLACK], own_ends[TILE + SLACK];
 } Cuts;
 
+/* The first two bytes of some special tokens. */
+typedef struct {
+    /* The tokens fall into eight groups. For the low and high nibble of each byte: the groups that allow it.
+     */
+    Lookup groups_by_nibble[4];
+    bool is_lead[256][256];
+} Leads;
+
+static inline bool is_lead(const Leads *leads, const uint8_t *bytes) {
+    return leads->is_lead[bytes[0]][bytes[1]];
+}
+
 struct Isa {
     const char *name;
     bool (*is_available)(void);
@@ -102,6 +114,8 @@ struct Isa {
     size_t (*select)(const Tile *tile, const uint64_t *bits, uint16_t *selected);
     void (*write_pairs)(const uint16_t *starts, const uint16_t *ends, size_t count, uint32_t base,
                         uint32_t *pairs);
+    /* The first place from `at` on that has a lead, or else the last byte. `at` is inside the text. */
+    size_t (*find_lead)(const Leads *leads, Text text, size_t at);
 };
 
 extern const Isa pretok_scalar, pretok_avx2, pretok_avx512, pretok_neon;

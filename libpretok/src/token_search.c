@@ -1,76 +1,25 @@
-/* Finds the leftmost, longest special token. Vectors pass over the text in which none can begin. */
+/* Finds the leftmost, longest special token. */
 #include "tokens.h"
 
-typedef uint8_t Segment __attribute__((vector_size(16)));
-
-static void widen_lead(Lead *lead, Text content) {
-    for (size_t i = 0; i < 2; i++) {
-        lead->masks[i] &= i < content.len ? (uint8_t)~(lead->values[i] ^ content.bytes[i]) : 0;
-        lead->values[i] &= lead->masks[i];
-    }
+static void add_lead(Leads *leads, uint8_t first, uint8_t second, size_t group) {
+    const uint8_t nibbles[] = {first & 0x0F, first >> 4, second & 0x0F, second >> 4};
+    for (size_t i = 0; i < 4; i++) leads->groups_by_nibble[i].bytes[nibbles[i]] |= (uint8_t)(1 << group);
+    leads->is_lead[first][second] = true;
 }
 
-static bool has_new_first_byte(const Pass *pass, size_t i) {
-    return i == 0 || pass->sorted[i].content.bytes[0] != pass->sorted[i - 1].content.bytes[0];
-}
-
-void pretok_index_tokens(Pass *pass) {
-    size_t first_bytes = 0;
-    for (size_t i = 0; i < pass->count; i++) first_bytes += has_new_first_byte(pass, i);
-    /* Each first byte has a lead of its own. If they are too many, neighbours share one. */
-    size_t per_lead = (first_bytes + MOST_LEADS - 1) / MOST_LEADS, rank = 0;
-    memset(pass->first_pairs, 0, sizeof pass->first_pairs);
-    pass->lead_count = 0;
+void pretok_index_tokens(Pass *pass, const Isa *isa) {
+    memset(&pass->leads, 0, sizeof pass->leads);
+    pass->isa = isa;
     pass->has_lstrip = false;
-    for (size_t i = 0; i < pass->count; i++) {
+    /* A group for each first byte, as far as they go, lets few other pairs of bytes through. */
+    for (size_t i = 0, group = 0; i < pass->count; i++) {
         Text content = pass->sorted[i].content;
-        uint8_t first = content.bytes[0], second = content.len > 1 ? content.bytes[1] : 0;
-        if (has_new_first_byte(pass, i) && rank++ % per_lead == 0)
-            pass->leads[pass->lead_count++] = (Lead){{0xFF, 0xFF}, {first, second}};
-        widen_lead(&pass->leads[pass->lead_count - 1], content);
-        if (content.len > 1) pass->first_pairs[first * 4 + second / 64] |= 1ull << second % 64;
-        else memset(&pass->first_pairs[first * 4], 0xFF, 256 / 8);
+        if (i && content.bytes[0] != pass->sorted[i - 1].content.bytes[0]) group = (group + 1) % 8;
+        if (content.len > 1) add_lead(&pass->leads, content.bytes[0], content.bytes[1], group);
+        else
+            for (unsigned second = 0; second < 256; second++)
+                add_lead(&pass->leads, content.bytes[0], (uint8_t)second, group);
         pass->has_lstrip |= pass->sorted[i].lstrip;
-    }
-}
-
-static bool may_begin_token(const Pass *pass, const uint8_t *bytes) {
-    return pass->first_pairs[bytes[0] * 4 + bytes[1] / 64] >> bytes[1] % 64 & 1;
-}
-
-/* Passes over whole blocks while no lead occurs in them. Reads one byte past a block. */
-static inline __attribute__((always_inline)) size_t skip_blocks(const Lead *leads, size_t count, Text text,
-                                                                size_t at) {
-    for (; at + BLOCK < text.len; at += BLOCK) {
-        Segment found = {0};
-        UNROLL(4)
-        for (size_t part = at; part < at + BLOCK; part += sizeof found) {
-            Segment firsts, seconds;
-            memcpy(&firsts, text.bytes + part, sizeof firsts);
-            memcpy(&seconds, text.bytes + part + 1, sizeof seconds);
-            for (const Lead *lead = leads; lead < leads + count; lead++)
-                found |= (Segment)((firsts & lead->masks[0]) == lead->values[0]) &
-                         (Segment)((seconds & lead->masks[1]) == lead->values[1]);
-        }
-        uint64_t halves[2];
-        memcpy(halves, &found, sizeof halves);
-        if (halves[0] | halves[1]) break;
-    }
-    return at;
-}
-
-/* A constant count keeps the leads in registers. */
-static size_t skip_leadless(const Pass *pass, Text text, size_t at) {
-    static_assert(MOST_LEADS == 4, "each count has a case");
-    switch (pass->lead_count) {
-    case 1:
-        return skip_blocks(pass->leads, 1, text, at);
-    case 2:
-        return skip_blocks(pass->leads, 2, text, at);
-    case 3:
-        return skip_blocks(pass->leads, 3, text, at);
-    default:
-        return skip_blocks(pass->leads, 4, text, at);
     }
 }
 
@@ -98,13 +47,9 @@ static Match longest_at(const Pass *pass, Text text, size_t at) {
 }
 
 Match pretok_find_token(const Pass *pass, Text text, size_t from) {
-    for (size_t at = from; pass->count && at < text.len;) {
-        at = skip_leadless(pass, text, at);
-        for (size_t stop = smaller(at + BLOCK, text.len); at < stop; at++) {
-            if (at + 1 < text.len && !may_begin_token(pass, text.bytes + at)) continue;
-            Match match = longest_at(pass, text, at);
-            if (match.token || match.may_grow) return match;
-        }
+    for (size_t at = from; pass->count && at < text.len; at++) {
+        Match match = longest_at(pass, text, at = pass->isa->find_lead(&pass->leads, text, at));
+        if (match.token || match.may_grow) return match;
     }
     return (Match){text.len, NULL, false};
 }

@@ -6,7 +6,7 @@
 
 #include "workspace.h"
 
-enum { PASSES = 2, MOST_LEADS = 4 };
+enum { PASSES = 2 };
 
 typedef struct {
     Text content; /* UTF-8, and not empty */
@@ -19,20 +19,14 @@ typedef struct {
     size_t count;
 } CharSet;
 
-/* Some tokens' first two bytes: the bits on which they all agree, and the values of those. */
-typedef struct {
-    uint8_t masks[2], values[2];
-} Lead;
-
 /* The tokens that one pass looks for. The second pass sees each gap of the first as a whole text. */
 typedef struct {
     const Token *sorted; /* by their bytes, and no two alike */
     size_t count;
     /* pretok_index_tokens fills these. */
     bool has_lstrip;
-    size_t lead_count;
-    Lead leads[MOST_LEADS];
-    uint64_t first_pairs[0x10000 / 64]; /* a bit for each two bytes at which a token may begin */
+    const Isa *isa;
+    Leads leads;
 } Pass;
 
 typedef struct {
@@ -42,7 +36,7 @@ typedef struct {
 
 /* token_search.c */
 
-void pretok_index_tokens(Pass *pass);
+void pretok_index_tokens(Pass *pass, const Isa *isa);
 
 typedef struct {
     size_t at;          /* the text's end if there is no match */

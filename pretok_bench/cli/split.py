@@ -121,8 +121,8 @@ class _TokenWatch:
             if self._sought and (found := self._sought.search(recent := recent[-self._longest :] + block)):
                 self._sought = None
                 options.note(
-                    f"{self._name}: the text holds the special token {found[0].decode()!r}, which is split like "
-                    "other text; --special-tokens keeps it whole"
+                    f"{self._name}: the text holds the special token {found[0].decode()!r}, which is split "
+                    "like other text; --special-tokens keeps it whole"
                 )
             yield block
 
@@ -165,7 +165,7 @@ def _readings(blocks: Blocks, count: int) -> Iterator[Blocks]:
 
 
 def _write(parts: Iterable[str]) -> None:
-    """As UTF-8 whatever the locale. Some is held back, so that a short text with a fault leaves no half line."""
+    """UTF-8 in any locale. Some is held back, so that a short text with a fault leaves no half line."""
     held = bytearray()
     for part in parts:
         held += part.encode()

@@ -256,8 +256,9 @@ def _best_pass_ns(worker: Worker, batch: Batch) -> float:
     if len(batch.data) <= _CHECKED_BYTES:
         worker.split()
     # The first pass also pays for the pages of the span buffer, so it counts only where that is a small part.
+    # On a virtual machine, fresh pages for a piece in each byte can cost 70 ns a byte.
     first_ns = max(1, worker.time())
-    if first_ns > max(_LONGEST_REPEATED_NS, _SLOWEST_NS_PER_BYTE // 2 * len(batch.data)):
+    if first_ns > max(_LONGEST_RETAKEN_NS, 3 * _SLOWEST_NS_PER_BYTE * len(batch.data)):
         return first_ns
     loops = math.ceil(_SAMPLE_NS / first_ns)
     return max(1, min(worker.time(loops) for _ in range(2 if first_ns < _LONGEST_REPEATED_NS else 1))) / loops

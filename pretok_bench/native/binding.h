@@ -30,7 +30,7 @@ int concatenate(PyObject *texts, uint8_t **data, int64_t *bounds);
 /* Slices of `string`, which has the pieces' text, or bytes if it is NULL. */
 PyObject *list_pieces(PyObject *string, pretok_pieces found);
 /* One block to free(), which points into the description. */
-Tokens *read_tokens(PyObject *description);
+Tokens *read_tokens(PyObject *description, const Isa *isa);
 
 /* stream_type.c and counts_type.c */
 

@@ -1,23 +1,26 @@
 /* Counts pieces where they lie in the text, so that only the distinct ones become Python objects. */
 #include "binding.h"
 
-enum { HEAD = 8, FIRST_SLOTS = 256, LOOKED_UP_TOGETHER = 16 };
+#include "../../libpretok/src/characters.h"
 
-/* Most pieces fit in `head`, and are counted without a look at any other memory. */
+enum { HEAD = 8, FEWEST_ENTRIES = 64, SLOTS_PER_ENTRY = 2, LOOKED_UP_TOGETHER = 32 };
+
+/* Most pieces fit in `head`, and are counted without a look at `store`. */
 typedef struct {
     uint64_t head; /* the first bytes, with zeros after them */
-    uint32_t len;  /* 0 in an empty slot */
-    uint32_t hash;
+    uint32_t len, hash;
     uint64_t count;
     size_t start; /* in `store` */
-} Slot;
+} Entry;
 
+/* `entries` and `store` are in the order first seen, which keeps the common pieces together. */
 typedef struct {
     PyObject_HEAD
     uint64_t seed;
-    Slot *slots; /* a power of two of them, at most two thirds in use */
-    size_t slot_count, distinct;
-    uint8_t *store; /* in the order first seen, each piece's length as a uint32_t and then its bytes */
+    uint32_t *slots; /* by hash: 1 + the index of an entry, or 0 */
+    Entry *entries;
+    size_t distinct, most_entries; /* the latter is a power of two */
+    uint8_t *store;                /* the pieces end to end */
     size_t stored, capacity;
 } CountsObject;
 
@@ -34,77 +37,78 @@ static uint64_t mixed(uint64_t value, uint64_t seed) {
     return (uint64_t)(product >> 64) ^ (uint64_t)product;
 }
 
-static Slot key_of(uint64_t seed, const uint8_t *bytes, size_t len, size_t readable) {
+static Entry key_of(uint64_t seed, Text text, size_t start, size_t len) {
+    const uint8_t *bytes = text.bytes + start;
+    size_t readable = text.len - start;
     uint64_t head = head_of(bytes, len, readable), hash = mixed(head, seed);
     for (size_t at = HEAD; at < len; at += HEAD)
         hash = mixed(head_of(bytes + at, len - at, readable - at) ^ hash, seed);
-    return (Slot){.head = head, .len = (uint32_t)len, .hash = (uint32_t)mixed(hash, len)};
+    return (Entry){.head = head, .len = (uint32_t)len, .hash = (uint32_t)mixed(hash, len), .count = 1};
 }
 
-/* The piece's slot, or the empty one that it would take. */
-static Slot *slot_of(const CountsObject *self, const Slot *key, const uint8_t *bytes) {
-    for (size_t index = key->hash;; index++) {
-        Slot *slot = &self->slots[index & (self->slot_count - 1)];
-        if (slot->hash == key->hash && slot->head == key->head && slot->len == key->len &&
-            (key->len <= HEAD || memcmp(self->store + slot->start, bytes, key->len) == 0))
-            return slot;
-        if (!slot->len) return slot;
-    }
+static uint32_t *slot_at(const CountsObject *self, size_t index) {
+    return &self->slots[index & (SLOTS_PER_ENTRY * self->most_entries - 1)];
 }
 
-static bool double_slots(CountsObject *self) {
-    size_t count = larger(2 * self->slot_count, FIRST_SLOTS);
-    Slot *slots = calloc(count, sizeof *slots);
+static bool double_entries(CountsObject *self) {
+    size_t most = larger(2 * self->most_entries, FEWEST_ENTRIES);
+    Entry *entries = most <= UINT32_MAX ? realloc(self->entries, most * sizeof *entries) : NULL;
+    if (entries) self->entries = entries;
+    uint32_t *slots = entries ? calloc(SLOTS_PER_ENTRY * most, sizeof *slots) : NULL;
     if (!slots) return false;
-    for (const Slot *old = self->slots; old && old < self->slots + self->slot_count; old++) {
-        if (!old->len) continue;
-        size_t index = old->hash;
-        while (slots[index & (count - 1)].len) index++;
-        slots[index & (count - 1)] = *old;
-    }
     free(self->slots);
     self->slots = slots;
-    self->slot_count = count;
+    self->most_entries = most;
+    for (size_t i = 0; i < self->distinct; i++) {
+        size_t index = entries[i].hash;
+        while (*slot_at(self, index)) index++;
+        *slot_at(self, index) = (uint32_t)(i + 1);
+    }
     return true;
 }
 
-static bool insert(CountsObject *self, Slot *slot, Slot key, const uint8_t *bytes) {
-    key.start = self->stored + sizeof key.len;
-    key.count = 1;
-    size_t end = key.start + key.len;
+static bool add_piece(CountsObject *self, Entry key, const uint8_t *bytes) {
+    uint32_t *slot;
+    for (size_t index = key.hash; *(slot = slot_at(self, index)); index++) {
+        Entry *entry = &self->entries[*slot - 1];
+        if (entry->hash == key.hash && entry->head == key.head && entry->len == key.len &&
+            (key.len <= HEAD || memcmp(self->store + entry->start, bytes, key.len) == 0)) {
+            entry->count++;
+            return true;
+        }
+    }
+    size_t end = (key.start = self->stored) + key.len;
     if (end > self->capacity) {
         uint8_t *store = realloc(self->store, 2 * end);
         if (!store) return false;
         self->store = store;
         self->capacity = 2 * end;
     }
-    memcpy(self->store + self->stored, &key.len, sizeof key.len);
     memcpy(self->store + key.start, bytes, key.len);
     self->stored = end;
-    self->distinct++;
-    *slot = key;
+    self->entries[self->distinct] = key;
+    *slot = (uint32_t)++self->distinct;
     return true;
 }
 
+/* Much of the time goes in waiting for memory, so the slots and then the entries of a few pieces are fetched
+ * together. */
 static int add_pieces(CountsObject *self, Text text, const uint32_t *pairs, size_t count) {
-    /* The slots of a few pieces are fetched together, since most of the time goes in waiting for them. */
     for (size_t first = 0; first < count; first += LOOKED_UP_TOGETHER, pairs += 2 * LOOKED_UP_TOGETHER) {
         size_t together = smaller(LOOKED_UP_TOGETHER, count - first);
-        if (3 * (self->distinct + together) > 2 * self->slot_count && !double_slots(self))
+        if (self->distinct + together > self->most_entries && !double_entries(self))
             return PRETOK_ERROR_MEMORY;
-        Slot keys[LOOKED_UP_TOGETHER];
+        Entry keys[LOOKED_UP_TOGETHER];
         for (size_t i = 0; i < together; i++) {
             size_t start = pairs[2 * i], end = pairs[2 * i + 1];
             if (start >= end || end > text.len) return PRETOK_ERROR_CAPACITY;
-            keys[i] = key_of(self->seed, text.bytes + start, end - start, text.len - start);
-            __builtin_prefetch(&self->slots[keys[i].hash & (self->slot_count - 1)]);
+            keys[i] = key_of(self->seed, text, start, end - start);
+            __builtin_prefetch(slot_at(self, keys[i].hash));
         }
-        for (size_t i = 0; i < together; i++) {
-            const uint8_t *bytes = text.bytes + pairs[2 * i];
-            Slot *slot = slot_of(self, &keys[i], bytes);
-            if (slot->len) slot->count++;
-            else if (!insert(self, slot, keys[i], bytes)) return PRETOK_ERROR_MEMORY;
-        }
+        for (size_t i = 0; i < together; i++)
+            __builtin_prefetch(&self->entries[past(*slot_at(self, keys[i].hash), 1)]);
+        for (size_t i = 0; i < together; i++)
+            if (!add_piece(self, keys[i], text.bytes + pairs[2 * i])) return PRETOK_ERROR_MEMORY;
     }
     return PRETOK_OK;
 }
@@ -121,28 +125,28 @@ static PyObject *counts_add(CountsObject *self, PyObject *arguments) {
     return error ? fail(error) : Py_NewRef(Py_None);
 }
 
-/* The slot of the piece that is stored at `*at`, which moves on to the next. */
-static const Slot *next_stored(const CountsObject *self, size_t *at) {
-    uint32_t len;
-    memcpy(&len, self->store + *at, sizeof len);
-    size_t start = *at + sizeof len;
-    Slot key = key_of(self->seed, self->store + start, len, self->stored - start);
-    *at = start + len;
-    return slot_of(self, &key, self->store + start);
+/* Python's decoder starts with room for ASCII, and allocates twice more for a short piece that is not. */
+static PyObject *decoded(Text text) {
+    Py_UCS4 code_points[64];
+    Py_ssize_t count = 0;
+    if (text.len > sizeof code_points / sizeof *code_points)
+        return PyUnicode_DecodeUTF8((const char *)text.bytes, (Py_ssize_t)text.len, NULL);
+    for (size_t at = 0; at < text.len;)
+        code_points[count++] = (Py_UCS4)smaller(read_forward(text, &at), CODE_POINTS - 1);
+    return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, code_points, count);
 }
 
 static PyObject *counts_write(CountsObject *self, PyObject *arguments) {
     PyObject *dict;
     int as_str;
     if (!PyArg_ParseTuple(arguments, "O!p", &PyDict_Type, &dict, &as_str)) return NULL;
-    for (size_t at = 0; at < self->stored;) {
-        const Slot *slot = next_stored(self, &at);
-        const char *bytes = (const char *)self->store + slot->start;
-        PyObject *count = PyLong_FromUnsignedLongLong(slot->count);
-        PyObject *piece = !count   ? NULL
-                          : as_str ? PyUnicode_DecodeUTF8(bytes, slot->len, NULL)
-                                   : PyBytes_FromStringAndSize(bytes, slot->len);
-        int status = piece ? PyDict_SetItem(dict, piece, count) : -1;
+    for (size_t i = 0; i < self->distinct; i++) {
+        const Entry *entry = &self->entries[i];
+        Text text = {self->store + entry->start, entry->len};
+        PyObject *piece =
+            as_str ? decoded(text) : PyBytes_FromStringAndSize((const char *)text.bytes, entry->len);
+        PyObject *count = piece ? PyLong_FromUnsignedLongLong(entry->count) : NULL;
+        int status = count ? PyDict_SetItem(dict, piece, count) : -1;
         Py_XDECREF(piece);
         Py_XDECREF(count);
         if (status < 0) return NULL;
@@ -150,23 +154,17 @@ static PyObject *counts_write(CountsObject *self, PyObject *arguments) {
     return Py_NewRef(Py_None);
 }
 
-static PyObject *new_buffer(size_t size) { return PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)size); }
-
 static PyObject *counts_columns(CountsObject *self, PyObject *Py_UNUSED(nothing)) {
     size_t distinct = self->distinct;
-    PyObject *data = new_buffer(self->stored - distinct * sizeof(uint32_t));
-    PyObject *bounds = new_buffer((distinct + 1) * sizeof(uint64_t)),
-             *counts = new_buffer(distinct * sizeof(uint64_t));
-    if (data && bounds && counts) {
+    PyObject *data = PyByteArray_FromStringAndSize((const char *)self->store, (Py_ssize_t)self->stored);
+    PyObject *bounds = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)((distinct + 1) * sizeof(uint64_t)));
+    PyObject *counts = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)(distinct * sizeof(uint64_t)));
+    if (bounds && counts) {
         uint64_t *bound = (uint64_t *)PyByteArray_AS_STRING(bounds),
                  *count = (uint64_t *)PyByteArray_AS_STRING(counts);
-        bound[0] = 0;
-        for (size_t i = 0, at = 0; i < distinct; i++) {
-            const Slot *slot = next_stored(self, &at);
-            memcpy(PyByteArray_AS_STRING(data) + bound[i], self->store + slot->start, slot->len);
-            bound[i + 1] = bound[i] + slot->len;
-            count[i] = slot->count;
-        }
+        for (size_t i = 0; i < distinct; i++)
+            bound[i] = self->entries[i].start, count[i] = self->entries[i].count;
+        bound[distinct] = self->stored;
     }
     return Py_BuildValue("NNN", data, bounds, counts);
 }
@@ -181,6 +179,7 @@ static PyObject *counts_new(PyTypeObject *type, PyObject *arguments, PyObject *P
 
 static void counts_dealloc(CountsObject *self) {
     free(self->slots);
+    free(self->entries);
     free(self->store);
     Py_TYPE(self)->tp_free(self);
 }

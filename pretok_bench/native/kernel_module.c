@@ -202,7 +202,7 @@ static PyObject *kernel_new(PyTypeObject *type, PyObject *arguments, PyObject *P
     int error = self ? pretok_tables_load(bytes, (size_t)size, isa_name, &self->tables) : PRETOK_ERROR_MEMORY;
     if (!error && tokens != Py_None) {
         self->tokens_owner = Py_NewRef(tokens);
-        if (!(self->tokens = read_tokens(tokens))) Py_CLEAR(self);
+        if (!(self->tokens = read_tokens(tokens, self->tables->isa))) Py_CLEAR(self);
     }
     if (!error) return (PyObject *)self;
     Py_XDECREF(self);

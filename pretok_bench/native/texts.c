@@ -97,13 +97,13 @@ static bool read_token(PyObject *fields, Token *token) {
     return true;
 }
 
-Tokens *read_tokens(PyObject *description) {
+Tokens *read_tokens(PyObject *description, const Isa *isa) {
     PyObject *lists[PASSES], *spaces, *words;
     if (!PyArg_Parse(description, "(O!O!SS)", &PyTuple_Type, &lists[0], &PyTuple_Type, &lists[1], &spaces,
                      &words))
         return NULL;
     size_t count = (size_t)(PyTuple_GET_SIZE(lists[0]) + PyTuple_GET_SIZE(lists[1]));
-    Tokens *tokens = malloc(sizeof *tokens + count * sizeof(Token));
+    Tokens *tokens = aligned_alloc(alignof(Tokens), sizeof *tokens + (count * sizeof(Token) + 63) / 64 * 64);
     if (!tokens) return (Tokens *)PyErr_NoMemory();
     tokens->spaces = set_of(spaces);
     tokens->word_characters = set_of(words);
@@ -117,7 +117,7 @@ Tokens *read_tokens(PyObject *description) {
                 free(tokens);
                 return NULL;
             }
-        pretok_index_tokens(pass);
+        pretok_index_tokens(pass, isa);
     }
     return tokens;
 }

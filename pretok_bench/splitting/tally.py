@@ -52,8 +52,10 @@ class Tally:
 
     def counter(self, as_str: bool = True) -> Counter[Any]:
         """In the order first seen."""
-        counter: Counter[Any] = Counter()
+        # With a key that is no str a dict keeps the hashes beside the keys, and so fills faster.
+        counter: Counter[Any] = Counter([None])
         self._counts.write(counter, as_str)
+        del counter[None]
         return counter
 
     def arrays(self) -> "tuple[bytearray, NDArray[Any], NDArray[Any]]":

@@ -147,7 +147,8 @@ static void check_tokens(const Runner *runner, Text text, size_t step, uint32_t 
             (Token){{(const uint8_t *)contents[i], strlen(contents[i])}, rules & 1, rules & 2, rules & 4};
     tokens.passes[0].sorted = list, tokens.passes[0].count = IN_FIRST_PASS;
     tokens.passes[1].sorted = list + IN_FIRST_PASS, tokens.passes[1].count = COUNT - IN_FIRST_PASS;
-    pretok_index_tokens(&tokens.passes[0]), pretok_index_tokens(&tokens.passes[1]);
+    pretok_index_tokens(&tokens.passes[0], runner->tables->isa),
+        pretok_index_tokens(&tokens.passes[1], runner->tables->isa);
 
     pretok_spans spans = {.grows = true};
     pretok_status verdict =
@@ -189,7 +190,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
                        &expected);
     }
     if (len < TILE)
-        check_tokens(scalar, (Text){text, len}, step, recipe.run_at * recipe.run_period * 0x9E3779B9u);
+        check_tokens(&model[recipe.run_shift % isa_count], (Text){text, len}, step,
+                     recipe.run_at * recipe.run_period * 0x9E3779B9u);
     free(expected.pairs);
     free(text);
     return 0;

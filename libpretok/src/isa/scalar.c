@@ -269,7 +269,13 @@ static size_t select_offsets(const Tile *tile, const uint64_t *bits, uint16_t *s
     return count;
 }
 
+static size_t find_lead(const Leads *leads, Text text, size_t at) {
+    while (at + 1 < text.len && !is_lead(leads, text.bytes + at)) at++;
+    return at;
+}
+
 const Isa pretok_scalar = {.name = "scalar",
+                           .find_lead = find_lead,
                            .breaks_utf8 = breaks_utf8,
                            .classify_by_byte = classify_by_byte,
                            .classify_by_character = classify_by_character,
