@@ -108,7 +108,9 @@ def _read(path: Path, spec: str) -> Document:
         document = None
     if not isinstance(document, dict) or not isinstance(document.get("model"), dict):
         models.load_model(spec)  # It names any graver cause.
-        raise ModelError(f"{spec} has no 'model', so it holds no vocabulary; `encode` needs a tokenizer.json")
+        raise ModelError(
+            f"{spec} has no 'model', so it holds no vocabulary that `encode` reads; give a tokenizer.json"
+        )
     try:
         added = byte_level.added_tokens(document)
     except (KeyError, TypeError) as error:
