@@ -25,3 +25,18 @@ def shared():
     if not folder.is_dir():
         skip_as_expected("no ../shared beside the checkout")
     return folder
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    """Runs a command in an empty folder, and gives its status, output and errors."""
+    from pretok_bench import cli
+
+    monkeypatch.chdir(tmp_path)
+
+    def outcome(*args):
+        with pytest.raises(SystemExit) as stop:
+            cli.main([*map(str, args)])
+        return (stop.value.code or 0, *capsys.readouterr())
+
+    return outcome

@@ -21,6 +21,7 @@ COMMANDS = (
     "split",
     "verify",
     "diff",
+    "count",
     "translate",
     "emit",
     "stress",

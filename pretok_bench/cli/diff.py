@@ -3,21 +3,33 @@
 import json
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from pretok_bench import automata
-from pretok_bench.cli.options import check_dialect_is_used, dialect_option, show_notes
+from pretok_bench import automata, corpus
+from pretok_bench.cli.job_options import job_options, open_runner, progress
+from pretok_bench.cli.options import (
+    check_dialect_is_used,
+    dialect_option,
+    file_options,
+    resolve_inputs,
+    show_notes,
+    splitter_of,
+)
 from pretok_bench.display import code_points, printable, visible, visible_pieces
-from pretok_bench.errors import UnsupportedError
+from pretok_bench.errors import InputError, UnsupportedError
 from pretok_bench.models.chain import Model
 from pretok_bench.unicode.charset import CODE_POINT_LIMIT, CharSet
 
 if TYPE_CHECKING:
     from pretok_bench.automata.marked import MarkedDfa
+    from pretok_bench.census.effects import Effect
 
+_FIXTURES_NAMED = 5
 _HEX = "([0-9A-Fa-f]{1,6})"
 _IGNORED = re.compile(
     rf"U\+{_HEX}(?:-U\+{_HEX})?,?|\\u\{{{_HEX}\}}|\\p\{{([^}}]*)\}}|\\([nrt\\])|(.)", re.DOTALL
@@ -59,9 +71,30 @@ def _characters(ctx: click.Context, param: click.Parameter, values: Sequence[str
     help=r"Leave out texts with these characters. U+017F, U+0080-U+10FFFF, \p{Cn} and \n work too.",
 )
 @dialect_option
+@file_options
+@click.option(
+    "--charts",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also draw the effect on the --input into DIR, as PNG and SVG. Needs the charts extra.",
+)
+@job_options
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
-def command(a: str, b: str, all_kinds: bool, ignored: CharSet, dialect: str | None, form: str) -> None:
-    """Decide whether two models split every text alike.
+def command(
+    a: str,
+    b: str,
+    all_kinds: bool,
+    ignored: CharSet,
+    dialect: str | None,
+    input_paths: Sequence[str],
+    field: str | None,
+    errors: str,
+    charts: Path | None,
+    jobs: int,
+    scheduler: str | None,
+    form: str,
+) -> None:
+    """Decide whether two models split every text alike, and show what the difference does to an --input.
 
     A and B are what --model takes, such as gpt2 or 'regex:\\w+'. Prints "equal", or a shortest text that they
     split differently and exits with 1.
@@ -70,7 +103,11 @@ def command(a: str, b: str, all_kinds: bool, ignored: CharSet, dialect: str | No
     from pretok_bench.models import load_model
 
     check_dialect_is_used((a, b), dialect)
+    if not input_paths and (charts or field is not None or jobs > 1 or scheduler is not None):
+        raise click.UsageError("--charts, --field, --jobs and --scheduler go with --input")
     models = [load_model(a, dialect), load_model(b, dialect)]
+    sources = resolve_inputs(input_paths, field, errors) if input_paths else []
+    draw = _chart_painter(charts) if charts else None
     first, second = (_automaton(spec, model) for spec, model in zip((a, b), models, strict=True))
     for model in models:
         show_notes(model)
@@ -82,9 +119,55 @@ def command(a: str, b: str, all_kinds: bool, ignored: CharSet, dialect: str | No
         answer["but_for_ignored"] = True
     if all_kinds:
         answer["causes"] = [] if text is None else _kinds(first, second, ignored)
-    click.echo(json.dumps(answer) if form == "json" else _as_text(answer, a, b))
+
+    shown = _as_text(answer, a, b)
+    if sources:
+        from pretok_bench.report.effects import as_json, render
+
+        effects = _effects(models, sources, jobs, scheduler)
+        answer["inputs"] = as_json(effects)
+        shown += "\n\n" + render(effects, a, b)
+        if draw:
+            draw(effects, a, b)
+    elif text is not None and form == "text":
+        shown += "\n\n" + _fixtures_line(first, second, ignored)
+    click.echo(json.dumps(answer) if form == "json" else shown)
     if text is not None:
         sys.exit(1)
+
+
+def _effects(
+    models: Sequence[Model], sources: Sequence[corpus.Source], jobs: int, scheduler: str | None
+) -> "dict[str, Effect]":
+    from pretok_bench.census.effects import effects_on
+
+    a, b = map(splitter_of, models)
+    runner = open_runner(jobs, scheduler, sources)
+    with progress(sources) as on_bytes:
+        effects = effects_on(sources, a, b, runner, on_bytes)
+    if not any(effect.size_bytes for effect in effects.values()):
+        raise sources[0].empty_error()
+    return effects
+
+
+def _chart_painter(folder: Path) -> "Callable[[dict[str, Effect], str, str], None]":
+    """Refuses now what would otherwise fail once the whole corpus has been read."""
+    try:
+        from pretok_bench.report import effect_chart
+    except ModuleNotFoundError as error:
+        raise InputError(f"--charts needs {error.name}: run `pip install matplotlib`") from error
+    effect_chart.claim(folder)
+    return partial(effect_chart.draw, folder=folder)
+
+
+def _fixtures_line(first: "MarkedDfa", second: "MarkedDfa", ignored: CharSet) -> str:
+    from pretok_bench.verify.differences import differing_fixtures
+
+    names, total = [name for name, _ in differing_fixtures(first, second, ignored)], len(corpus.fixtures())
+    listed = f": {', '.join(names[:_FIXTURES_NAMED])}" * (0 < len(names) < total)
+    others = f" and {len(names) - _FIXTURES_NAMED} more" * (_FIXTURES_NAMED < len(names) < total)
+    verb = "differs" if len(names) == 1 else "differ"
+    return f"{len(names)} of {total} bundled fixtures {verb}{listed}{others}. --input measures your own text."
 
 
 def _automaton(spec: str, model: Model) -> "MarkedDfa":
@@ -108,11 +191,11 @@ def _difference(text: str, first: "MarkedDfa", second: "MarkedDfa") -> dict[str,
     found: dict[str, Any] = {"text": text, "a": first.split(text), "b": second.split(text)}
     # Where text is dropped, the same strings can come from different places.
     if found["a"] == found["b"]:
+        from pretok_bench.verify import differences
         from pretok_bench.verify.compare import batch_of
-        from pretok_bench.verify.differences import splitter_of
 
         for side, dfa in (("a", first), ("b", second)):
-            found[f"spans_{side}"] = splitter_of(dfa)(batch_of([text])).spans.tolist()
+            found[f"spans_{side}"] = differences.splitter_of(dfa)(batch_of([text])).spans.tolist()
     return found
 
 
@@ -134,8 +217,6 @@ def _rows(found: dict[str, Any], a: str, b: str) -> str:
     if others := [chr(code) for code in found.get("code_points", ()) if chr(code) not in found["text"]]:
         rows.append(("also with", code_points("".join(others[:8])) + " …" * (len(others) > 8)))
     if "fixtures" in found:
-        from pretok_bench import corpus
-
         lines = f", in {found['lines']:,} line{'s' * (found['lines'] != 1)}" if found["lines"] else ""
         rows.append(("hits", f"{found['fixtures']} of {len(corpus.fixtures())} fixtures{lines}"))
     width = max(len(heading) for heading, _ in rows)

@@ -19,6 +19,7 @@ from pretok_bench.cli.engine_options import (
     refuse_nan,
     timeout_option,
 )
+from pretok_bench.cli.job_options import job_options, open_runner
 from pretok_bench.cli.options import input_options, model_options
 from pretok_bench.corpus import Source
 from pretok_bench.display import printable
@@ -28,8 +29,6 @@ from pretok_bench.models.chain import Model
 
 if TYPE_CHECKING:
     from pretok_bench.results.verification import Verification
-
-_MOST_JOBS = 64
 
 
 @click.command(
@@ -58,14 +57,7 @@ _MOST_JOBS = 64
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also write the suite with its right splits, as JSON Lines.",
 )
-@click.option(
-    "--jobs",
-    metavar="N",
-    type=click.IntRange(1, _MOST_JOBS),
-    default=1,
-    show_default=True,
-    help="How many batches to check at once.",
-)
+@job_options
 @timeout_option
 def command(
     models: list[Model],
@@ -78,6 +70,7 @@ def command(
     json_path: Path | None,
     export_path: Path | None,
     jobs: int,
+    scheduler: str | None,
     timeout: float,
 ) -> None:
     """Check engines against the model's meaning, on the fixtures or --input and on a generated suite.
@@ -89,6 +82,8 @@ def command(
         raise click.UsageError("--export takes one model")
     if export_path and budget:
         raise click.UsageError("--export writes the whole suite, so it takes no --budget")
+    if scheduler is not None and budget:
+        raise click.UsageError("--scheduler checks all of the input, so it takes no --budget")
 
     from tqdm import tqdm
 
@@ -104,7 +99,8 @@ def command(
     # An input that is faulty from its start is refused before any wait.
     for source in sources:
         source.sample(INPUT_TEXT_BYTES)
-    plan = VerifyPlan(engines, sources, as_written, jobs, timeout, deadline)
+    cluster = None if scheduler is None else open_runner(jobs, scheduler, sources)
+    plan = VerifyPlan(engines, sources, as_written, jobs, timeout, deadline, cluster=cluster)
     found = blank_verification(models, plan)
     found.command, found.strict, found.all_causes = RepeatableCommand.line(), strict, all_causes
     found.own_inputs = bool(click.get_current_context().params["input_paths"])

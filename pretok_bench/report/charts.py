@@ -5,6 +5,7 @@ import math
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -38,7 +39,7 @@ _STYLE = {
     "legend.frameon": False,
 }
 # Okabe and Ito's palette, which colour-blind readers can tell apart. The markers differ as well.
-_COLOURS = ("#0072b2", "#56b4e9", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#000000", "#8c510a")
+COLOURS = ("#0072b2", "#56b4e9", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#000000", "#8c510a")
 _GOLDEN_TURN = 0.381966
 _MARKERS = "osD^vP<X>*"
 _CLASSIFY_LOOK: dict[str, Any] = {
@@ -59,19 +60,30 @@ def draw(run: Run, folder: Path) -> list[Path]:
     if not any(result.ns_per_byte for result in run.results):
         raise InputError("the run holds no timings to draw")
     written: list[Path] = []
+    with drawing(folder):
+        for setting, kind, chart in _Painter(run).charts():
+            stem = _file_stem(setting, kind, taken={path.stem for path in written})
+            written += [folder / f"{stem}.png", folder / f"{stem}.svg"]
+            save(chart, *written[-2:])
+    return written
+
+
+@contextmanager
+def drawing(folder: Path) -> Iterator[None]:
+    """Charts are made and saved inside this block, which sets their style."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            for setting, kind, chart in _Painter(run).charts():
-                stem = _file_stem(setting, kind, taken={path.stem for path in written})
-                written += [folder / f"{stem}.png", folder / f"{stem}.svg"]
-                with outputs.replacing(written[-2]) as png, outputs.replacing(written[-1]) as svg:
-                    chart.savefig(png, format="png", dpi=130)
-                    chart.savefig(svg, format="svg", metadata={"Date": None})
+            yield
         except OSError as error:
             raise InputError(f"cannot write charts to {folder}: {error.strerror}") from error
-    return written
+
+
+def save(chart: Figure, png_path: Path, svg_path: Path) -> None:
+    with outputs.replacing(png_path) as png, outputs.replacing(svg_path) as svg:
+        chart.savefig(png, format="png", dpi=130)
+        chart.savefig(svg, format="svg", metadata={"Date": None})
 
 
 def _file_stem(setting: Setting, kind: str, taken: set[str]) -> str:
@@ -80,7 +92,7 @@ def _file_stem(setting: Setting, kind: str, taken: set[str]) -> str:
     return next(stem for stem in stems if stem not in taken)
 
 
-def _label(name: str) -> str:
+def label_of(name: str) -> str:
     return printable(name, _LABEL_LIMIT)
 
 
@@ -124,9 +136,9 @@ class _Painter:
             others |= self._paired.get(panel.setting, {})
         if not (others := {engine: ratios for engine, ratios in others.items() if ratios}):
             return None
-        chart, axes = self._dots(panel, others, f"speed-up against {_label(baseline)}", unit="×")
+        chart, axes = self._dots(panel, others, f"speed-up against {label_of(baseline)}", unit="×")
         axes.axvline(1, color="black", linewidth=1, zorder=1)
-        axes.set_xlabel(f"times as fast as {_label(baseline)}, log scale (higher is better)")
+        axes.set_xlabel(f"times as fast as {label_of(baseline)}, log scale (higher is better)")
         _log_ticks(axes, "×")
         return chart
 
@@ -142,11 +154,11 @@ class _Painter:
             by_fixture = values[engine]
             points = [(by_fixture[f], float(row)) for row, f in enumerate(fixtures) if f in by_fixture]
             points.append((geometric_mean(by_fixture.values()), len(fixtures) + 0.5))
-            label = f"{_label(engine)}: {mean_of(panel, by_fixture, times if unit else figure)}"
+            label = f"{label_of(engine)}: {mean_of(panel, by_fixture, times if unit else figure)}"
             handles += axes.plot([x for x, _ in points], [y for _, y in points], "", **self._look(engine))
             handles[-1].set_linestyle("none")
             labels.append(label)
-        axes.set_yticks([*range(len(fixtures)), len(fixtures) + 0.5], [*map(_label, fixtures), _MEAN])
+        axes.set_yticks([*range(len(fixtures)), len(fixtures) + 0.5], [*map(label_of, fixtures), _MEAN])
         axes.get_yticklabels()[-1].set_fontweight("bold")
         axes.set_ylim(len(fixtures) + 1.3, -0.8)
         axes.set_xscale("log")
@@ -172,10 +184,10 @@ class _Painter:
             axes.barh(rows, firsts, **_CLASSIFY_LOOK)
             axes.bar_label(wholes, [*map(figure, totals)], padding=3, fontsize=8)
             axes.set(
-                title=_label(engine), xlabel="ns/byte", xlim=(0, (1.05 + 0.06 * len(classify)) * longest)
+                title=label_of(engine), xlabel="ns/byte", xlim=(0, (1.05 + 0.06 * len(classify)) * longest)
             )
             axes.grid(axis="x")
-        all_axes[0].set_yticks(range(len(fixtures)), [*map(_label, fixtures)])
+        all_axes[0].set_yticks(range(len(fixtures)), [*map(label_of, fixtures)])
         all_axes[0].set_ylim(len(fixtures) - 0.3, -0.7)
         chart.legend([Patch(**_CLASSIFY_LOOK)], ["the classify pass"], loc="outside lower center")
         return chart
@@ -190,7 +202,7 @@ class _Painter:
             if rates := throughputs(sweep, engine):
                 gains = [rate / rates[counts[0]] for rate in rates.values()]
                 handles += axes.plot([*rates], gains, **self._look(engine))
-                labels.append(f"{_label(engine)}: {times(gains[-1])}, {figure(rates[max(rates)])} MB/s")
+                labels.append(f"{label_of(engine)}: {times(gains[-1])}, {figure(rates[max(rates)])} MB/s")
         axes.set(xticks=counts, xlabel="threads", ylabel="speed-up", ylim=(0, None))
         axes.grid()
         _legend(axes, handles, labels)
@@ -199,7 +211,7 @@ class _Painter:
     def _canvas(self, setting: Setting, title: str, rows: int) -> Figure:
         height = 1.6 + _ROW_INCHES * max(rows, len(self._engines))
         chart = Figure(figsize=(_WIDTH_INCHES, height), layout="constrained")
-        machine = f"{printable(self._run.machine.cpu, 70)}, {_label(self._run.machine.isa)}"
+        machine = f"{printable(self._run.machine.cpu, 70)}, {label_of(self._run.machine.isa)}"
         chart.suptitle(f"{printable(setting.label(), 60)}: {title}\n{machine}", fontsize=11)
         return chart
 
@@ -207,8 +219,8 @@ class _Painter:
         """The same in every chart of the run."""
         number = self._engines.index(engine)
         # Steps of the golden angle never come back to a hue.
-        further = colorsys.hsv_to_rgb((0.75 + (number - len(_COLOURS)) * _GOLDEN_TURN) % 1, 0.8, 0.7)
-        colour = _COLOURS[number] if number < len(_COLOURS) else further
+        further = colorsys.hsv_to_rgb((0.75 + (number - len(COLOURS)) * _GOLDEN_TURN) % 1, 0.8, 0.7)
+        colour = COLOURS[number] if number < len(COLOURS) else further
         return {"color": colour, "marker": _MARKERS[number % len(_MARKERS)]}
 
 

@@ -42,7 +42,7 @@ def mebibytes(size_bytes: int | None) -> str:
 
 
 def size(size_bytes: int) -> str:
-    return _scaled(size_bytes, ("B", "kB", "MB", "GB"))
+    return f"{size_bytes} B" if size_bytes < 1000 else _scaled(size_bytes, ("B", "kB", "MB", "GB"))
 
 
 def duration(elapsed_ns: float | None) -> str:

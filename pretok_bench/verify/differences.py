@@ -1,5 +1,6 @@
 """Every kind of difference between two models, sorted into causes as an engine's faults are."""
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -24,12 +25,20 @@ def kinds_of_difference(first: MarkedDfa, second: MarkedDfa, ignored: CharSet) -
     # These come first, as they hold a shortest text of each kind.
     if texts := first_disagreements(first, second, ignored):
         causes.add_cases(Evidence.of(batch_of(texts), right, given), given, "")
+    for name, evidence in differing_fixtures(first, second, ignored):
+        causes.add_real_text(evidence, given, name)
+    return causes.ranked()
+
+
+def differing_fixtures(
+    first: MarkedDfa, second: MarkedDfa, ignored: CharSet
+) -> Iterator[tuple[str, Evidence]]:
+    right, given = splitter_of(first), splitter_of(second)
     for source in corpus.fixtures():
         text = b"".join(source.texts()).decode()
         kept = text.translate({ord(character): None for character in set(text) if ord(character) in ignored})
         if (evidence := Evidence.of(batch_of([kept]), right, given)).wrong:
-            causes.add_real_text(evidence, given, source.name)
-    return causes.ranked()
+            yield source.name, evidence
 
 
 def splitter_of(dfa: MarkedDfa) -> Split:

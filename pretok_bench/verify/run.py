@@ -6,12 +6,13 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib import metadata
 from itertools import cycle
 from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import TextIO, cast
 
+from pretok_bench.census.runners import Runner
 from pretok_bench.corpus import Source
 from pretok_bench.engines.registry import EngineSpec
 from pretok_bench.errors import UnsupportedError
@@ -22,9 +23,10 @@ from pretok_bench.unicode import VERSION
 from pretok_bench.verify.compare import pieces
 from pretok_bench.verify.drift import newer_code_points
 from pretok_bench.verify.examples import guiding_dfa
-from pretok_bench.verify.judge import Judge, Judgement, Subject
+from pretok_bench.verify.judge import Judge, Subject
+from pretok_bench.verify.lanes import Lane, Outcome, RemoteCheck
 from pretok_bench.verify.reference import Reference
-from pretok_bench.verify.schedule import Part, Schedule
+from pretok_bench.verify.schedule import Part, Schedule, input_tasks
 from pretok_bench.verify.suite import Suite
 from pretok_bench.verify.trial import Trial
 from pretok_bench.workers.batch import Batch, Splits
@@ -48,23 +50,8 @@ class VerifyPlan:
     stops_at_first_failure: bool = False
     open_subject: Callable[..., Subject] = Worker
     on_bytes: Callable[[int], object] = lambda size: None
-
-
-@dataclass(frozen=True)
-class _Outcome:
-    part: Part
-    batch: Batch
-    expected: Splits | CallError
-    reference: str
-    judgements: dict[str, Judgement | CallError]
-
-
-@dataclass(frozen=True)
-class _Lane:
-    """A process for the reference and for each engine. Several jobs pass along it, one behind the other."""
-
-    reference: Reference
-    judges: dict[str, Judge]
+    cluster: Runner | None = None
+    """Checks the inputs, if given. It knows no deadline."""
 
 
 def blank_verification(models: Sequence[Model], plan: VerifyPlan) -> Verification:
@@ -162,49 +149,70 @@ class _Round:
         if subject.description and (self._verdicts[name].texts or name not in engines):
             engines[name] = EngineInfo(own=subject.spec.own, **asdict(subject.description))
 
-    def _lane(self, subjects: Sequence[Subject], stack: ExitStack) -> _Lane:
+    def _lane(self, subjects: Sequence[Subject], stack: ExitStack) -> Lane:
         timeout = max(self._plan.timeout, DEFAULT_TIMEOUT_S)
         reference = stack.enter_context(Reference(self._model, timeout=timeout, deadline=self._deadline))
         for subject in subjects:
             subject.deadline = self._deadline
-        return _Lane(
-            reference, {s.spec.name: Judge(s, reference.split, self._suite.examples) for s in subjects}
-        )
+        judges = {s.spec.name: Judge(s, reference.split, self._suite.examples) for s in subjects}
+        return Lane(reference, judges, self._plan.as_written)
 
-    def _feed(self, lanes: Sequence[_Lane], pool: ThreadPool) -> None:
-        running: deque[AsyncResult[_Outcome]] = deque()
+    def _feed(self, lanes: Sequence[Lane], pool: ThreadPool) -> None:
+        running: deque[tuple[Part, AsyncResult[Outcome]]] = deque()
+
+        def record_all_but(left: int) -> None:
+            while len(running) > left:
+                part, pending = running.popleft()
+                self._record(part, pending.get())
+
+        if self._plan.cluster:
+            self._feed_cluster(self._plan.cluster)
         for (part, batch), lane in zip(self._schedule, cycle(lanes)):
-            if any(trial.is_open for trial in self._trials.values()) or (self._export and not part.is_input):
-                running.append(pool.apply_async(self._judge, [part, batch, lane]))
+            if (engines := self._open_engines()) or (self._export and not part.is_input):
+                running.append((part, pool.apply_async(lane.check, [batch, engines])))
             elif self._export:
                 part.is_abandoned = True
             else:
                 break
-            while len(running) > 2 * (self._plan.jobs - 1):
-                self._record(running.popleft().get())
-        while running:
-            self._record(running.popleft().get())
+            record_all_but(2 * (self._plan.jobs - 1))
+        record_all_but(0)
         for trial in self._trials.values():
             trial.find_version()
 
-    def _judge(self, part: Part, batch: Batch, lane: _Lane) -> _Outcome:
-        try:
-            with lane.reference.lock:
-                expected, reference = lane.reference.split(batch), lane.reference.engine
-        except CallError as error:
-            return _Outcome(part, batch, error, "", {})
-        outcome = _Outcome(part, batch, expected, reference, {})
-        for name, judge in lane.judges.items():
-            if self._trials[name].is_open and (self._plan.as_written or name != reference):
-                try:
-                    outcome.judgements[name] = judge.check(batch, expected)
-                except CallError as error:
-                    outcome.judgements[name] = error
-        return outcome
+    def _open_engines(self) -> set[str]:
+        return {name for name, trial in self._trials.items() if trial.is_open}
 
-    def _record(self, outcome: _Outcome) -> None:
-        part, batch, scope = outcome.part, outcome.batch, self._scope
-        self._plan.on_bytes(len(batch.data))
+    def _feed_cluster(self, cluster: Runner) -> None:
+        """The inputs only. The suite is small, and so are the texts to which a fault is shrunk."""
+        plan, parts = self._plan, self._schedule.inputs
+        engines = [spec for spec in self._engines if spec.name in self._trials]
+        check = RemoteCheck(self._model, engines, plan.as_written, plan.timeout)
+        tasks = (
+            [replace(shard, row=row) for shard in task]
+            for row, source in enumerate(plan.sources)
+            for task in input_tasks(source)
+        )
+        for report in cluster.results(check, tasks, lambda size: None):
+            part = parts[report.row]
+            for earlier in parts[: report.row]:
+                earlier.is_exhausted = True
+            for outcome in () if part.is_abandoned else report.outcomes:
+                if not self._open_engines():
+                    return
+                part.handed_out += 1
+                self._record(part, outcome)
+            self._schedule.input_error = self._schedule.input_error or report.input_error
+            part.is_abandoned |= report.input_error is not None
+            for name, version in report.versions.items():
+                here = self._found.engines.setdefault(name, EngineInfo(version=version)).version
+                if here and version != here:
+                    self._note(f"a Dask worker ran {name} {version}, not {here}")
+        for part in parts:
+            part.is_exhausted = True
+
+    def _record(self, part: Part, outcome: Outcome) -> None:
+        batch, scope = outcome.batch, self._scope
+        self._plan.on_bytes(outcome.size_bytes)
         if isinstance(outcome.expected, CallError):
             if not scope.references:
                 raise UnsupportedError(f"cannot verify {self._model.name}: {outcome.expected}")
@@ -216,20 +224,20 @@ class _Round:
         scope.input_count += part.is_input and not part.checked
         part.checked += 1
         tally = scope.inputs if part.is_input else scope.suite
-        tally.texts += len(batch)
-        tally.bytes += len(batch.data)
-        if self._export and not part.is_input:
+        tally.texts += outcome.texts
+        tally.bytes += outcome.size_bytes
+        if self._export and not part.is_input and outcome.expected is not None:
             _export(part.name, batch, outcome.expected, self._export)
         for name, judgement in outcome.judgements.items():
             if (trial := self._trials[name]).is_open:
-                trial.record(part, batch, judgement)
+                trial.record(part, batch, outcome.texts, judgement)
                 if self._plan.stops_at_first_failure and (trial.verdict.wrong_texts or trial.verdict.reason):
                     trial.stop(part)
 
-    def _close(self, lane: _Lane) -> None:
+    def _close(self, lane: Lane) -> None:
         scope, found = self._scope, self._found
         left_out = self._schedule.left_out()
-        if any(trial.is_open for trial in self._trials.values()) or scope.stopped_by:
+        if self._open_engines() or scope.stopped_by:
             scope.left_out = [f"the rest of {part.name}" if part.checked else part.name for part in left_out]
             scope.inputs_left_out = sum(part.is_input for part in left_out)
         if self._schedule.input_error:

@@ -16,7 +16,7 @@ from pretok_bench.verify.schedule import Part
 from pretok_bench.workers.batch import Batch
 from pretok_bench.workers.worker import CallError
 
-_MOST_BREAKDOWNS = 3
+MOST_BREAKDOWNS = 3
 _DRIFT_EXAMPLES = 6
 # A slow engine on a short budget does better to spend its time on the first texts.
 _TEXTS_BEFORE_VERSION = 2_000
@@ -33,12 +33,12 @@ class Trial:
         self._breakdown: Cause | None = None
         self._breakdowns = 0
 
-    def record(self, part: Part, batch: Batch, judgement: Judgement | CallError) -> None:
+    def record(self, part: Part, batch: Batch, texts: int, judgement: Judgement | CallError) -> None:
         verdict = self.verdict
         if isinstance(judgement, CallError):
             self._record_breakdown(part, batch, judgement)
             return
-        verdict.texts += len(batch)
+        verdict.texts += texts
         verdict.wrong_texts += judgement.wrong_texts
         self._drifting |= judgement.drifting
         if judgement.evidence:
@@ -74,7 +74,7 @@ class Trial:
             self.verdict.status, self.verdict.reason, self.is_open = "unsupported", error.reason, False
             return
         self._breakdowns += 1
-        if error.status == "timeout" or self._breakdowns == _MOST_BREAKDOWNS:
+        if error.status == "timeout" or self._breakdowns == MOST_BREAKDOWNS:
             self.stop(part)
         if self._breakdown is None:
             self.verdict.status = "timeout" if error.status == "timeout" else "error"

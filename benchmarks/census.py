@@ -1,0 +1,120 @@
+"""Time and peak memory of `count` and `diff --input` as a corpus grows, and in each of its forms. Linux only.
+
+python benchmarks/census.py scaling --megabytes 200 2000 --jobs 1 2 --corpus DIR
+python benchmarks/census.py forms --megabytes 20 200
+"""
+
+import argparse
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from verify_memory import resident_bytes
+
+from pretok_bench import corpus
+
+RECORD_BYTES = 4096
+PACKERS = {
+    ".gz": gzip.compress,
+    ".zst": lambda data: pa.compress(data, "zstd", asbytes=True),
+    ".xz": lzma.compress,
+    ".bz2": bz2.compress,
+}
+FORMS = [".txt", ".jsonl", *(f".jsonl{packer}" for packer in PACKERS), ".json", ".csv", ".parquet", ".arrow"]
+
+
+def write(path: Path, texts: list[str], copies: int) -> None:
+    """Each packed copy is a member of its own, so it is packed only once."""
+    if path.suffix in (".parquet", ".arrow"):
+        table = pa.table({"text": texts})
+        with (pq.ParquetWriter if path.suffix == ".parquet" else pa.ipc.new_stream)(
+            path, table.schema
+        ) as file:
+            for _ in range(copies):
+                file.write_table(table)
+        return
+    records, rows = [json.dumps({"text": text}, ensure_ascii=False) for text in texts], io.StringIO()
+    csv.writer(rows).writerows([text] for text in texts)
+    head, body, tail = {
+        ".txt": ("", "".join(texts), ""),
+        ".json": ("[", ",".join(records) + ",", '{"text": ""}]'),
+        ".csv": ("text\n", rows.getvalue(), ""),
+    }.get(path.suffix, ("", "\n".join(records) + "\n", ""))
+    with path.open("wb") as file:
+        file.writelines(
+            [head.encode(), *[PACKERS.get(path.suffix, bytes)(body.encode())] * copies, tail.encode()]
+        )
+
+
+def measure(command: str, path: Path, jobs: int) -> tuple[float, float]:
+    """Seconds, and the peak megabytes of all processes together."""
+    models = (
+        ["--model", "o200k", "--out", path.with_name("counts.parquet")]
+        if command == "count"
+        else ["cl100k", "o200k"]
+    )
+    field = [] if path.suffix == ".txt" else ["--field", "text"]
+    argv = [
+        sys.executable,
+        "-m",
+        "pretok_bench",
+        command,
+        *models,
+        "--input",
+        path,
+        *field,
+        "--jobs",
+        str(jobs),
+    ]
+    start, peak = time.monotonic(), 0
+    with subprocess.Popen(argv, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, resident_bytes(str(process.pid)))
+            time.sleep(0.05)
+    if process.returncode != (command == "diff"):
+        sys.exit(f"{command} ended with status {process.returncode}")
+    return time.monotonic() - start, peak / 1e6
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("what", choices=["scaling", "forms"])
+    parser.add_argument("--megabytes", type=int, nargs="+", default=[200, 2000])
+    parser.add_argument("--jobs", type=int, nargs="+", default=[1])
+    parser.add_argument("--commands", nargs="+", choices=["count", "diff"])
+    parser.add_argument("--forms", nargs="+", choices=FORMS)
+    parser.add_argument("--corpus", help="The text to repeat. The default is the bundled fixtures.")
+    options = parser.parse_args()
+    is_scaling = options.what == "scaling"
+    sources = corpus.open_inputs([options.corpus]).sources if options.corpus else corpus.fixtures()
+    texts = [text.decode() for source in sources for text in source.texts(RECORD_BYTES)]
+    size = sum(len(text.encode()) for text in texts)
+
+    print("| command | form | MB | jobs | s | peak MB |\n|---|---|--:|--:|--:|--:|")
+    for form in options.forms or (FORMS[:1] if is_scaling else FORMS):
+        for megabytes in options.megabytes:
+            with tempfile.TemporaryDirectory() as folder:
+                write(path := Path(folder, f"corpus{form}"), texts, round(megabytes * 1e6 / size) or 1)
+                for command in options.commands or (["count", "diff"] if is_scaling else ["count"]):
+                    for jobs in options.jobs:
+                        seconds, peak = measure(command, path, jobs)
+                        print(
+                            f"| {command} | {form} | {megabytes:,} | {jobs} | {seconds:.1f} | {peak:.0f} |",
+                            flush=True,
+                        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+"""Pieces and their counts as Parquet, JSON Lines or CSV."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+from pretok_bench.census.frequencies import Frequencies
+from pretok_bench.errors import InputError
+
+FORMAT = 1
+
+_BATCH_ROWS = 1 << 14
+# JSON allows these bare, but some readers take them for line ends.
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+# A piece that starts with apostrophes before such a sign gets one more, so that the guard can be undone.
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+
+Writer = Callable[[Frequencies, Path], None]
+
+
+def writer_for(path: Path) -> Writer:
+    writers = {".parquet": _parquet, ".jsonl": _json_lines, ".csv": _csv}
+    if path.suffix.lower() not in writers:
+        raise InputError(f"cannot tell the format of {path}: end its name with .parquet, .jsonl or .csv")
+    return writers[path.suffix.lower()]
+
+
+def _parquet(pieces: Frequencies, path: Path) -> None:
+    import pyarrow.parquet as pq
+
+    about = {"pretok-bench": json.dumps({"format": FORMAT, "kind": "count"})}
+    schema = pa.schema([("piece", pa.large_string()), ("count", pa.int64())], about)
+    with path.open("wb") as file:
+        pq.write_table(
+            pieces.table().rename_columns(schema.names).cast(schema), file, use_dictionary=["count"]
+        )
+
+
+def _json_lines(pieces: Frequencies, path: Path) -> None:
+    quoted = json.JSONEncoder(ensure_ascii=False).encode
+    with path.open("w", encoding="utf-8", newline="") as file:
+        for rows in _batches(pieces):
+            lines = "".join(f'{{"piece": {quoted(piece)}, "count": {count}}}\n' for piece, count in rows)
+            file.write(_LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", lines))
+
+
+def _csv(pieces: Frequencies, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.write("piece,count\n")
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+        for rows in _batches(pieces):
+            writer.writerows(
+                ("'" + piece if _FORMULA.match(piece) else piece, count) for piece, count in rows
+            )
+
+
+def _batches(pieces: Frequencies) -> Iterator[Iterator[tuple[str, int]]]:
+    for start in range(0, len(pieces), _BATCH_ROWS):
+        rows = slice(start, start + _BATCH_ROWS)
+        yield zip(map(bytes.decode, pieces.keys[rows].to_pylist()), pieces.counts[rows].tolist(), strict=True)

@@ -1,0 +1,144 @@
+"""What a change of pattern does to each input."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from pretok_bench.census.changes import Change, Spans, Stretches, cells_of, change_of
+from pretok_bench.census.frequencies import Frequencies
+from pretok_bench.census.reading import feed
+from pretok_bench.census.runners import Runner
+from pretok_bench.corpus import Source
+from pretok_bench.corpus.opening import Progress
+from pretok_bench.corpus.shards import Task, tasks_of
+from pretok_bench.splitter import Splitter
+from pretok_bench.splitting.sure_cuts import sure_cut
+
+# Whatever the number of jobs, since what is forgotten of rare changes depends on where tasks end.
+TASK_BYTES = 16 << 20
+KEPT_CHANGES = 20_000
+
+
+@dataclass
+class Effect:
+    size_bytes: int = 0
+    pieces_a: int = 0
+    pieces_b: int = 0
+    changed_bytes: int = 0
+    counts_are_exact: bool = True
+    """False once rare changes have been forgotten. The counts are then lower bounds."""
+    _changes: list[Frequencies] = field(default_factory=list)
+    _rows: int = 0
+
+    def add(self, other: "Effect") -> None:
+        self.size_bytes += other.size_bytes
+        self.pieces_a += other.pieces_a
+        self.pieces_b += other.pieces_b
+        self.changed_bytes += other.changed_bytes
+        self.counts_are_exact &= other.counts_are_exact
+        for part in other._changes:
+            self.add_changes(part)
+
+    def add_changes(self, changes: Frequencies) -> None:
+        if len(changes):
+            self._changes.append(changes)
+            self._rows += len(changes)
+        if self._rows > 3 * KEPT_CHANGES:
+            self.shrink()
+
+    def shrink(self) -> None:
+        """Nearly every change in a script without spaces is new, so they cannot all be kept."""
+        merged = Frequencies.merged(self._changes)
+        if len(merged) > KEPT_CHANGES:
+            merged, self.counts_are_exact = merged.commonest(KEPT_CHANGES), False
+        self._changes, self._rows = [merged], len(merged)
+
+    def commonest(self, limit: int) -> list[Change]:
+        top = Frequencies.merged(self._changes).commonest(limit)
+        return [*map(change_of, top.keys.to_pylist(), top.counts.tolist())]
+
+
+def effects_on(
+    sources: Sequence[Source], a: Splitter, b: Splitter, runner: Runner, on_bytes: Progress
+) -> dict[str, Effect]:
+    effects = [Effect() for _ in sources]
+    tasks = tasks_of(sources, TASK_BYTES, partial(sure_cut, [a, b]))
+    for found in runner.results(partial(_compare, a, b), tasks, on_bytes):
+        for row, effect in found.items():
+            effects[row].add(effect)
+    return {source.name: effect for source, effect in zip(sources, effects, strict=True)}
+
+
+def _compare(a: Splitter, b: Splitter, task: Task, on_read: Progress | None) -> dict[int, Effect]:
+    effects: dict[int, Effect] = defaultdict(Effect)
+    for shard in task:
+        given = effects[shard.row], a, b
+        feed(shard, partial(_add_texts, *given), partial(_add_blocks, *given), on_read)
+    for effect in effects.values():
+        effect.shrink()
+    return effects
+
+
+def _add_texts(effect: Effect, a: Splitter, b: Splitter, texts: list[bytes]) -> None:
+    bounds = np.cumsum([0, *map(len, texts)])
+
+    def spans_of(splitter: Splitter) -> Spans:
+        spans, first_rows = splitter.spans_batch(texts)
+        starts: Spans = bounds[:-1].repeat(np.diff(first_rows, append=len(spans)))
+        return spans + starts[:, None]
+
+    spans_a, spans_b = spans_of(a), spans_of(b)
+    stretches = Stretches()
+    if not np.array_equal(spans_a, spans_b):
+        effect.add_changes(stretches.add(cells_of(b"".join(texts), spans_a, spans_b, bounds), is_end=True))
+    effect.add(Effect(int(bounds[-1]), len(spans_a), len(spans_b), stretches.changed_bytes))
+
+
+class _Side:
+    """One model's pieces of a streamed text, from where the lining up has reached."""
+
+    def __init__(self, splitter: Splitter) -> None:
+        self.stream = splitter.stream()
+        self.pieces = 0
+        self.known = 0
+        """The marks before this offset are final."""
+        self._spans: list[Spans] = [np.zeros((0, 2), np.int64)]
+
+    def add(self, spans: Spans) -> None:
+        if len(spans):
+            self._spans.append(spans)
+            self.pieces += len(spans)
+            self.known = int(spans[-1, 1])
+
+    def take(self, start: int, stop: int) -> Spans:
+        """Counted from `start`. Those that reach `stop` stay, for the mark at their end."""
+        spans = np.concatenate(self._spans)
+        self._spans = [spans[spans[:, 1].searchsorted(stop) :]]
+        return spans - start
+
+
+def _add_blocks(effect: Effect, a: Splitter, b: Splitter, blocks: Iterable[bytes]) -> None:
+    sides, stretches = (_Side(a), _Side(b)), Stretches()
+    pending, done = bytearray(), 0
+
+    def line_up(stop: int, is_end: bool) -> None:
+        nonlocal done
+        spans_a, spans_b = (side.take(done, stop) for side in sides)
+        cells = cells_of(bytes(pending[: stop - done]), spans_a, spans_b, [] if done else [0])
+        effect.add_changes(stretches.add(cells, is_end))
+        del pending[: stop - done]
+        done = stop
+
+    for block in blocks:
+        pending += block
+        for side in sides:
+            side.add(side.stream.feed_spans(block))
+        if (known := min(side.known for side in sides)) > done:
+            line_up(known, is_end=False)
+    for side in sides:
+        side.add(side.stream.finish_spans())
+    line_up(done + len(pending), is_end=True)
+    effect.add(Effect(done, sides[0].pieces, sides[1].pieces, stretches.changed_bytes))
