@@ -1,6 +1,7 @@
 """Engines that follow another version of Unicode: which version, and what that excuses."""
 
 from functools import cache
+from itertools import islice
 
 from pretok_bench.models.chain import Model
 from pretok_bench.unicode import VERSION, versions
@@ -58,17 +59,23 @@ def version_of(code_point: int) -> str:
 def followed_version(split: Split, examples: Examples) -> str | None:
     """The newest version whose additions the engine tells from unassigned code points.
 
-    It is compared with itself alone, so that its faults do not count. None if the model cannot show it.
+    It is compared with itself alone, so that its faults do not count. None if the model cannot show it,
+    or if the engine lacks the additions before those as well: then it has a fault, and no version.
     """
     for version in reversed(versions.COMPARABLE[_OURS + 1 :]):
         if _share_known(split, examples, versions.added_in(version)) > _LEAST_SHARE_OF_NEWER:
             return version
-    lacked = None
-    for version in reversed(versions.COMPARABLE[: _OURS + 1]):
-        if telling := _telling(examples, versions.added_in(version)):
-            if _share_known(split, examples, telling) > _LEAST_SHARE:
-                return versions.COMPARABLE[versions.COMPARABLE.index(lacked) - 1] if lacked else VERSION
-            lacked = version
+    answers = (
+        (version, _share_known(split, examples, telling) > _LEAST_SHARE)
+        for version in reversed(versions.COMPARABLE[: _OURS + 1])
+        if (telling := _telling(examples, versions.added_in(version)))
+    )
+    followed = VERSION
+    for version, is_known in answers:
+        if is_known:
+            # A version may add to one block alone, as 15.1 does to Han, so the one before must agree.
+            return followed if all(agrees for _, agrees in islice(answers, 1)) else None
+        followed = versions.COMPARABLE[versions.COMPARABLE.index(version) - 1]
     return None
 
 

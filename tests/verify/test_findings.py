@@ -24,6 +24,8 @@ def findall(name, *changes):
 
 gpt2, qwen3_5 = findall("gpt2"), findall("qwen3.5")
 cl100k = findall("cl100k", ("{1,3}", "{1,2}"))
+OLD_LETTER = r"[\p{L}--[\U00010000-\U0001FFFF\U000323B0-\U0003FFFF]]"
+no_plane_1 = regex.compile(f"(?V1){OLD_LETTER}+|[^{OLD_LETTER}]+").findall
 
 # It knows neither marks nor case, and does not fold the long s.
 LETTERS = r"[\p{L}]"
@@ -118,6 +120,14 @@ def test_an_older_unicode_is_drift_and_hides_no_fault(verify, run, only):
     status, out, _ = run("bench", *arguments, "mine=py:mine:letters", "--quick")
     assert status == 0
     assert f"unassigned in Unicode {version}" in out
+
+
+def test_a_missing_plane_is_no_older_unicode(verify, only):
+    """It knows all of 15.1, which added only Han in plane 2."""
+    only("samples", "class-edges")
+    status, _, _, (found,) = verify("--regex", r"\p{L}+", "--engine", "mine=py:mine:no_plane_1")
+    assert (status, found["status"]) == (1, "mismatch")
+    assert found["unicode"] is None
 
 
 def test_several_models_get_a_matrix(verify, only):
