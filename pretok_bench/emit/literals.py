@@ -37,6 +37,11 @@ class Style:
         rows = _rows(table.entries, table.row)
         return [line for row in rows for line in _wrapped((f"{entry}," for entry in row), room, " ")]
 
+    def grid(self, table: Table, room: int) -> list[str]:
+        """Each row is in braces."""
+        rows = (f"{{{', '.join(map(str, row))}}},".split() for row in _rows(table.entries, table.row))
+        return [line for row in rows for line in _wrapped(row, room, " ")]
+
     def letter_rows(self, table: Table, room: int) -> list[str]:
         rows = ("".join(map(self._letter, row)) for row in _rows(table.entries, table.row))
         return list(_wrapped((f'"{row}",' for row in rows), room, " "))

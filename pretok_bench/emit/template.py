@@ -4,7 +4,8 @@ width = 100                       those of `Style`, and those that `load_templat
 === @name@.rs                     starts a file, or adds to it
 === @name@.rs if tests            only with --tests; there is `unless` too
 @name@                            a value; one of several lines repeats what stands before it on its line
-@marks:list@                      a table as `list`, `rows` or `text`; or its `size`, or the `bits` it needs
+@marks:list@                      a table as `list`, `grid`, `rows` or `text`; or its `size`, the `bits` of an
+                                  entry, or its `stride`: the least power of two that holds a row
 """
 
 import re
@@ -80,6 +81,10 @@ class Template:
                 return self.style.pairs(pairs)
             case Table() as table, "list":
                 return self.style.numbers(table, room)
+            case Table() as table, "grid":
+                return self.style.grid(table, room)
+            case Table() as table, "stride":
+                return str(1 << (table.row - 1).bit_length())
             case Table() as table, "rows":
                 return self.style.letter_rows(table, room)
             case Table() as table, "text":
