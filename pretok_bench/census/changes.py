@@ -10,6 +10,7 @@ A stretch runs from one place where both cut to the next. It is a change if any 
 marks. Equal changes are equal strings of cells, so Arrow counts them without a Python object for each.
 """
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -41,22 +42,22 @@ class Change:
     is_clipped: bool
 
 
-def cells_of(data: bytes, a: Spans, b: Spans, text_starts: Any = ()) -> Cells:
+def cells_of(data: bytes | bytearray, a: Spans, b: Spans, text_starts: Any = ()) -> Cells:
     """Spans may reach past the data, or have started before it."""
-    pairs = np.empty((len(data), 2), np.uint8)
-    pairs[:, 0] = np.frombuffer(data, np.uint8)
-    pairs[:, 1] = _marks(len(data), a, text_starts) + _marks(len(data), b, text_starts) * (1 << _SHIFT_B)
-    return pairs.view(_CELL).ravel()
+    marks = _marks(len(data), a, text_starts, 1) | _marks(len(data), b, text_starts, 1 << _SHIFT_B)
+    cells: Cells = marks.astype(_CELL) << 8 | np.frombuffer(data, np.uint8)
+    return cells
 
 
-def _marks(size: int, spans: Spans, text_starts: Any) -> NDArray[np.uint8]:
+def _marks(size: int, spans: Spans, text_starts: Any, unit: int) -> NDArray[np.uint8]:
     marks = np.zeros(size + 1, np.uint8)
     if len(text_starts):
-        marks[text_starts] = _GAP
+        marks[text_starts] = _GAP * unit
     if len(spans):
+        # `searchsorted` would first copy the column.
         starts, ends = spans[:, 0], spans[:, 1]
-        marks[ends[: ends.searchsorted(size, "right")]] = _GAP
-        marks[starts[int(starts[0] < 0) : starts.searchsorted(size)]] = _PIECE
+        marks[ends[: bisect_right(ends, size)]] = _GAP * unit
+        marks[starts[int(starts[0] < 0) : bisect_left(starts, size)]] = _PIECE * unit
     return marks[:size]
 
 
@@ -71,20 +72,17 @@ class Stretches:
 
     def add(self, cells: Cells, is_end: bool) -> Frequencies:
         """The changes that these cells complete."""
-        cells = np.concatenate([self._open, cells])
-        marks = (cells >> 8).astype(np.uint8)
-        a, b = marks & _MARK, marks >> _SHIFT_B
+        cells = np.concatenate([self._open, cells], dtype=_CELL)
+        a, b = cells & (_MARK << 8), cells >> _SHIFT_B & (_MARK << 8)
         differs = a != b
         cuts = np.flatnonzero((a != 0) & (b != 0))
         if is_end:
             cuts = np.append(cuts, len(cells))
-        changes = Frequencies.merged([])
-        if len(cuts) > 1:
-            if differs[: cuts[-1]].any():
-                changes = self._changes(cells, cuts, differs)
-            self._hidden = 0
         last = cuts[-1] if len(cuts) else 0
+        changes = self._changes(cells, cuts, np.flatnonzero(differs[:last]))
         self._open = cells[last:]
+        if last:
+            self._hidden = 0
         if len(self._open) > KEPT_CELLS + 2:
             # One more cell shows that the change is clipped, and another whether the rest differs.
             rest = last + KEPT_CELLS + 1
@@ -92,11 +90,13 @@ class Stretches:
             self._open = np.append(cells[last:rest], cells[rest + differs[rest:].argmax()])
         return changes
 
-    def _changes(self, cells: Cells, cuts: NDArray[np.int64], differs: NDArray[np.bool_]) -> Frequencies:
-        is_changed = np.logical_or.reduceat(differs[: cuts[-1]], cuts[:-1])
-        changed = np.flatnonzero(is_changed)
+    def _changes(self, cells: Cells, cuts: NDArray[np.int64], differing: NDArray[np.int64]) -> Frequencies:
+        if not len(differing):
+            return Frequencies.merged([])
+        changed = cuts.searchsorted(differing, "right") - 1
+        changed = changed[np.diff(changed, prepend=-1) != 0]
         sizes = cuts[changed + 1] - cuts[changed]
-        self.changed_bytes += int(sizes.sum()) + self._hidden * bool(is_changed[0])
+        self.changed_bytes += int(sizes.sum()) + (0 if changed[0] else self._hidden)
         keys = taken(strings_of(cells, cuts * _CELL.itemsize), changed)
         if sizes.max() > KEPT_CELLS:
             keys = pc.binary_slice(keys, 0, (KEPT_CELLS + 1) * _CELL.itemsize)

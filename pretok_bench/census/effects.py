@@ -1,5 +1,6 @@
 """What a change of pattern does to each input."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ from pretok_bench.splitting.sure_cuts import sure_cut
 # Whatever the number of jobs, since what is forgotten of rare changes depends on where tasks end.
 TASK_BYTES = 16 << 20
 KEPT_CHANGES = 20_000
+
+_LARGE_BLOCK_BYTES = 16 << 20
 
 
 @dataclass
@@ -73,6 +76,8 @@ def effects_on(
 
 
 def _compare(a: Splitter, b: Splitter, task: Task, on_read: Progress | None) -> dict[int, Effect]:
+    # Once it has freed a large block, glibc keeps our arrays' pages, whose faults took a sixth of the time.
+    np.empty(_LARGE_BLOCK_BYTES, np.uint8)
     effects: dict[int, Effect] = defaultdict(Effect)
     for shard in task:
         given = effects[shard.row], a, b
@@ -116,8 +121,9 @@ class _Side:
     def take(self, start: int, stop: int) -> Spans:
         """Counted from `start`. Those that reach `stop` stay, for the mark at their end."""
         spans = np.concatenate(self._spans)
-        self._spans = [spans[spans[:, 1].searchsorted(stop) :]]
-        return spans - start
+        self._spans = [spans[bisect_left(spans[:, 1], stop) :].copy()]
+        spans -= start
+        return spans
 
 
 def _add_blocks(effect: Effect, a: Splitter, b: Splitter, blocks: Iterable[bytes]) -> None:
@@ -127,7 +133,7 @@ def _add_blocks(effect: Effect, a: Splitter, b: Splitter, blocks: Iterable[bytes
     def line_up(stop: int, is_end: bool) -> None:
         nonlocal done
         spans_a, spans_b = (side.take(done, stop) for side in sides)
-        cells = cells_of(bytes(pending[: stop - done]), spans_a, spans_b, [] if done else [0])
+        cells = cells_of(pending[: stop - done], spans_a, spans_b, [] if done else [0])
         effect.add_changes(stretches.add(cells, is_end))
         del pending[: stop - done]
         done = stop
