@@ -1,19 +1,12 @@
-import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["expected_skips"]
+pytest_plugins = ["expected_skips", "run_folder"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-
-@pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
-    """Keeps the tests away from the user's cache of compiled tables."""
-    os.environ["PRETOK_BENCH_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(scope="session")

@@ -6,13 +6,14 @@ import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 import pytest
 from kernel_oracle import by_text, in_chunks
+from run_folder import made_once
 
 from pretok_bench.native import _kernel
 from pretok_bench.splitting.streams import Stream
@@ -60,25 +61,29 @@ SIMDE = Build(
 
 
 @cache
-def _compile(build):
-    """The driver's folder, or None for want of a tool. Chunks are small, so that their edges are many."""
+def _driver(build):
+    """The program, or None for want of a tool."""
     if not all(map(shutil.which, [build.compiler, *build.emulator])):
         return None
-    folder = tempfile.TemporaryDirectory()
+    program = made_once(build.how, partial(_compile, build)) / "driver"
+    return program if program.exists() else None
+
+
+def _compile(build, folder):
+    """Chunks are small, so that their edges are many."""
     command = [build.compiler, *build.flags, "-w", "-pthread", "-DCHUNK_TILES=2", INCLUDE]
     probe = f"#include <{build.header}>\nint main(void) {{}}".encode()
-    if subprocess.run([*command, "-xc", "-"], input=probe, cwd=folder.name, capture_output=True).returncode:
-        return None
+    if subprocess.run([*command, "-xc", "-"], input=probe, cwd=folder, capture_output=True).returncode:
+        return
     sources = [*LIBRARY.glob("src/*.c"), LIBRARY / "src/isa/scalar.c", TESTS / "kernel" / "driver.c"]
     for isa in ("avx512", "avx2", "neon"):
         if isa in build.isas:
             source = [*build.isa_flags, LIBRARY / "src" / "isa" / f"{isa}.c"]
         else:
             source = [f"-DABSENT=pretok_{isa}", TESTS / "kernel" / "absent_isa.c"]
-        subprocess.run([*command, "-c", *source, "-o", f"{isa}.o"], cwd=folder.name, check=True)
+        subprocess.run([*command, "-c", *source, "-o", f"{isa}.o"], cwd=folder, check=True)
         sources.append(f"{isa}.o")
-    subprocess.run([*command, *sources, "-o", "driver"], cwd=folder.name, check=True)
-    return folder
+    subprocess.run([*command, *sources, "-o", "driver"], cwd=folder, check=True)
 
 
 @dataclass(frozen=True)
@@ -134,18 +139,18 @@ class Driver:
         return self._run(tables, texts, "utf8")[1].astype(bool).tolist()
 
     def _run(self, tables, texts, mode, unit=0):
-        folder = _compile(self.build) or lacks(
+        program = _driver(self.build) or lacks(
             f"{', '.join([self.build.compiler, *self.build.emulator])} and <{self.build.header}> for {self}"
         )
-        Path(folder.name, "tables").write_bytes(tables)
         header = np.array([len(texts), *np.cumsum([0, *map(len, texts)])], np.int64)
-        done = subprocess.run(
-            [*self.build.emulator, "./driver", "tables", self.isa, mode, str(unit)],
-            input=b"".join([header.tobytes(), *texts]),
-            cwd=folder.name,
-            capture_output=True,
-            timeout=300,
-        )
+        with tempfile.NamedTemporaryFile(buffering=0) as file:
+            file.write(tables)
+            done = subprocess.run(
+                [*self.build.emulator, program, file.name, self.isa, mode, str(unit)],
+                input=b"".join([header.tobytes(), *texts]),
+                capture_output=True,
+                timeout=300,
+            )
         if done.returncode == _EXIT_NOT_LOADED:
             raise ValueError(done.stderr.decode())
         assert (done.returncode, done.stderr.decode()) == (0, "")

@@ -1,7 +1,5 @@
 """Our own splitter as an engine: the best instruction set, or one by name."""
 
-from importlib import metadata
-
 from pretok_bench import tables
 from pretok_bench.engines.protocol import Context, Engine, NativeSplitter
 from pretok_bench.models.chain import Model
@@ -17,6 +15,8 @@ class Fsm(Engine):
         return None if self.isa in _kernel.ISAS else f"this CPU lacks {self.isa}"
 
     def version(self) -> str:
+        from importlib import metadata  # Slow to import, and every engine's worker loads this module.
+
         return metadata.version("pretok-bench")
 
     def settings(self) -> str:

@@ -1,0 +1,34 @@
+"""A pytest plug-in: one temporary folder for all the processes of a run, so that slow work is done once."""
+
+import fcntl
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+_VARIABLE = "PRETOK_BENCH_TEST_FOLDER"
+
+
+def pytest_configure(config):
+    # The workers of xdist inherit the environment.
+    if not hasattr(config, "workerinput"):
+        folder = tempfile.TemporaryDirectory(prefix="pretok-bench-tests-")
+        config.add_cleanup(folder.cleanup)
+        os.environ[_VARIABLE] = folder.name
+    # Never the user's cache, so each run starts cold. Tests of the cache itself name another folder.
+    os.environ["PRETOK_BENCH_CACHE"] = str(Path(os.environ[_VARIABLE], "cache"))
+    # Containers often set this. Each of the run's hundreds of processes would then compile all it imports.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+
+
+def made_once(name, make):
+    """A folder that `make(folder)` has filled, in this process or another. A failure is not remembered."""
+    folder = Path(os.environ[_VARIABLE], name)
+    with open(f"{folder}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            draft = Path(tempfile.mkdtemp(dir=folder.parent))
+            make(draft)
+            draft.rename(folder)
+    return folder
