@@ -4,8 +4,10 @@ The constructions, and numpy with them, are imported only when the cache cannot 
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Model, Stage
 from pretok_bench.tables.cache import cached
 
@@ -28,13 +30,25 @@ def marked_dfa(stages: Sequence[Stage]) -> "MarkedDfa":
 
 
 def plain_scanners(stages: Sequence[Stage]) -> "Scanners":
-    """Raises like `marked_dfa`."""
-    from pretok_bench.automata.limits import Budget
+    """Raises like `marked_dfa`, but a single stage may have scanners though its DFA is too large."""
+    from pretok_bench.automata.limits import MAX_EXTRA_STEPS, Budget
     from pretok_bench.automata.scanners import Scanners, build_scanners
 
-    return Scanners.from_bytes(
-        cached("scanners", stages, lambda: build_scanners(marked_dfa(stages), Budget()).to_bytes())
-    )
+    def build() -> bytes:
+        from pretok_bench.automata.chain import stage_trees
+        from pretok_bench.automata.direct import stage_scanners
+
+        try:
+            return build_scanners(marked_dfa(stages), Budget()).to_bytes()
+        except UnsupportedError:
+            if len(stages) == 1:
+                with suppress(UnsupportedError):
+                    return stage_scanners(
+                        stages[0], stage_trees(stages)[0], Budget(MAX_EXTRA_STEPS)
+                    ).to_bytes()
+            raise
+
+    return Scanners.from_bytes(cached("scanners", stages, build))
 
 
 def shortest_difference(first: "MarkedDfa", second: "MarkedDfa") -> str | None:

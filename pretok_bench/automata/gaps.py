@@ -5,7 +5,7 @@ import numpy as np
 from pretok_bench import syntax
 from pretok_bench.automata.equivalence import plainness, representative, shortest_dropped
 from pretok_bench.automata.foresight import ENDS_HERE, Foresight, Situation
-from pretok_bench.automata.limits import Budget
+from pretok_bench.automata.limits import MAX_EXTRA_STEPS, Budget
 from pretok_bench.automata.nfa import build_nfa
 from pretok_bench.automata.stage import stage_dfa
 from pretok_bench.models.chain import Behavior, Stage
@@ -17,7 +17,7 @@ def shortest_unmatched(regex: str, dialect: Dialect) -> str | None:
 
     Most regexes either match at every place or miss some one character, and both show without a DFA.
     """
-    root, budget = syntax.meaning(regex, dialect), Budget()
+    root, budget = syntax.meaning(regex, dialect), Budget(MAX_EXTRA_STEPS)
     nfa = build_nfa(root, budget)
     foresight = Foresight(nfa, budget)
     must_consume = dialect.retries_after_empty_match

@@ -10,6 +10,8 @@ MAX_CLASSES = 255
 MAX_STATES = 20_000
 MAX_CELLS = 40_000_000
 MAX_STEPS = 6_000_000
+MAX_EXTRA_STEPS = 2_500_000
+"""For work beside the main construction, which must not make a refusal slow."""
 
 _CELLS_PER_STEP = 150
 
@@ -26,8 +28,8 @@ class Budget:
     A step is about one numpy call or a few lines of Python.
     """
 
-    def __init__(self) -> None:
-        self._steps_left = MAX_STEPS
+    def __init__(self, steps: int = MAX_STEPS) -> None:
+        self._limit = self._steps_left = steps
 
     def spend(self, steps: int, cells: int = 0) -> None:
         """Call before the work. `cells` is the size of the largest array that it builds."""
@@ -35,7 +37,7 @@ class Budget:
             raise too_many("states or table cells", MAX_CELLS)
         self._steps_left -= steps + cells // _CELLS_PER_STEP
         if self._steps_left < 0:
-            raise too_many("states or construction steps", MAX_STEPS)
+            raise too_many("states or construction steps", self._limit)
 
 
 class Numbering(Generic[Key]):

@@ -42,18 +42,26 @@ class Scanners:
 
 
 def build_scanners(dfa: MarkedDfa, budget: Budget) -> Scanners:
-    if dfa.transitions.shape[1] > MAX_CLASSES:
-        raise too_many("character classes", MAX_CLASSES)
+    _check_classes(dfa.alphabet)
     left, reachable = _left_scanner(dfa, budget)
     right, next_marks = _right_scanner(dfa, budget)
 
     # A text has one marking, so exactly one state is both reachable and able to finish: the sum picks it.
     budget.spend(reachable.size * len(right) // 20_000, len(left) * len(right))
     marks = (reachable.astype(np.float32) @ next_marks.T.astype(np.float32) - 1).astype(np.uint8)
+    return minimal_scanners(dfa.alphabet, left, right, marks, budget)
 
+
+def minimal_scanners(alphabet: Alphabet, left: Array, right: Array, marks: Array, budget: Budget) -> Scanners:
+    _check_classes(alphabet)
     left, left_survivors = _minimise(left, marks, budget)
     right, right_survivors = _minimise(right, marks.T, budget)
-    return Scanners(dfa.alphabet, left, right, marks[np.ix_(left_survivors, right_survivors)])
+    return Scanners(alphabet, left, right, marks[np.ix_(left_survivors, right_survivors)])
+
+
+def _check_classes(alphabet: Alphabet) -> None:
+    if alphabet.class_ids.max() >= MAX_CLASSES:
+        raise too_many("character classes", MAX_CLASSES)
 
 
 def _left_scanner(dfa: MarkedDfa, budget: Budget) -> tuple[Array, Array]:

@@ -16,11 +16,11 @@ from pretok_bench.models.chain import Behavior, Stage
 from pretok_bench.syntax.tree import Node
 
 # The walk's place between two characters. Inside a match it is _IN_MATCH plus the NFA state to go on from.
-_TEXT_START, _IN_GAP, _AT_SEARCH_START, _IN_MATCH = range(4)
+TEXT_START, _IN_GAP, _AT_SEARCH_START, _IN_MATCH = range(4)
 
 
 def stage_dfa(stage: Stage, root: Node, budget: Budget) -> MarkedDfa:
-    walk = _Walk(stage, root, budget)
+    walk = Walk(stage, root, budget)
     foresight = walk.foresight
     class_count, future_count = foresight.earlier.shape
     futures = np.arange(future_count)
@@ -29,7 +29,7 @@ def stage_dfa(stage: Stage, root: Node, budget: Budget) -> MarkedDfa:
     steps = [walk.steps(past) for past in range(foresight.past_count)]
     nowhere = np.full(future_count, DEAD, np.int16).tobytes()
 
-    states = Numbering((0, np.full(future_count, _TEXT_START, np.int16).tobytes()), future_count)
+    states = Numbering((0, np.full(future_count, TEXT_START, np.int16).tobytes()), future_count)
     rows, accepting = [], []
     for past, key in states.keys:
         budget.spend(25 + 2 * class_count, len(pasts) * future_count)
@@ -45,7 +45,7 @@ def stage_dfa(stage: Stage, root: Node, budget: Budget) -> MarkedDfa:
     return minimise(foresight.alphabet, np.array(rows, np.int32), np.array(accepting), budget)
 
 
-class _Walk:
+class Walk:
     def __init__(self, stage: Stage, root: Node, budget: Budget) -> None:
         nfa = build_nfa(root, budget)
         self.foresight = Foresight(nfa, budget)
@@ -68,7 +68,7 @@ class _Walk:
             ]
 
         outside = [
-            self._search(_TEXT_START, new_search, retry),
+            self._search(TEXT_START, new_search, retry),
             self._search(_IN_GAP, mid_search, retry),
             self._search(_AT_SEARCH_START, new_search, retry),
         ]
@@ -102,7 +102,7 @@ class _Walk:
         return self._place_after_outcome[np.minimum(outcomes, ENDS_HERE)]
 
     def _cuts(self, place: int, empty_match: bool, in_match: bool) -> bool:
-        if place == _TEXT_START:
+        if place == TEXT_START:
             return True
         after_match = place == _IN_MATCH
         if empty_match and (not after_match or self._stage.dialect.retries_after_empty_match):

@@ -21,6 +21,8 @@ class Grammar:
 
     refuse_own_quirks: Callable[[Parsed], None] = lambda root: None
     """Raises UnsupportedError for the shapes on which this engine alone departs from plain backtracking."""
+    refuse_faults: Callable[[Parsed], None] = lambda root: None
+    """The same for bugs that make no regex ambiguous: in choosing a dialect they do not count."""
     ends_loop_at_empty_round: bool = False
     """Whether an empty round is the last of an unbounded repeat without captures, as in `tree.Repeat`."""
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.syntax.dialect import Dialect
 from pretok_bench.syntax.parsed import Parsed, Shorthand, children, may_prefer_empty
-from pretok_bench.syntax.reading import read
+from pretok_bench.syntax.reading import read_despite_faults
 
 _CANDIDATES = [dialect for dialect in Dialect if dialect.rules.may_be_inferred]
 _ADVICE = f"name a dialect ({', '.join(Dialect)})"
@@ -18,7 +18,7 @@ def infer_dialect(regexes: Sequence[str]) -> Dialect:
     malformed: list[PatternError] = []
     for dialect in _CANDIDATES:
         try:
-            readings[dialect] = [read(regex, dialect) for regex in regexes]
+            readings[dialect] = [read_despite_faults(regex, dialect) for regex in regexes]
         except UnsupportedError as error:
             unknown[dialect] = error
         except PatternError as error:

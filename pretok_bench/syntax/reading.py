@@ -13,7 +13,14 @@ MAX_LENGTH = 10_000
 _MAX_REWRITTEN_NESTING = MAX_NESTING + 16
 
 
+@lru_cache(maxsize=64)
 def read(regex: str, dialect: Dialect) -> Parsed:
+    root = read_despite_faults(regex, dialect)
+    Dialect(dialect).rules.grammar.refuse_faults(root)
+    return root
+
+
+def read_despite_faults(regex: str, dialect: Dialect) -> Parsed:
     return _read(regex, dialect)[0]
 
 
@@ -53,4 +60,5 @@ def reading_by(target: Rules, regex: str, folded: bool = False) -> Parsed:
     reader = target.grammar.target_reader or target.grammar.reader
     root = reader(regex, frozenset("i" if folded else ""), _MAX_REWRITTEN_NESTING).parse()
     refuse_quirks(root, target.grammar)
+    target.grammar.refuse_faults(root)
     return root

@@ -72,7 +72,7 @@ def _names(kind: str) -> frozenset[str]:
 def _members(name: str, kind: Kind) -> CharSet | None:
     if kind is Kind.SCRIPT_EXTENSIONS:
         packed = data.by_alias(data.load()["script_extensions"]).get(name)
-        return None if packed is None else data.unpack(packed)
+        return None if packed is None or sets.named(name) is None else data.unpack(packed)
     return sets.named(f"in{name}" if kind is Kind.BLOCK else name)
 
 

@@ -1,6 +1,7 @@
 """The sets of characters in `java.util.regex`: its properties, and its ways of ignoring case."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 
@@ -120,14 +121,22 @@ def _block(name: str) -> CharSet | None:
 
 def fold_letter(letter: str) -> CharSet:
     """A letter matches those with the same lower case of their upper case."""
-    key = _cases().get(letter, (letter, letter))[1]
-    return CharSet.of(letter + "".join(other for other, (_, lower) in _cases().items() if lower == key))
+    return CharSet.of(_reached_from()[_cases()[letter][1]] if letter in _cases() else letter)
 
 
 def fold_range(members: CharSet) -> CharSet:
     """A range matches the letters whose upper case, or the lower case of that, it holds."""
-    reached = (letter for letter, cases in _cases().items() if any(ord(case) in members for case in cases))
-    return members | CharSet.of("".join(reached))
+    held = map(chr, members & sets.union("Cased"))
+    return members | CharSet.of("".join(_reached_from().get(case, "") for case in held))
+
+
+@cache
+def _reached_from() -> dict[str, str]:
+    reached: defaultdict[str, str] = defaultdict(str)
+    for letter, cases in _cases().items():
+        for case in set(cases):
+            reached[case] += letter
+    return dict(reached)
 
 
 @cache

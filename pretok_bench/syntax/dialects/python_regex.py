@@ -8,18 +8,11 @@ from functools import reduce
 from typing import ClassVar
 
 from pretok_bench.syntax import parser, shorthands
+from pretok_bench.syntax.dialects.python_case import fold_case, refuse_folded_first_set
 from pretok_bench.syntax.grammar import Grammar
 from pretok_bench.syntax.parsed import (
-    Choice,
-    Group,
-    GroupKind,
     OneOf,
     Parsed,
-    Quantified,
-    Sequence,
-    Shorthand,
-    refusal,
-    width,
 )
 from pretok_bench.syntax.parser import ClassItem, Parser, as_set, negated_if
 from pretok_bench.unicode import properties, sets
@@ -48,8 +41,6 @@ _POSIX_PROPERTIES = {
 # From the loosest to the tightest.
 _OPERATORS = (("||", operator.or_), ("~~", operator.xor), ("&&", operator.and_), ("--", operator.sub))
 _PROPERTY_NAME = r"(\^?)(?:([A-Za-z0-9 &_.-]*)[:=](?= *[A-Za-z0-9]))?([A-Za-z0-9 &_./-]*)"
-# The dotted and dotless i pair up as in Turkish too, which makes case no equivalence.
-_OTHER_I = {"i": "İ", "İ": "i", "I": "ı", "ı": "I"}
 
 
 class PythonRegexParser(Parser):
@@ -134,8 +125,7 @@ class PythonRegexParser(Parser):
             return members
         if "a" in self.flags:
             return sets.fold_ascii_case(members)
-        others = "".join(other for letter, other in _OTHER_I.items() if ord(letter) in members)
-        return sets.fold_case(members) | CharSet.of(others)
+        return fold_case(members)
 
     def escaped_atom(self, start: int) -> Parsed:
         if "a" in self.flags and self.take("R"):
@@ -253,74 +243,10 @@ class PythonRegexParser(Parser):
         return self.class_character(class_start)
 
 
-def _refuse_quirks(root: Parsed) -> None:
-    """A search skips the characters outside the union of the leaves that can come first. If one of those
-    ignores case, so does the union, and then a negated leaf loses the partners of what it excludes.
-    """
-    leaves, can_be_empty = _first_leaves(root)
-    if can_be_empty or not any(leaf.folded for leaf in leaves) or _has_no_first_set(leaves):
-        return
-    found = CharSet.union(map(_members_ignoring_case, leaves))
-    for leaf in leaves:
-        if not leaf.members <= found:
-            raise refusal("negated class that `regex` folds, as another alternative ignores case", leaf)
-
-
-def _first_leaves(node: Parsed) -> tuple[list[OneOf], bool]:
-    """As the engine gathers them, and whether it goes on to what follows."""
-    match node:
-        case OneOf():
-            return [node], False
-        case Sequence(items):
-            leaves = []
-            for first, goes_on in map(_first_leaves, items):
-                leaves += first
-                if not goes_on:
-                    return leaves, False
-            return leaves, True
-        case Choice(branches):
-            found = list(map(_first_leaves, branches))
-            return [leaf for first, _ in found for leaf in first], any(goes_on for _, goes_on in found)
-        case Quantified(body, least):
-            leaves, goes_on = _first_leaves(body)
-            return leaves, goes_on or least == 0
-        case Group(body, GroupKind.CAPTURE | GroupKind.ATOMIC | GroupKind.AHEAD):
-            return _first_leaves(body)
-        case Shorthand(body) if width(body)[0]:
-            return _first_leaves(body)
-    return [], True
-
-
-def _has_no_first_set(leaves: list[OneOf]) -> bool:
-    """It gives up on a dot, on one negated character, and on letters or classes of both kinds."""
-    if any(leaf.text == "." or re.fullmatch(r"\[\^\\?.\]", leaf.text) for leaf in leaves):
-        return True
-    return len({leaf.folded for leaf in leaves if _is_letter_or_set(leaf)}) > 1
-
-
-def _is_letter_or_set(leaf: OneOf) -> bool:
-    if len(leaf.text) == 1:
-        return leaf.text.swapcase() != leaf.text
-    items = re.findall(r"\\[pPN]\{.*?\}|\\x..|\\u....|\\U.{8}|\\[pP].|\\[0-7]+|\\.|.", leaf.text, re.DOTALL)
-    inside = items[1 + leaf.text.startswith("[^") : -1]
-    return len(set(inside)) > 1 and "[" not in inside and not (len(inside) == 3 and inside[1] == "-")
-
-
-def _members_ignoring_case(leaf: OneOf) -> CharSet:
-    """At the least."""
-    if leaf.folded:
-        return leaf.members
-    if not re.search(r"\^|\\[PDSW]|--|~~", leaf.text):
-        return sets.fold_case(leaf.members)
-    excluded = ~leaf.members
-    others = "".join(other for letter, other in _OTHER_I.items() if ord(letter) in excluded)
-    return ~(sets.fold_case(excluded) | CharSet.of(others))
-
-
 def _spell_code_point(code: int) -> str:
     return rf"\u{code:04X}" if code <= 0xFFFF else rf"\U{code:08X}"
 
 
 GRAMMAR = Grammar(
-    reader=PythonRegexParser, refuse_own_quirks=_refuse_quirks, spell_code_point=_spell_code_point
+    reader=PythonRegexParser, refuse_faults=refuse_folded_first_set, spell_code_point=_spell_code_point
 )
