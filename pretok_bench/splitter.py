@@ -140,7 +140,7 @@ def difference(a: Splitter, b: Splitter) -> str | None:
     )
     # The automata know nothing of special tokens. Their verdict holds if those are equal and play no part.
     if set(a._special_tokens) != set(b._special_tokens) or (
-        text is not None and a.split(text) == b.split(text)
+        a._special_tokens and text is not None and a.spans(text).tolist() == b.spans(text).tolist()
     ):
         raise UnsupportedError("special tokens are in the way of a proof; compare the splitters without them")
     return text

@@ -147,6 +147,16 @@ def test_what_is_no_token(tokens, error):
         pretok_bench.compile("a", special_tokens=tokens)
 
 
+def test_the_same_strings_from_other_places_are_a_difference(tmp_path):
+    def keeping(regex, tokens):
+        stage = f"regex = '{regex}', behavior = 'removed', invert = true"
+        (path := tmp_path / "kept.toml").write_text(f"dialect = 'oniguruma'\nstages = [{{ {stage} }}]")
+        return pretok_bench.load(path, special_tokens=tokens)
+
+    for tokens in ([], ["<s>"]):
+        assert pretok_bench.difference(keeping(r"\A[\s\S]", tokens), keeping(r"[\s\S]\z", tokens)) == "aa"
+
+
 def test_a_proof_is_never_blind_to_tokens():
     def with_tokens(regex, *tokens):
         return pretok_bench.compile(regex, special_tokens=tokens)
