@@ -10,7 +10,7 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from itertools import chain, islice
 from typing import Any, Protocol, TypeVar
 
-from pretok_bench.corpus.opening import Pipe, Progress
+from pretok_bench.corpus.opening import Progress
 from pretok_bench.corpus.shards import Task
 from pretok_bench.errors import PretokError
 
@@ -36,8 +36,7 @@ class Runner:
     def results(self, work: Work[R], tasks: Iterable[Task], on_bytes: Progress) -> Iterator[R]:
         for task in tasks:
             for shard in task:
-                if isinstance(shard.file.origin, Pipe):
-                    shard.file.origin.keeps = False
+                shard.file.last_reading()
             yield work(task, on_bytes)
 
     def close(self) -> None:

@@ -110,7 +110,9 @@ class _TokenWatch:
     """Passes blocks on, and notes the first of the model's special tokens that they hold."""
 
     def __init__(self, model: Model) -> None:
-        contents = sorted((token.content.encode() for token in model.special_tokens), key=len, reverse=True)
+        # JSON can spell a lone surrogate, and no text holds one.
+        encoded = (token.content.encode(errors="surrogatepass") for token in model.special_tokens)
+        contents = sorted(encoded, key=len, reverse=True)
         self._name = model.name
         self._longest = len(contents[0])
         self._sought: re.Pattern[bytes] | None = re.compile(b"|".join(map(re.escape, contents)))
@@ -142,6 +144,7 @@ def _documents(sources: Iterable[Source]) -> Iterator[tuple[str, Blocks]]:
     for source in sources:
         is_empty = True
         for file in source.files:
+            file.last_reading()
             for document in file.documents():
                 blocks = filter(None, document)
                 if (first := next(blocks, b"")) or file.has_records:

@@ -72,6 +72,13 @@ class TextFile:
         with self.open() as stream:
             return stream.read(signatures.HEAD_BYTES)
 
+    def last_reading(self) -> None:
+        """Promises that `documents` is called only once more, so that a pipe of any length fills no disk."""
+        if isinstance(self.origin, Pipe):
+            # `documents` reads this much twice.
+            self.head()
+            self.origin.keeps = False
+
     def documents(
         self, start: int = 0, stop: int = sys.maxsize, on_read: Progress | None = None
     ) -> Iterator[Iterable[bytes]]:

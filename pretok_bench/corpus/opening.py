@@ -57,7 +57,7 @@ class Pipe:
 
     def __init__(self, stream: IO[bytes]) -> None:
         self.keeps = True
-        """The last reader turns this off, so that a pipe of any length fills no disk."""
+        """See `TextFile.last_reading`."""
         self._stream = stream
         self._kept = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the pipe
 

@@ -58,8 +58,7 @@ def _clear_of_tokens(
 
 def _cuts(splitter: "Splitter", code_points: Array) -> set[int]:
     scanners = _scanners(splitter._model.stages)
-    alphabet, marks = scanners.alphabet, scanners.marks
-    classes = alphabet.class_ids[alphabet.starts.searchsorted(code_points, side="right") - 1].tolist()
+    marks, classes = scanners.marks, scanners.alphabet.class_ids_of(code_points).tolist()
     lefts = _certain_states(scanners.left, classes)
     rights = _certain_states(scanners.right, classes[::-1])[::-1]
 

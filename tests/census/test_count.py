@@ -1,8 +1,10 @@
 import csv
 import io
 import json
+import os
 import re
 import sys
+import threading
 from collections import Counter
 from pathlib import Path
 
@@ -70,6 +72,13 @@ def test_every_piece_comes_back_from_each_format(run, name):
     )
     run("count", "--regex", "~", "--input", "in.txt", "--out", name)
     assert read_counts(name)[1:] == [(piece, 20 - rank) for rank, piece in enumerate(AWKWARD)]
+
+
+def test_a_pipe_whose_name_tells_its_form_is_read_from_its_start(run):
+    os.mkfifo(pipe := Path("records.jsonl"))
+    threading.Thread(target=pipe.write_bytes, args=[b'{"text": "abc"}\n' * 8192], daemon=True).start()
+    run("count", "--model", "gpt2", "--input", pipe, "--out", "a.csv")
+    assert Path("a.csv").read_bytes() == b'piece,count\n"abc",8192\n'
 
 
 def test_top_and_a_pipe_longer_than_what_is_kept_of_it(run, monkeypatch):

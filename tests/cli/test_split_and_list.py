@@ -98,6 +98,11 @@ def test_special_tokens_are_cut_out_or_noted(run):
     assert run(*command, "--special-tokens", "--engine", "pcre2", "a")[0] == 2
 
 
+def test_a_token_that_no_text_can_hold_is_no_obstacle(run):
+    Path("odd.json").write_text(json.dumps({"added_tokens": [{"content": "\ud800"}], "pre_tokenizer": None}))
+    assert run("split", "--model", "odd.json", "a b")[:2] == (0, "│a␣b│\n")
+
+
 def test_a_short_text_with_a_fault_prints_nothing(run):
     assert run("split", "--model", "gpt2", "--format", "json", stdin=b"a b c\xe4")[:2] == (2, "")
 
