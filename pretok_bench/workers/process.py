@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 from pretok_bench.errors import tells_of_memory
@@ -40,6 +41,7 @@ class WorkerProcess:
         self.output = b""
         """The end of what the worker printed during the last call, on either stream."""
         self.alive = True
+        self._earlier_kills = _kills_for_memory()
         self.has_forked = False
         """Whether a forked copy of the worker has come back from a call."""
         with contextlib.ExitStack() as stack:
@@ -84,9 +86,7 @@ class WorkerProcess:
             self.close()
             raise CallError("timeout", f"no answer within {silence_s:.3g} s") from None
         except (EOFError, ConnectionError):
-            reason = self._post_mortem()
-            is_memory = tells_of_memory(self.output.decode(errors="replace"))
-            raise CallError(OUT_OF_MEMORY if is_memory else "error", reason) from None
+            raise self._post_mortem() from None
         self._look_for_fork()
         if status != "ok":
             raise CallError(status, value)
@@ -155,12 +155,18 @@ class WorkerProcess:
             if not chunk and self._printed in self._events.get_map():
                 self._events.unregister(self._printed)
 
-    def _post_mortem(self) -> str:
+    def _post_mortem(self) -> CallError:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._child.wait(timeout=2)
         self._read_output()
+        # Taken before `close`, whose own SIGKILL says nothing of the worker.
+        returncode = self._child.returncode
         self.close()
-        return describe_exit(self._child.returncode) + self.last_words()
+        reason = "closed its connection" if returncode is None else describe_exit(returncode)
+        is_memory = tells_of_memory(self.output.decode(errors="replace")) or (
+            returncode == -signal.SIGKILL and _kills_for_memory() > self._earlier_kills
+        )
+        return CallError(OUT_OF_MEMORY if is_memory else "error", reason + self.last_words())
 
     def _kill(self, group: int) -> None:
         # The guard is not reaped yet, so the group's id cannot have passed to another process.
@@ -169,8 +175,17 @@ class WorkerProcess:
         self._child.kill()
 
 
+def _kills_for_memory() -> int:
+    """How many processes Linux has killed for lack of memory, the machine's or a container's."""
+    with contextlib.suppress(OSError, IndexError):
+        return int(Path("/proc/vmstat").read_bytes().partition(b"\noom_kill ")[2].split()[0])
+    return 0
+
+
 def describe_exit(returncode: int) -> str:
     if returncode >= 0:
         return f"exited with status {returncode}"
+    if returncode == -signal.SIGKILL:
+        return "was killed by SIGKILL (perhaps for lack of memory)"
     name = next((known.name for known in signal.Signals if known == -returncode), f"signal {-returncode}")
     return f"crashed with {name}"
