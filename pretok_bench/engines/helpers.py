@@ -4,7 +4,10 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pretok_bench.engines.groundwork import remembered
 from pretok_bench.models.chain import Model, Stage
+
+_Chain = tuple[Stage, ...]
 
 
 def load_model(spec: str | os.PathLike[str] | Mapping[str, Any]) -> Model:
@@ -34,15 +37,20 @@ def recognize(model: Model, grammars: Mapping[str, Sequence[Stage]]) -> str | No
 
     Raises UnsupportedError if the model has no automaton.
     """
-    for name, stages in grammars.items():
-        if tuple(stages) == model.stages:
+    chains = tuple((name, tuple(stages)) for name, stages in grammars.items())
+    return remembered(_equal_grammar, tuple(model.stages), chains)
+
+
+def _equal_grammar(stages: _Chain, grammars: Sequence[tuple[str, _Chain]]) -> str | None:
+    for name, chain in grammars:
+        if chain == stages:
             return name
     from pretok_bench import automata
 
-    wanted = automata.marked_dfa(model.stages)
+    wanted = automata.marked_dfa(stages)
     # The likeliest come first, as each that is tried has to be compiled.
-    spellings = {stage.regex for stage in model.stages}
-    for name in sorted(grammars, key=lambda name: spellings.isdisjoint(s.regex for s in grammars[name][-1:])):
-        if automata.shortest_difference(wanted, automata.marked_dfa(grammars[name])) is None:
+    spellings = {stage.regex for stage in stages}
+    for name, chain in sorted(grammars, key=lambda each: spellings.isdisjoint(s.regex for s in each[1][-1:])):
+        if automata.shortest_difference(wanted, automata.marked_dfa(chain)) is None:
             return name
     return None

@@ -3,12 +3,9 @@
 from dataclasses import replace
 
 from pretok_bench import syntax
+from pretok_bench.engines.groundwork import remembered
 from pretok_bench.models.chain import Model, Stage
 from pretok_bench.syntax.dialect import RULES_BY_ENGINE, Dialect
-
-Translations = dict[tuple[str, Dialect, str], str]
-translations: Translations = {}
-"""By regex, dialect and target. One can take half a second, so workers inherit them."""
 
 
 def stages_for(model: Model, target: str, as_written: bool) -> tuple[Stage, ...]:
@@ -17,10 +14,12 @@ def stages_for(model: Model, target: str, as_written: bool) -> tuple[Stage, ...]
         retries = RULES_BY_ENGINE[target].retries_after_empty_match
         alike = next(dialect for dialect in Dialect if dialect.retries_after_empty_match == retries)
         return tuple(replace(stage, dialect=alike) for stage in model.stages)
-    for stage in model.stages:
-        if (key := (stage.regex, stage.dialect, target)) not in translations:
-            translations[key] = syntax.translate(*key)
-    return tuple(replace(s, regex=translations[s.regex, s.dialect, target]) for s in model.stages)
+    return tuple(replace(s, regex=remembered(_translation, s.regex, s.dialect, target)) for s in model.stages)
+
+
+def _translation(regex: str, dialect: Dialect, target: str) -> str:
+    # Naming `syntax.translate` imports the parsers, which a worker that knows the answer must not.
+    return syntax.translate(regex, dialect, target)
 
 
 def rewrites(model: Model, stages: tuple[Stage, ...]) -> tuple[str, ...]:

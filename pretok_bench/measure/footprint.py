@@ -12,7 +12,7 @@ from pretok_bench.workers.worker import CallError, Worker
 def footprint(spec: EngineSpec, model: Model, batch: Batch, timeout: float) -> Footprint:
     """The time to compile the model, and the peak memory once the engine has also split the batch.
 
-    Call it after the engine has run: it then inherits its translated regexes, which are our cost.
+    Call it after the engine has run: it then inherits the groundwork, which is our cost.
     """
     with (
         tempfile.TemporaryDirectory(prefix="pretok-bench-") as cache,

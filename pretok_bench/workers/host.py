@@ -7,9 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from pretok_bench.engines import groundwork
+from pretok_bench.engines.groundwork import Groundwork
 from pretok_bench.engines.protocol import Context, Engine, NativeSplitter, PythonSplitter
 from pretok_bench.engines.registry import EngineSpec, load_engine
-from pretok_bench.engines.rewriting import Translations, translations
 from pretok_bench.errors import PretokError, UnsupportedError
 from pretok_bench.models.chain import Behavior, Model, Stage
 from pretok_bench.syntax.dialect import Dialect
@@ -81,10 +82,8 @@ class Host:
         self._description = Description.of(self._engine)
         return self._description
 
-    def compile(
-        self, model: Model, as_written: bool, known: Translations
-    ) -> tuple[Compilation, Translations]:
-        translations.update(known)
+    def compile(self, model: Model, as_written: bool, known: Groundwork) -> tuple[Compilation, Groundwork]:
+        groundwork.known.update(known)
         start_ns = time.perf_counter_ns()
         try:
             self._splitter = splitter = self._engine.compile(model, as_written=as_written)
@@ -93,9 +92,8 @@ class Host:
         elapsed_ns = time.perf_counter_ns() - start_ns
         classifies = isinstance(splitter, NativeSplitter) and splitter.classify != 0
         batches = isinstance(splitter, NativeSplitter) and splitter.batch != 0
-        return Compilation(
-            tuple(splitter.rewrites), tuple(splitter.notes), classifies, elapsed_ns, batches
-        ), translations
+        found = Compilation(tuple(splitter.rewrites), tuple(splitter.notes), classifies, elapsed_ns, batches)
+        return found, groundwork.known
 
     def unicode_version(self) -> str:
         """Of a regex library: the newest version of whose additions it takes one for assigned."""

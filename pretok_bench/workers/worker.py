@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any
 
+from pretok_bench.engines import groundwork
 from pretok_bench.engines.registry import EngineError, EngineSpec, known_engines
-from pretok_bench.engines.rewriting import translations
 from pretok_bench.models.chain import Model
 from pretok_bench.workers.batch import Batch, Splits
 from pretok_bench.workers.client import DEFAULT_TIMEOUT_S, CallError, Client
@@ -59,13 +59,13 @@ class Worker(Client):
             try:
                 self.description = self._open()
                 compilation, learnt = self._set_up(
-                    "compile", self._model, self._as_written, translations.copy()
+                    "compile", self._model, self._as_written, groundwork.known.copy()
                 )
             except CallError as error:
                 self._compilation = error
                 self.close()
                 raise
-            translations.update(learnt)
+            groundwork.known.update(learnt)
             self._compilation = compilation
         assert isinstance(self._compilation, Compilation)
         return self._compilation

@@ -1,3 +1,4 @@
+import pickle
 import shlex
 import sys
 from pathlib import Path
@@ -5,10 +6,13 @@ from pathlib import Path
 import pytest
 from faulty_splitters import EXAMPLES, WORDS, build_library, spec
 
+from pretok_bench import automata
+from pretok_bench.engines import groundwork, recognize
 from pretok_bench.engines.registry import EngineError, select_engines
 from pretok_bench.models import load_model
 from pretok_bench.verify.compare import first_mismatch, pieces
 from pretok_bench.verify.reference import Reference
+from pretok_bench.workers import process
 from pretok_bench.workers.batch import Batch
 from pretok_bench.workers.client import NoVerdictError
 from pretok_bench.workers.worker import CallError, Worker
@@ -230,9 +234,27 @@ def test_a_fork_that_ends_by_itself_is_no_fault(function):
         assert worker.split(GOOD)[0].tolist() == [[0, 1], [1, 2], [2, 5], [5, 6]]
 
 
+def test_a_kill_gets_no_verdict_if_the_system_has_killed_for_memory(monkeypatch):
+    monkeypatch.setattr(process, "_kills_for_memory", lambda: 4)
+    with worker_for(spec("is_killed")) as worker:
+        assert failure(worker) == "error: was killed by SIGKILL (perhaps for lack of memory)"
+        worker.split(GOOD)
+        monkeypatch.setattr(process, "_kills_for_memory", lambda: 5)
+        with pytest.raises(NoVerdictError, match="'mine' ran out of memory"):
+            worker.split(BAD)
+
+
 def test_running_out_of_memory_gets_no_verdict_unless_limits_are_sought():
     with worker_for(spec("fills_the_memory")) as worker:
         with pytest.raises(NoVerdictError, match="'mine' ran out of memory"):
             worker.split(GOOD)
         worker.may_run_out = True
         assert failure(worker) == "error: out of memory"
+
+
+def test_no_later_worker_pays_for_the_proof_that_a_grammar_fits(monkeypatch):
+    model, grammars = load_model(WORDS), {"other": load_model("gpt2").stages}
+    assert recognize(model, grammars) is None
+    monkeypatch.setattr(groundwork, "known", pickle.loads(pickle.dumps(groundwork.known)))
+    monkeypatch.delattr(automata, "marked_dfa")
+    assert recognize(model, grammars) is None
