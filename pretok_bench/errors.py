@@ -1,6 +1,8 @@
 """The errors that callers can catch. Each message is one line that names the cause."""
 
 import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 # How C, C++, Rust, the loader and Python itself say it, where no MemoryError reaches us.
 _MEMORY_SIGNS = (
@@ -31,6 +33,15 @@ class ModelError(PretokError, ValueError):
 
 class InputError(PretokError, ValueError):
     """A text or a file cannot be used as it is."""
+
+
+@contextmanager
+def needing(option: str, requirement: str) -> Iterator[None]:
+    """For the imports of an option that a plain install lacks."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(f"{option} needs {error.name}: run `pip install {requirement}`") from error
 
 
 def is_out_of_memory(error: BaseException | None) -> bool:

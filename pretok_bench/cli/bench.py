@@ -108,8 +108,7 @@ def command(
         bench(models, plan, recorder, step)
 
     click.echo(render(run, fail_over, wide).rstrip("\n"))
-    failed = any(r.status not in ("ok", "unsupported") and not run.excuses(r) for r in run.results)
-    if failed or (fail_over is not None and judge(against_baseline(run), fail_over).fails):
+    if run.failed() or (fail_over is not None and judge(against_baseline(run), fail_over).fails):
         sys.exit(1)
 
 

@@ -21,7 +21,7 @@ from pretok_bench.cli.options import (
     splitter_of,
 )
 from pretok_bench.display import code_points, printable, visible, visible_pieces
-from pretok_bench.errors import InputError, UnsupportedError
+from pretok_bench.errors import UnsupportedError, needing
 from pretok_bench.models.chain import Model
 from pretok_bench.unicode.charset import CODE_POINT_LIMIT, CharSet
 
@@ -152,10 +152,8 @@ def _effects(
 
 def _chart_painter(folder: Path) -> "Callable[[dict[str, Effect], str, str], None]":
     """Refuses now what would otherwise fail once the whole corpus has been read."""
-    try:
+    with needing("--charts", "matplotlib"):
         from pretok_bench.report import effect_chart
-    except ModuleNotFoundError as error:
-        raise InputError(f"--charts needs {error.name}: run `pip install matplotlib`") from error
     effect_chart.claim(folder)
     return partial(effect_chart.draw, folder=folder)
 

@@ -98,5 +98,5 @@ def command(
                 bench(vocabulary, plan, recorder, progress.update)
 
     click.echo(render(run).rstrip("\n"))
-    if any(result.status not in ("ok", "unsupported") for result in run.results):
+    if run.failed():
         sys.exit(1)

@@ -10,7 +10,7 @@ from pretok_bench.cli.options import Command
 from pretok_bench.corpus import Source
 from pretok_bench.corpus.opening import Progress
 from pretok_bench.corpus.shards import stored_bytes
-from pretok_bench.errors import InputError
+from pretok_bench.errors import needing
 
 if TYPE_CHECKING:
     from pretok_bench.census.runners import Runner
@@ -49,10 +49,8 @@ def open_runner(jobs: int, scheduler: str | None, sources: Sequence[Source]) -> 
         raise click.UsageError("give --jobs or --scheduler, not both")
     if not context.params["input_paths"] or stored_bytes(sources) is None:
         raise click.UsageError("--scheduler needs an --input of files, which its workers read for themselves")
-    try:
+    with needing("--scheduler", "'pretok-bench[dask]'"):
         from pretok_bench.census.cluster import Cluster
-    except ModuleNotFoundError as error:
-        raise InputError(f"--scheduler needs {error.name}: run `pip install 'pretok-bench[dask]'`") from error
     return context.with_resource(closing(Cluster(scheduler)))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from pretok_bench.errors import InputError
+from pretok_bench.errors import InputError, needing
 
 wide_option = click.option("--wide", is_flag=True, help="Print all figures of a model in one wide table.")
 
@@ -44,16 +44,14 @@ def command(path: str, output_format: str, charts: Path | None, baseline: str | 
             click.echo(stress.render(run))
         return
     if baseline is not None:
-        engines = dict.fromkeys(result.engine for result in run.results)
+        engines = run.engine_names()
         if baseline not in engines:
             raise InputError(f"{path} has no engine {baseline!r}; it has {', '.join(engines)}")
         run.baseline = baseline
 
     if charts is not None:
-        try:
+        with needing("--charts", "matplotlib"):
             from pretok_bench.report.charts import draw
-        except ModuleNotFoundError as error:
-            raise InputError(f"--charts needs {error.name}: run `pip install matplotlib`") from error
         draw(run, charts)
 
     renderers: dict[str, Callable[[results.Run], str]] = {

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from pretok_bench import outputs
 from pretok_bench.cli.engine_options import RepeatableCommand, engine_option, json_option, timeout_option
 from pretok_bench.cli.options import ByteSize, model_options
 from pretok_bench.display import printable
@@ -47,7 +48,7 @@ def command(
     from pretok_bench.report.stress import render_model, render_summary
 
     if json_path:
-        results.check_writable(json_path)
+        outputs.claim(json_path)
     sizes = ladder(largest_bytes)
     found = blank_stress(sizes, RepeatableCommand.line())
     for model in models:

@@ -93,7 +93,7 @@ def command(
     from pretok_bench.verify.schedule import INPUT_TEXT_BYTES
 
     if json_path:
-        results.check_writable(json_path)
+        outputs.claim(json_path)
     if export_path:
         outputs.claim(export_path, may_stream=True)
     # An input that is faulty from its start is refused before any wait.

@@ -146,7 +146,7 @@ def _across(old: Panel, new: Panel, engine: str, yardsticks: list[str], drifts: 
 def against_baseline(run: Run) -> Comparison:
     """The engines under test against `run.baseline`, with which they were alternated."""
     baseline = run.baseline
-    engines = list(dict.fromkeys(result.engine for result in run.results))
+    engines = run.engine_names()
     if baseline is None or (baseline not in engines and run.complete):
         raise InputError(f"the baseline {baseline!r} is not among the run's engines: {', '.join(engines)}")
     others = [engine for engine in engines if engine != baseline]

@@ -4,7 +4,7 @@ import hashlib
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from pretok_bench.compare.looks import settle
@@ -13,10 +13,10 @@ from pretok_bench.engines.registry import EngineError, EngineSpec
 from pretok_bench.measure.cells import SplitCell, Workload
 from pretok_bench.measure.footprint import footprint
 from pretok_bench.measure.machine import usable_cores
-from pretok_bench.measure.record import Recorder
+from pretok_bench.measure.record import Recorder, record_engine
 from pretok_bench.measure.sampling import Pace, Timer, take_samples
 from pretok_bench.models.chain import Model
-from pretok_bench.results import EngineInfo, ModelInfo
+from pretok_bench.results import ModelInfo
 from pretok_bench.verify.reference import Reference
 from pretok_bench.workers.batch import Batch, Splits
 from pretok_bench.workers.worker import CallError, Worker
@@ -128,13 +128,7 @@ class _ModelBench:
             for note in compilation.notes:
                 self._note(f"{name}: {note}")
         if name not in self._recorder.run.engines:
-            self._describe(worker)
-
-    def _describe(self, worker: Worker) -> None:
-        name, engines = worker.spec.name, self._recorder.run.engines
-        if worker.description or name not in engines:
-            described = asdict(worker.description) if worker.description else {}
-            engines[name] = EngineInfo(own=worker.spec.own, **described)
+            record_engine(self._recorder.run.engines, worker)
 
     def _find_right_splits(self) -> None:
         used = []
@@ -173,7 +167,7 @@ class _ModelBench:
             return
         cell.check(worker, expected, self._reference)
         if cell.pieces is not None:
-            self._describe(worker)
+            record_engine(self._recorder.run.engines, worker)
         if cell.engine == self._recorder.run.baseline and not (cell.failure or self._is_ranked(worker.spec)):
             raise EngineError(
                 f"--baseline {cell.engine} is checked but not timed; a cmd: engine has to time itself"

@@ -1,14 +1,16 @@
 """A run in the making: where and when it was taken, and saving it as it grows."""
 
 import time
+from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 from typing import Literal, Self
 
-from pretok_bench import results
+from pretok_bench import outputs, results
 from pretok_bench.measure.machine import output_of, this_machine
-from pretok_bench.results import Key, Result, Run
+from pretok_bench.results import EngineInfo, Key, Result, Run
+from pretok_bench.workers.worker import Worker
 
 # Keeps saving to a small share of the time, however large the run grows.
 _PAUSE_PER_SAVING_TIME = 20
@@ -19,7 +21,7 @@ class Recorder:
 
     def __init__(self, path: Path | None, kind: Literal["split", "encode"] = "split") -> None:
         if path:
-            results.check_writable(path)
+            outputs.claim(path)
         self.run = Run(
             kind=kind,
             complete=False,
@@ -57,6 +59,13 @@ class Recorder:
             results.save(self.run, self._path)
             end = time.monotonic()
             self._next_save = end + (end - start) * _PAUSE_PER_SAVING_TIME
+
+
+def record_engine(engines: dict[str, EngineInfo], worker: Worker) -> None:
+    """A worker that failed to load its engine leaves what an earlier one has said of it."""
+    if worker.description or worker.spec.name not in engines:
+        described = asdict(worker.description) if worker.description else {}
+        engines[worker.spec.name] = EngineInfo(own=worker.spec.own, **described)
 
 
 def _git(*args: str) -> str:

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from importlib import metadata
 from itertools import combinations, permutations
 from typing import cast
@@ -12,8 +12,9 @@ from typing import cast
 from pretok_bench.automata.equivalence import representative
 from pretok_bench.engines.registry import EngineSpec, load_engine
 from pretok_bench.measure.machine import cpu_name
+from pretok_bench.measure.record import record_engine
 from pretok_bench.models.chain import Model
-from pretok_bench.results import EngineInfo, Status
+from pretok_bench.results import Status
 from pretok_bench.results.stress import Endurance, Limit, Peak, Repetition, SimdRatio, Stress, StressedModel
 from pretok_bench.verify.examples import guiding_dfa
 from pretok_bench.workers.batch import Batch
@@ -124,9 +125,7 @@ def stress(
                 for _ in group:
                     step()
             for worker in workers:
-                if worker.description or worker.spec.name not in found.engines:
-                    described = asdict(worker.description) if worker.description else {}
-                    found.engines[worker.spec.name] = EngineInfo(own=worker.spec.own, **described)
+                record_engine(found.engines, worker)
     found.results += [profile.result(model.name) for profile in profiles]
     found.models[model.name] = stressed = StressedModel(
         repetitions=len(repetitions), notes=[caveat] if caveat else []

@@ -99,7 +99,7 @@ def label_of(name: str) -> str:
 class _Painter:
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._engines = list(dict.fromkeys(result.engine for result in run.results))
+        self._engines = run.engine_names()
         # Against the run's baseline, the chart shows the same paired figures as the verdict.
         self._paired: dict[Setting, dict[str, dict[str, float]]] = {}
         if run.kind == "split" and run.baseline is not None:

@@ -5,7 +5,7 @@ from statistics import geometric_mean
 
 from pretok_bench.compare.comparison import Row
 from pretok_bench.compare.noise import Change
-from pretok_bench.report.figures import BLANK, figure, percent, plus_minus, times, with_spread
+from pretok_bench.report.figures import BLANK, figure, percent, plus_minus, side_by_side, times, with_spread
 from pretok_bench.report.grids import Column
 from pretok_bench.report.markup import Markdown
 from pretok_bench.report.notices import name
@@ -51,15 +51,11 @@ def spreads(panel: Panel, engine: str) -> Column:
 
 def speedups(panel: Panel, subjects: list[str], rival: str) -> Column:
     by_subject = [panel.speedups(subject, rival) for subject in subjects]
-
-    def joined(parts: list[str]) -> str:
-        return " / ".join(parts) if set(parts) != {BLANK} else BLANK
-
     return column(
         panel,
         Markdown(f"×vs {name(rival)}"),
-        lambda fixture: joined([times(ratios.get(fixture)) for ratios in by_subject]),
-        joined([mean_of(panel, ratios, times) for ratios in by_subject]),
+        lambda fixture: side_by_side([times(ratios.get(fixture)) for ratios in by_subject]),
+        side_by_side([mean_of(panel, ratios, times) for ratios in by_subject]),
     )
 
 

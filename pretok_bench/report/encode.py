@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import geometric_mean
 
 from pretok_bench.report import markup
-from pretok_bench.report.figures import BLANK, duration, figure, mebibytes, times, with_spread
+from pretok_bench.report.figures import BLANK, duration, figure, mebibytes, side_by_side, times, with_spread
 from pretok_bench.report.markup import Markdown
 from pretok_bench.report.notices import REASON_LIMIT, bullets, name
 from pretok_bench.results import Result, Run
@@ -112,10 +112,6 @@ def _ns_per_byte(results: Sequence[Result]) -> float:
     return geometric_mean(result.ns_per_byte or 1 for result in results)
 
 
-def _pair(cells: Sequence[str]) -> str:
-    return " / ".join(cells) if set(cells) != {BLANK} else BLANK
-
-
 def _speed_cells(passes: _Passes, engine: str, fixtures: Sequence[str]) -> list[str]:
     """MB/s on each pass, then tokens/s, latency and speed-up for both."""
     rates, *others = zip(*map(_speeds, passes.results(engine, fixtures)), strict=True)
@@ -123,7 +119,7 @@ def _speed_cells(passes: _Passes, engine: str, fixtures: Sequence[str]) -> list[
     for panel in passes:
         ratios = [ratio for f, ratio in panel.speedups(engine, passes.baseline).items() if f in fixtures]
         gains.append(times(geometric_mean(ratios)) if ratios else BLANK)
-    return [*rates, *map(_pair, others), _pair(gains)]
+    return [*rates, *map(side_by_side, others), side_by_side(gains)]
 
 
 def _speeds(results: list[Result]) -> list[str]:
@@ -199,7 +195,7 @@ def _share_cells(passes: _Passes, engine: str, fixtures: Sequence[str]) -> list[
         holds = theirs < whole
         shares.append(f"{theirs / whole:.0%}" if holds else BLANK)
         gains.append(times(whole / (whole - theirs + ours)) if holds and ours else BLANK)
-    return [figure(theirs), _pair(shares), _pair(gains)]
+    return [figure(theirs), side_by_side(shares), side_by_side(gains)]
 
 
 _SHARE_HEADER = ("est. split ns/byte", "est. split share", "est. speed-up with fsm")
@@ -211,7 +207,7 @@ def _share_table(passes: _Passes, engines: list[str]) -> str:
         fixtures = passes.covered(engine)
         results = passes.results(engine, fixtures)
         used = next((result.split.engine for result in results[1] if result.split), BLANK)
-        whole = _pair([figure(_ns_per_byte(one)) if one else BLANK for one in results])
+        whole = side_by_side([figure(_ns_per_byte(one)) if one else BLANK for one in results])
         rows.append(
             [_label(passes, engine, fixtures), name(used), whole, *_share_cells(passes, engine, fixtures)]
         )

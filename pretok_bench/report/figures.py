@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from collections.abc import Sequence
 
 from pretok_bench.results import Result
 
@@ -19,6 +20,10 @@ def figure(value: float | None) -> str:
 
 def times(ratio: float | None) -> str:
     return BLANK if ratio is None else f"{figure(ratio)}×"
+
+
+def side_by_side(cells: Sequence[str]) -> str:
+    return " / ".join(cells) if set(cells) != {BLANK} else BLANK
 
 
 def fraction_of(log_ratio: float) -> float:

@@ -14,9 +14,8 @@ def render(run: Run, fail_over: float | None = None, wide: bool = False) -> str:
 
 def _blocks(run: Run, fail_over: float | None, wide: bool) -> Iterator[str]:
     comparison = against_baseline(run) if _has_verdict(run, fail_over) else None
-    failures = [result for result in run.results if result.status != "ok"]
-    grave = [result for result in failures if result.status != "unsupported" and not run.excuses(result)]
-    minor = [result for result in failures if result.status == "unsupported" or run.excuses(result)]
+    grave = [result for result in run.results if run.fails(result)]
+    minor = [result for result in run.results if result.status != "ok" and not run.fails(result)]
 
     if comparison:
         yield verdict.verdict(comparison, fail_over)

@@ -89,7 +89,7 @@ def unread_records(run: Run) -> str:
 
 def environment(run: Run) -> str:
     """One line: CPU, instruction set, engine versions, date and commit."""
-    engines = dict.fromkeys(result.engine for result in run.results)
+    engines = run.engine_names()
     versions = names((f"{engine} {run.engine(engine).version}".strip() for engine in engines), shown=16)
     commit = markup.code(run.commit[:10]) + (" with changes" if run.dirty else "") if run.commit else ""
     parts = [name(run.machine.cpu), name(run.machine.isa), versions, name(run.date[:10]), commit]

@@ -41,7 +41,7 @@ def sections(run: Run, compared: list[Row], wide: bool) -> Iterator[str]:
 
 def legend(run: Run, wide: bool) -> str:
     firsts = [sweep[0] for sweep in thread_sweeps(run)]
-    engines = list(dict.fromkeys(result.engine for result in run.results))
+    engines = run.engine_names()
     parts = ["Times are medians, ± half the interquartile range. Means over fixtures are geometric."]
     if any(result.classify_ns_per_byte for result in run.results):
         parts.append("*classify* is the first of the splitter's two passes.")

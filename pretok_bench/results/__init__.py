@@ -4,7 +4,7 @@ A field may be added if it has a default; readers skip fields that they do not k
 needs a new format number. Only commands import this package, as pydantic is slow to load.
 """
 
-from pretok_bench.results.files import FORMAT, MAX_FILE_BYTES, check_writable, load, save
+from pretok_bench.results.files import FORMAT, MAX_FILE_BYTES, load, save
 from pretok_bench.results.record import Count, Record, Saved, Status, Time
 from pretok_bench.results.run import (
     Difference,
@@ -41,7 +41,6 @@ __all__ = [
     "Stress",
     "Time",
     "Verification",
-    "check_writable",
     "load",
     "save",
 ]

@@ -2,7 +2,6 @@
 
 import json
 import os
-from pathlib import Path
 from typing import TypeVar, overload
 
 from pydantic import ValidationError
@@ -19,10 +18,6 @@ MAX_FILE_BYTES = 64 << 20
 KINDS: dict[str, type[Saved]] = {"split": Run, "encode": Run, "verify": Verification, "stress": Stress}
 
 S = TypeVar("S", bound=Saved)
-
-
-def check_writable(path: Path) -> None:
-    outputs.claim(path)
 
 
 def save(saved: Saved, path: str | os.PathLike[str]) -> None:

@@ -197,6 +197,10 @@ class Run(Saved):
     def engine(self, name: str) -> EngineInfo:
         return self.engines.get(name) or EngineInfo()
 
+    def engine_names(self) -> list[str]:
+        """Those that have results, in their order. `engines` need not describe them all."""
+        return list(dict.fromkeys(result.engine for result in self.results))
+
     def kernel(self, engine: str) -> str:
         recorded = self.engine(engine).kernel
         return _FIRST_KERNELS.get(engine, "") if recorded is None else recorded
@@ -218,3 +222,10 @@ class Run(Saved):
     def excuses(self, result: Result) -> bool:
         """Whether a failure of this result is expected, and so no part of the exit status."""
         return result.unicode_drift or self.engine(result.engine).approximate
+
+    def fails(self, result: Result) -> bool:
+        return result.status not in ("ok", "unsupported") and not self.excuses(result)
+
+    def failed(self) -> bool:
+        """Whether the command exits with status 1, whatever the timings say."""
+        return any(map(self.fails, self.results))

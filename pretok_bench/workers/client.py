@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Self
 
 from pretok_bench.errors import PretokError
-from pretok_bench.workers.process import CallError, OutOfTimeError, WorkerProcess
-from pretok_bench.workers.serve import OUT_OF_MEMORY
+from pretok_bench.workers.process import OutOfTimeError, WorkerProcess
+from pretok_bench.workers.serve import OUT_OF_MEMORY, CallError
 
 __all__ = ["DEFAULT_TIMEOUT_S", "CallError", "Client", "OutOfTimeError"]
 

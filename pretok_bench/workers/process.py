@@ -17,8 +17,6 @@ from typing import Any, Self
 from pretok_bench.errors import tells_of_memory
 from pretok_bench.workers.serve import FORKED, HEADER, OUT_OF_MEMORY, PROGRESS_BYTES, CallError, pack
 
-__all__ = ["CallError", "OutOfTimeError", "WorkerProcess", "describe_exit"]
-
 # The guard leads the worker's process group. Its input ends when the parent does, even by SIGKILL, and it
 # then kills the group: the worker, however stuck, and whatever the worker started.
 _GUARD = ("/bin/sh", "-c", "read _; kill -s KILL 0")

@@ -87,7 +87,20 @@ def document_of(ranks: Mapping[bytes, int], special: Mapping[str, int], regexes:
         {"type": "Split", "pattern": {"Regex": regex}, "behavior": "Isolated", "invert": False}
         for regex in regexes
     ]
-    byte_level = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True, "use_regex": False}
+    pre_tokenizer = {"type": "Sequence", "pretokenizers": [*splits, byte_level_step()]}
+    return bpe_document(vocabulary, merges, pre_tokenizer, special)
+
+
+def byte_level_step(use_regex: bool = False) -> Document:
+    return {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True, "use_regex": use_regex}
+
+
+def bpe_document(
+    vocabulary: Mapping[str, int],
+    merges: Sequence[tuple[str, str]],
+    pre_tokenizer: Document,
+    special: Mapping[str, int],
+) -> Document:
     flags = {"single_word": False, "lstrip": False, "rstrip": False, "normalized": False, "special": True}
     return {
         "version": "1.0",
@@ -96,9 +109,9 @@ def document_of(ranks: Mapping[bytes, int], special: Mapping[str, int], regexes:
             for token in sorted(special, key=special.__getitem__)
         ],
         "normalizer": None,
-        "pre_tokenizer": {"type": "Sequence", "pretokenizers": [*splits, byte_level]},
+        "pre_tokenizer": pre_tokenizer,
         "post_processor": None,
-        "decoder": byte_level,
+        "decoder": byte_level_step(),
         "model": {"type": "BPE", "ignore_merges": True, "vocab": vocabulary, "merges": merges},
     }
 

@@ -29,7 +29,6 @@ _NOTE = (
     "seen through a probe vocabulary, on a lighter suite: that leaves out most code points and very long "
     "texts, and cannot see code that runs only for a built-in vocabulary, special tokens or a normalizer"
 )
-_BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True}
 
 
 class _Probed(Engine):
@@ -147,7 +146,7 @@ def _pre_tokenizer(model: Model, as_written: bool) -> dict[str, Any]:
     ]
     last = [(s.regex, s.behavior, s.invert) for s in model.stages[-1:]]
     use_regex = last == [(builtins.BYTE_LEVEL.regex, Behavior.ISOLATED, False)]
-    steps[len(steps) - use_regex :] = [{**_BYTE_LEVEL, "use_regex": use_regex}]
+    steps[len(steps) - use_regex :] = [byte_level.byte_level_step(use_regex)]
     return steps[0] if len(steps) == 1 else {"type": "Sequence", "pretokenizers": steps}
 
 
@@ -166,20 +165,12 @@ def _write_json(vocabulary: ProbeVocabulary, pre_tokenizer: dict[str, Any], fold
     spellings = [*map(byte_level.spelled, vocabulary.tokens)]
     # In the order of the tokens that they make, as libraries that merge by rank require.
     merges = sorted(vocabulary.merges, key=vocabulary.merges.__getitem__)
-    document: dict[str, Any] = {
-        "version": "1.0",
-        "added_tokens": [],
-        "normalizer": None,
-        "pre_tokenizer": pre_tokenizer,
-        "post_processor": None,
-        "decoder": {**_BYTE_LEVEL, "use_regex": False},
-        "model": {
-            "type": "BPE",
-            "ignore_merges": True,
-            "vocab": dict(zip(spellings, range(len(spellings)), strict=True)),
-            "merges": [(spellings[left], spellings[right]) for left, right in merges],
-        },
-    }
+    document = byte_level.bpe_document(
+        dict(zip(spellings, range(len(spellings)), strict=True)),
+        [(spellings[left], spellings[right]) for left, right in merges],
+        pre_tokenizer,
+        special={},
+    )
     (path := folder / "tokenizer.json").write_text(json.dumps(document, ensure_ascii=False), encoding="utf-8")
     return str(path)
 

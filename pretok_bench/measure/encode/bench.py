@@ -18,7 +18,7 @@ from pretok_bench.measure.machine import usable_cores
 from pretok_bench.measure.record import Recorder
 from pretok_bench.measure.sampling import Pace, take_samples, turn_order
 from pretok_bench.results import EngineInfo, Footprint, ModelInfo
-from pretok_bench.workers.process import CallError
+from pretok_bench.workers.serve import CallError
 
 REFERENCE = Library("tokenizers", "tokenizers")
 """It defines what a tokenizer.json means, so its ids are the right ones even in a run without it."""

@@ -8,7 +8,7 @@ from typing import cast
 
 from pretok_bench.measure.encode.workloads import Workload
 from pretok_bench.results import Difference, Result, SplitEstimate, Status
-from pretok_bench.workers.process import CallError
+from pretok_bench.workers.serve import CallError
 
 _ID_BYTES = array("I").itemsize
 _IDS_BEFORE, _IDS_AFTER = 3, 5

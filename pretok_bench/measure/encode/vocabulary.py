@@ -16,7 +16,7 @@ from pretok_bench.measure.encode.libraries import Library, LibraryWorker
 from pretok_bench.models import Model
 from pretok_bench.models.formats.reading import read_text
 from pretok_bench.models.formats.tokenizer_json import MAX_FILE_BYTES
-from pretok_bench.workers.process import CallError
+from pretok_bench.workers.serve import CallError
 
 MAIN_MODELS = ("gpt2", "cl100k", "o200k", "deepseek")
 # By name and not by pattern: roberta splits as gpt2 does, with another vocabulary.

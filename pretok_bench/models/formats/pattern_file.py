@@ -12,6 +12,7 @@ from pretok_bench.errors import ModelError
 from pretok_bench.models.chain import Behavior, Model, SpecialToken, Stage
 from pretok_bench.models.formats import special_tokens
 from pretok_bench.models.formats.reading import naming, read_text, refuse_unknown_keys, typed
+from pretok_bench.models.names import folded
 from pretok_bench.syntax.dialect import Dialect
 
 FORMAT = 1
@@ -50,10 +51,6 @@ def read_pattern_file(path: Path) -> Pattern:
 
 def parse_choice(choices: type[_Choice], value: str, what: str) -> _Choice:
     """Takes MergedWithNext, as tokenizer.json spells it, as well as merged_with_next."""
-
-    def folded(name: str) -> str:
-        return name.lower().replace("_", "").replace("-", "")
-
     for choice in choices:
         if folded(choice) == folded(str(value)):
             return choice
