@@ -1,5 +1,6 @@
 """Users' text in a form that can be seen, and that a terminal takes as text."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -24,6 +25,7 @@ _ALWAYS_ESCAPED = frozenset(
     [PIECE_SEPARATOR, _SPACE_SIGN]
     + [chr(code) for first, last in _BLANK_RANGES for code in range(first, last + 1)]
 )
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
 def visible(text: str) -> str:
@@ -58,6 +60,11 @@ def printable(text: str) -> str:
         character if character.isprintable() else _SHORT_FORMS.get(character) or _escaped(character)
         for character in text
     )
+
+
+def escape_line_breaks(json_text: str) -> str:
+    """JSON allows these bare, but some readers of JSON Lines take them for line ends."""
+    return _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", json_text)
 
 
 def code_points(text: str) -> str:

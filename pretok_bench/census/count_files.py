@@ -9,13 +9,12 @@ from pathlib import Path
 import pyarrow as pa
 
 from pretok_bench.census.frequencies import Frequencies
+from pretok_bench.display import escape_line_breaks
 from pretok_bench.errors import InputError
 
 FORMAT = 1
 
 _BATCH_ROWS = 1 << 14
-# JSON allows these bare, but some readers take them for line ends.
-_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 # A piece that starts with apostrophes before such a sign gets one more, so that the guard can be undone.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
@@ -45,7 +44,7 @@ def _json_lines(pieces: Frequencies, path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         for rows in _batches(pieces):
             lines = "".join(f'{{"piece": {quoted(piece)}, "count": {count}}}\n' for piece, count in rows)
-            file.write(_LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", lines))
+            file.write(escape_line_breaks(lines))
 
 
 def _csv(pieces: Frequencies, path: Path) -> None:

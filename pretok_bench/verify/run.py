@@ -1,11 +1,10 @@
 """Feeding the inputs and the suite to the reference and to every engine."""
 
-import json
 import math
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
 from importlib import metadata
 from itertools import cycle
@@ -20,21 +19,17 @@ from pretok_bench.models.chain import Model
 from pretok_bench.results import EngineInfo, Status
 from pretok_bench.results.verification import CheckedModel, Scope, StageInfo, Verdict, Verification
 from pretok_bench.unicode import VERSION
-from pretok_bench.verify.compare import pieces
 from pretok_bench.verify.drift import newer_code_points
 from pretok_bench.verify.examples import guiding_dfa
+from pretok_bench.verify.export import write_cases
 from pretok_bench.verify.judge import Judge, Subject
 from pretok_bench.verify.lanes import Lane, Outcome, RemoteCheck
 from pretok_bench.verify.reference import Reference
-from pretok_bench.verify.schedule import Part, Schedule, input_tasks
+from pretok_bench.verify.schedule import Part, Schedule, cut_short_at, input_tasks
 from pretok_bench.verify.suite import Suite
 from pretok_bench.verify.trial import Trial
-from pretok_bench.workers.batch import Batch, Splits
 from pretok_bench.workers.client import DEFAULT_TIMEOUT_S, CallError, OutOfTimeError
 from pretok_bench.workers.worker import Worker
-
-# JSON allows these bare, but some readers take them for line ends.
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 @dataclass(frozen=True)
@@ -95,12 +90,17 @@ class _Round:
 
     def run(self, share: float) -> None:
         plan = self._plan
-        with ExitStack() as stack, suppress(OutOfTimeError):
+        with ExitStack() as stack:
             subjects = [self._open(spec, stack) for spec in self._engines]
-            subjects = [subject for subject in subjects if self._starts(subject)]
-            if not (subjects or self._export):
+            try:
+                subjects = [subject for subject in subjects if self._starts(subject)]
+                if not (subjects or self._export):
+                    return
+                with cut_short_at(plan.deadline):
+                    dfa, self._caveat = guiding_dfa(self._model)
+            except OutOfTimeError:
+                self._note("the budget ran out before the model was compiled; give it a longer one")
                 return
-            dfa, self._caveat = guiding_dfa(self._model)
             self._suite = Suite(dfa, newer_code_points(), light=self._is_light)
             # Only now, or a model that takes long to compile would have no time left to be checked.
             now = time.monotonic()
@@ -227,7 +227,7 @@ class _Round:
         tally.texts += outcome.texts
         tally.bytes += outcome.size_bytes
         if self._export and not part.is_input and outcome.expected is not None:
-            _export(part.name, batch, outcome.expected, self._export)
+            write_cases(part.name, batch, outcome.expected, self._export)
         for name, judgement in outcome.judgements.items():
             if (trial := self._trials[name]).is_open:
                 trial.record(part, batch, outcome.texts, judgement)
@@ -280,10 +280,3 @@ def _stages(model: Model) -> list[StageInfo]:
         StageInfo(regex=s.regex, dialect=s.dialect.value, behavior=s.behavior.value, invert=s.invert)
         for s in model.stages
     ]
-
-
-def _export(part: str, batch: Batch, expected: Splits, file: TextIO) -> None:
-    for index in range(len(batch)):
-        text = batch[index]
-        case = {"part": part, "text": text.decode(), "pieces": pieces(text, expected[index])}
-        file.write(json.dumps(case, ensure_ascii=False, separators=(",", ":")).translate(_LINE_BREAKS) + "\n")

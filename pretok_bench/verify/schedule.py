@@ -1,8 +1,10 @@
 """The order in which texts are checked, and what is left when checking stops."""
 
 import math
+import signal
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 
@@ -12,6 +14,7 @@ from pretok_bench.corpus.shards import Task, after_line_end, tasks_of
 from pretok_bench.errors import InputError
 from pretok_bench.verify.suite import Suite
 from pretok_bench.workers.batch import Batch
+from pretok_bench.workers.client import OutOfTimeError
 
 INPUT_TEXT_BYTES = 1 << 19
 TASK_BYTES = 16 << 20
@@ -20,6 +23,26 @@ _BATCH_TEXTS = 20_000
 # The batch in hand is lost when time runs out, so before a deadline they start this many times smaller.
 _FIRST_SHARE_IN_A_HURRY = 128
 _LAST_SHARE_IN_A_HURRY = 8
+_LONGEST_ALARM_S = 86_400
+
+
+@contextmanager
+def cut_short_at(deadline: float) -> Iterator[None]:
+    """Raises OutOfTimeError in work that never looks at the clock. A deadline needs the main thread."""
+    if deadline - time.monotonic() > _LONGEST_ALARM_S:
+        yield
+        return
+
+    def ring(*_: object) -> None:
+        raise OutOfTimeError
+
+    before = signal.signal(signal.SIGALRM, ring)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, max(deadline - time.monotonic(), 0.001))
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
 
 
 def batches(texts: Iterable[bytes], in_a_hurry: bool = False) -> Iterator[Batch]:

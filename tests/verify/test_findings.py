@@ -2,13 +2,14 @@
 
 import json
 import signal
+import time
 import unicodedata
 from pathlib import Path
 
 import pytest
 from faulty_splitters import WORDS, build_library, spec
 
-from pretok_bench import results
+from pretok_bench import automata, results
 from pretok_bench.report import verification
 
 SPLITTERS = r'''
@@ -153,6 +154,13 @@ def test_a_budget_ends_the_run_and_names_what_is_left(verify):
     assert "Stopped by the budget. Left out: " in out
     assert "code-points" in out
     assert "complete" not in out
+
+
+def test_a_budget_cuts_a_first_compile_short(verify, monkeypatch):
+    monkeypatch.setattr(automata, "marked_dfa", lambda stages: time.sleep(600))
+    status, out, _, (found,) = verify("--model", WORDS, "--engine", "pcre2", "--budget", 1)
+    assert (status, found["texts"], found["complete"]) == (0, 0, False)
+    assert "the budget ran out before the model was compiled" in out
 
 
 @pytest.fixture
