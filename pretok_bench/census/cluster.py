@@ -1,5 +1,6 @@
 """Running tasks on a Dask cluster, which itself gives a lost worker's tasks to the others."""
 
+import asyncio
 import logging
 import pickle
 import socket
@@ -22,23 +23,27 @@ from pretok_bench.errors import InputError, PretokError
 CONNECT_TIMEOUT_S = 5.0
 FIRST_WORKER_TIMEOUT_S = 30.0
 
+# Much of Dask has no annotations.
+dask: Any = distributed
+
 
 class Cluster(ParallelRunner):
     def __init__(self, address: str) -> None:
         self._address = address
         self._version = metadata.version("pretok-bench")
         # Whatever fails becomes one message of ours, which Dask would bury under its tracebacks.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
+        logging.disable()
         try:
+            asyncio.run(_knock(address))
             with warnings.catch_warnings():
-                warnings.simplefilter("ignore", distributed.versions.VersionMismatchWarning)
-                self._client: Any = distributed.Client(  # type: ignore[no-untyped-call,unused-ignore]
-                    address, timeout=CONNECT_TIMEOUT_S, set_as_default=False
-                )
+                warnings.simplefilter("ignore", dask.versions.VersionMismatchWarning)
+                self._client = dask.Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
+            logging.disable(logging.NOTSET)
+            cause = str(error.__cause__ or error).rpartition("] ")[2]
             raise InputError(
-                f"no Dask scheduler answers at {address} ({error.__cause__ or error}); "
-                "start one with `dask scheduler`, and pass its tcp://HOST:PORT"
+                f"no Dask scheduler answers at {address} ({cause}); "
+                "start one with `dask scheduler`, and pass its address, such as tcp://HOST:8786"
             ) from None
         try:
             self._client.wait_for_workers(1, FIRST_WORKER_TIMEOUT_S)
@@ -62,7 +67,7 @@ class Cluster(ParallelRunner):
             yield from super().results(work, tasks, on_bytes)
         except ImportError as error:
             raise InputError(f"a Dask worker needs pretok-bench {self._version} installed: {error}") from None
-        except distributed.KilledWorker:
+        except dask.KilledWorker:
             raise PretokError("one task ended several Dask workers, perhaps for want of memory") from None
         except Exception as error:
             is_lost = isinstance(error, CancelledError | CommClosedError) or self._client.status != "running"
@@ -72,6 +77,13 @@ class Cluster(ParallelRunner):
 
     def close(self) -> None:
         self._client.close()
+        logging.disable(logging.NOTSET)
+
+
+async def _knock(address: str) -> None:
+    """A client that fails to start on a malformed address hangs as it closes, so this goes first."""
+    settings = dask.Security().get_connection_args("client")
+    await (await dask.connect(address, CONNECT_TIMEOUT_S, **settings)).close()
 
 
 @dataclass(frozen=True)

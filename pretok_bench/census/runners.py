@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -71,8 +72,9 @@ class Processes(ParallelRunner):
     def __init__(self, jobs: int) -> None:
         self._jobs = jobs
         self._others = multiprocessing.active_children()
-        # Arrow has threads, so a fork could inherit a lock that nobody will release.
-        self._pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_job)
+        # A fork saves a second of imports, but is safe neither on macOS nor beside a caller's threads.
+        method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
+        self._pool = ProcessPoolExecutor(jobs, multiprocessing.get_context(method), _start_job)
 
     def slots(self) -> int:
         return self._jobs

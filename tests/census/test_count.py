@@ -119,6 +119,8 @@ def test_a_late_fault_names_its_line_and_leaves_the_old_output(run, small_tasks,
         ("--out a.csv", "give --input"),
         ("--input in.jsonl --out a.csv --model o200k", "one model"),
         ("--input in.jsonl --out a.csv --jobs 2 --scheduler tcp://127.0.0.1:1", "not both"),
+        ("--input in.jsonl --out a.csv --scheduler http://127.0.0.1:1", "such as tcp://"),
+        ("--input in.jsonl --out a.csv --scheduler tcp://127.0.0.1:x", "such as tcp://"),
     ],
 )
 def test_bad_usage_is_one_message(run, options, cause):
