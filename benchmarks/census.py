@@ -11,10 +11,12 @@ import gzip
 import io
 import json
 import lzma
+import os
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
@@ -80,7 +82,9 @@ def measure(command: str, path: Path, jobs: int) -> tuple[float, float]:
     with subprocess.Popen(argv, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             peak = max(peak, resident_bytes(str(process.pid)))
-            time.sleep(0.05)
+            # Seldom, since with two jobs there may be no core to spare for it.
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.25)
     if process.returncode != (command == "diff"):
         sys.exit(f"{command} ended with status {process.returncode}")
     return time.monotonic() - start, peak / 1e6
@@ -107,6 +111,7 @@ def main() -> None:
         for megabytes in options.megabytes:
             with tempfile.TemporaryDirectory() as folder:
                 write(path := Path(folder, f"corpus{form}"), texts, round(megabytes * 1e6 / size) or 1)
+                os.sync()
                 for command in options.commands or (["count", "diff"] if is_scaling else ["count"]):
                     for jobs in options.jobs:
                         seconds, peak = measure(command, path, jobs)

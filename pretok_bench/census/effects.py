@@ -22,8 +22,6 @@ from pretok_bench.splitting.sure_cuts import sure_cut
 TASK_BYTES = 16 << 20
 KEPT_CHANGES = 20_000
 
-_LARGE_BLOCK_BYTES = 16 << 20
-
 
 @dataclass
 class Effect:
@@ -76,8 +74,6 @@ def effects_on(
 
 
 def _compare(a: Splitter, b: Splitter, task: Task, on_read: Progress | None) -> dict[int, Effect]:
-    # Once it has freed a large block, glibc keeps our arrays' pages, whose faults took a sixth of the time.
-    np.empty(_LARGE_BLOCK_BYTES, np.uint8)
     effects: dict[int, Effect] = defaultdict(Effect)
     for shard in task:
         given = effects[shard.row], a, b
