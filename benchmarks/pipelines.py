@@ -11,12 +11,10 @@ from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
-import regex
-from python_api import MODELS, mean_and_worst, time_ratio
+from python_api import MODELS, best_findall, mean_and_worst, time_ratio
 from tabulate import tabulate
 
 import pretok_bench
-from pretok_bench.models import load_model
 
 CHUNK_BYTES = 64_000
 # Those of Llama 3 have this form, and begin alike. The mixed ones begin in five ways.
@@ -88,9 +86,7 @@ def measure(model: str, texts: list[bytes]) -> dict[str, str]:
             f"{time_ratio(long, short, 3) / 10:.2f}×"
         )
 
-    stage, *later_stages = load_model(model).stages
-    if not later_stages:
-        findall = regex.compile(stage.regex).findall
+    if findall := best_findall(model):
         gain = time_ratio(
             lambda: Counter(chain.from_iterable(map(findall, strings))), partial(splitter.count, strings), 3
         )

@@ -74,6 +74,12 @@ def bare_kernel(model: str, text: bytes) -> Task:
     return lambda: split(context.address, text, len(text), buffer.ctypes.data, len(buffer))
 
 
+def best_findall(model: str) -> Callable[[str], list[str]] | None:
+    """None for a chain. Left to itself, `regex` would release the GIL for every match."""
+    stage, *later_stages = load_model(model).stages
+    return None if later_stages else partial(regex.compile(stage.regex).findall, concurrent=False)
+
+
 def in_fresh_process(script: str, *arguments: str, cache: str) -> float:
     environment = os.environ | {"PRETOK_BENCH_CACHE": cache}
     return float(subprocess.check_output([sys.executable, "-c", script, *arguments], env=environment))
@@ -107,9 +113,7 @@ def measure(model: str, texts: list[bytes], large_file: Path) -> dict[str, str]:
         "`spans` memory beyond its output, 100 MB": f"{memory / MB:.1f} MB",
         "`spans` speed-up from two threads, 64 MB": f"{scaling:.2f}×",
     }
-    stage, *later_stages = load_model(model).stages
-    if not later_stages:
-        findall = regex.compile(stage.regex).findall
+    if findall := best_findall(model):
         gains = [
             time_ratio(partial(findall, text), partial(splitter.split, text), rounds=5)
             for text in map(bytes.decode, texts)

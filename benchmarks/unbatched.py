@@ -13,12 +13,13 @@ from statistics import geometric_mean
 from catalogue import time_ratio
 from pretok_bench_peers.bitcannon import Bitcannon
 
+from pretok_bench.corpus import Shape
 from pretok_bench.engines.fsm import FSM_ENGINES
 from pretok_bench.models import load_model
 
 
 def line_bounds(text: bytes) -> "array[int]":
-    return array("q", accumulate(map(len, text.splitlines(keepends=True)), initial=0))
+    return array("q", accumulate(map(len, Shape.LINES.apply([text])), initial=0))
 
 
 def main(texts: list[bytes]) -> None:
