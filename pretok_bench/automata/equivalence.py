@@ -32,10 +32,7 @@ def shortest_difference(first: MarkedDfa, second: MarkedDfa, *, ignored: CharSet
         return None
     both = _Product(first, second, ignored)
     # Seek a marking that only `first` accepts.
-    for level in both.levels((0, 0), both.same_marks):
-        if found := [way for pair, way in level.items() if both.accepts(pair) == (True, False)]:
-            return min(found, key=lambda way: way[0])[1]
-    return None
+    return both.shortest_accepted_as((True, False))
 
 
 def shortest_dropped(dfa: MarkedDfa) -> str | None:
@@ -45,10 +42,7 @@ def shortest_dropped(dfa: MarkedDfa) -> str | None:
     both = _Product(
         dfa, replace(unsplit(), transitions=transitions, accepting=np.array([False, True])), _NOTHING
     )
-    for level in both.levels((0, 0), both.same_marks):
-        if found := [way for pair, way in level.items() if all(both.accepts(pair))]:
-            return min(found, key=lambda way: way[0])[1]
-    return None
+    return both.shortest_accepted_as((True, True))
 
 
 def first_disagreements(first: MarkedDfa, second: MarkedDfa, ignored: CharSet = _NOTHING) -> list[str]:
@@ -115,6 +109,13 @@ class _Product:
 
     def any_marks(self, pair: Pair, classes: list[int]) -> Iterator[Pair]:
         return (after for after in product(*self.targets(pair, classes)) if DEAD not in after)
+
+    def shortest_accepted_as(self, verdicts: tuple[bool, bool]) -> str | None:
+        """The most readable of the shortest texts with a marking on which the two give these verdicts."""
+        for level in self.levels((0, 0), self.same_marks):
+            if found := [way for pair, way in level.items() if self.accepts(pair) == verdicts]:
+                return min(found, key=lambda way: way[0])[1]
+        return None
 
     def levels(
         self, start: Pair, step: Callable[[Pair, list[int]], Iterator[Pair]]

@@ -1,12 +1,11 @@
 """Fixtures and users' files to texts. A text is non-empty, valid UTF-8 `bytes`."""
 
-from pretok_bench.corpus.discovery import MAX_ROWS, Inputs, fixtures, open_inputs, select
+from pretok_bench.corpus.discovery import Inputs, fixtures, open_inputs, select
 from pretok_bench.corpus.shapes import Shape
 from pretok_bench.corpus.source import DEFAULT_SAMPLE_BYTES, STREAMED_TEXT_BYTES, Sample, Source
 
 __all__ = [
     "DEFAULT_SAMPLE_BYTES",
-    "MAX_ROWS",
     "STREAMED_TEXT_BYTES",
     "Inputs",
     "Sample",

@@ -2,11 +2,12 @@
 
 import os
 import re
-import uuid
 import zlib
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 
+from pretok_bench import outputs
 from pretok_bench.errors import InputError
 from pretok_bench.tables.format import ENVELOPE, MAGIC
 
@@ -32,17 +33,10 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
         if reason := _why_kept(folder / name):
             raise InputError(f"will not overwrite {folder / name}: {reason}; move it, or use another --name")
     folder.mkdir(parents=True, exist_ok=True)
-    drafts = {name: folder / f".{uuid.uuid4().hex}.tmp" for name in files}
-    try:
-        for name, draft in drafts.items():
-            draft.write_bytes(files[name])
-        for name, draft in drafts.items():
-            draft.replace(folder / name)
-    except OSError as error:
-        raise InputError(f"cannot write to {folder}: {error.strerror}") from error
-    finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+    # No draft takes its place until all are written.
+    with ExitStack() as drafts:
+        for name, content in files.items():
+            drafts.enter_context(outputs.replacing(folder / name)).write_bytes(content)
 
 
 def _checksum(data: bytes, seal: re.Match[bytes]) -> bytes:

@@ -21,10 +21,6 @@ def assigned_by(version: str) -> CharSet:
     return CharSet.union(map(added_in, VERSIONS[: VERSIONS.index(version) + 1]))
 
 
-def age(code_point: int) -> str | None:
-    return next((version for version in VERSIONS if code_point in added_in(version)), None)
-
-
 def changed_in(version: str) -> CharSet:
     """The older characters to which this version gave another general category, script or case partner,
     or that it moved into or out of Alphabetic, Uppercase, Lowercase or White_Space.

@@ -38,8 +38,11 @@ def test_ages_cover_what_is_assigned_once():
     assert versions.assigned_by(unicode.VERSION) == ~sets.unassigned()
     total = sum(len(versions.added_in(version)) for version in versions.VERSIONS)
     assert total == len(versions.assigned_by(versions.VERSIONS[-1]))
-    ages = [versions.age(code) for code in (0x61, 0x20AC, 0x2EBF0, 0x088F, 0x0378)]
-    assert ages == ["1.1", "2.1", "15.1", "17.0", None]
+    codes = (0x61, 0x20AC, 0x2EBF0, 0x088F, 0x0378)
+    ages = [
+        [version for version in versions.VERSIONS if code in versions.added_in(version)] for code in codes
+    ]
+    assert ages == [["1.1"], ["2.1"], ["15.1"], ["17.0"], []]
 
 
 def test_drift_reaches_both_ways():
