@@ -16,20 +16,13 @@ from pretok_bench.cli import streams
 from pretok_bench.display import printable
 from pretok_bench.errors import PretokError, is_out_of_memory
 
-COMMANDS = (
-    "bench",
-    "split",
-    "verify",
-    "diff",
-    "count",
-    "translate",
-    "emit",
-    "stress",
-    "report",
-    "compare",
-    "encode",
-    "list",
-)
+JOBS = {
+    "Time splitters": ("bench", "compare", "report", "encode"),
+    "Check a splitter": ("verify", "stress"),
+    "Take a split to your language": ("emit", "translate"),
+    "See what a pattern does": ("split", "diff", "count", "list"),
+}
+COMMANDS = tuple(name for names in JOBS.values() for name in names)
 DEFAULT_COMMAND = "bench"
 
 EXIT_BAD_INPUT = 2
@@ -48,6 +41,15 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for job, names in JOBS.items():
+            found = ((name, self.get_command(ctx, name)) for name in names)
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(name.ljust(width), each.get_short_help_str(120)) for name, each in found if each]
+                )
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args:

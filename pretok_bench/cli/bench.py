@@ -8,6 +8,7 @@ import click
 
 from pretok_bench.cli.compare import fail_over_option
 from pretok_bench.cli.engine_options import (
+    baseline_option,
     engine_option,
     json_option,
     quick_option,
@@ -39,7 +40,7 @@ _BUDGET_S, _QUICK_BUDGET_S = 180, 60
     help="Feed each text whole, line by line, or in blocks of 4 KiB. Repeat it to get several.",
 )
 @threads_option
-@click.option("--baseline", metavar="ENGINE", help="Judge the other engines against this one, as two builds.")
+@baseline_option
 @fail_over_option
 @click.option(
     "--budget",

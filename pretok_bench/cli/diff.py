@@ -13,6 +13,8 @@ import click
 from pretok_bench import automata, corpus
 from pretok_bench.cli.job_options import job_options, open_runner, progress
 from pretok_bench.cli.options import (
+    all_causes_option,
+    charts_option,
     check_dialect_is_used,
     dialect_option,
     file_options,
@@ -61,7 +63,7 @@ def _characters(ctx: click.Context, param: click.Parameter, values: Sequence[str
 @click.command("diff")
 @click.argument("a")
 @click.argument("b")
-@click.option("--all", "all_kinds", is_flag=True, help="Show every kind of difference, the gravest first.")
+@all_causes_option
 @click.option(
     "--ignore",
     "ignored",
@@ -72,18 +74,20 @@ def _characters(ctx: click.Context, param: click.Parameter, values: Sequence[str
 )
 @dialect_option
 @file_options
-@click.option(
-    "--charts",
-    metavar="DIR",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Also draw the effect on the --input into DIR, as PNG and SVG. Needs the charts extra.",
-)
+@charts_option
 @job_options
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    show_default=True,
+    help="What to print.",
+)
 def command(
     a: str,
     b: str,
-    all_kinds: bool,
+    all_causes: bool,
     ignored: CharSet,
     dialect: str | None,
     input_paths: Sequence[str],
@@ -94,10 +98,10 @@ def command(
     scheduler: str | None,
     form: str,
 ) -> None:
-    """Decide whether two models split every text alike, and show what the difference does to an --input.
+    """Decide whether two models split every text alike.
 
     A and B are what --model takes, such as gpt2 or 'regex:\\w+'. Prints "equal", or a shortest text that they
-    split differently and exits with 1.
+    split differently and exits with 1. With --input, also shows what the difference does to that text.
     """
     from pretok_bench.automata.equivalence import shortest_difference
     from pretok_bench.models import load_model
@@ -117,7 +121,7 @@ def command(
         answer |= _difference(text, first, second)
     elif ignored and shortest_difference(first, second) is not None:
         answer["but_for_ignored"] = True
-    if all_kinds:
+    if all_causes:
         answer["causes"] = [] if text is None else _kinds(first, second, ignored)
 
     shown = _as_text(answer, a, b)

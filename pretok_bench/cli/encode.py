@@ -7,7 +7,13 @@ from pathlib import Path
 
 import click
 
-from pretok_bench.cli.engine_options import json_option, quick_option, threads_option, timeout_option
+from pretok_bench.cli.engine_options import (
+    baseline_option,
+    json_option,
+    quick_option,
+    threads_option,
+    timeout_option,
+)
 from pretok_bench.cli.options import input_options, sample_option
 from pretok_bench.corpus import Shape, Source
 from pretok_bench.display import printable
@@ -40,12 +46,10 @@ _WORKERS, _QUICK_WORKERS = 5, 2
     type=click.Choice([shape.value for shape in Shape]),
     default=Shape.WHOLE.value,
     show_default=True,
-    help="Feed each fixture whole, line by line, or in blocks of 4 KiB.",
+    help="Feed each text whole, line by line, or in blocks of 4 KiB.",
 )
 @threads_option
-@click.option(
-    "--baseline", metavar="ENGINE", help="The library that speed-ups are against.  [default: the first]"
-)
+@baseline_option
 @json_option
 @quick_option
 @timeout_option

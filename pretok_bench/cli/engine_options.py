@@ -75,6 +75,11 @@ threads_option = click.option(
     callback=_thread_counts,
     help="Thread counts for a scaling table, such as 1,2,4.",
 )
+baseline_option = click.option(
+    "--baseline",
+    metavar="ENGINE",
+    help="Compare the other engines with this one, and give a verdict on your own builds.",
+)
 json_option = click.option("--json", "json_path", metavar="FILE", type=Path, help="Also save the results.")
 quick_option = click.option("--quick", is_flag=True, help="Take fewer samples.")
 timeout_option = click.option(

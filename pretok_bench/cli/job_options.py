@@ -49,7 +49,7 @@ def open_runner(jobs: int, scheduler: str | None, sources: Sequence[Source]) -> 
         raise click.UsageError("give --jobs or --scheduler, not both")
     if not context.params["input_paths"] or stored_bytes(sources) is None:
         raise click.UsageError("--scheduler needs an --input of files, which its workers read for themselves")
-    with needing("--scheduler", "'pretok-bench[dask]'"):
+    with needing("--scheduler", "distributed"):
         from pretok_bench.census.cluster import Cluster
     return context.with_resource(closing(Cluster(scheduler)))
 

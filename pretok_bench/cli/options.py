@@ -52,6 +52,15 @@ sample_option = click.option(
     show_default=True,
     help="How much of the start of each input to time.",
 )
+charts_option = click.option(
+    "--charts",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also draw charts into DIR, as PNG and SVG. Needs the charts extra.",
+)
+all_causes_option = click.option(
+    "--all", "all_causes", is_flag=True, help="Show every kind of difference, the gravest first."
+)
 special_tokens_option = click.option(
     "--special-tokens", is_flag=True, help="Cut the model's special tokens out first, each as one piece."
 )

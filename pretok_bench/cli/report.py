@@ -6,6 +6,8 @@ from pathlib import Path
 
 import click
 
+from pretok_bench.cli.engine_options import baseline_option
+from pretok_bench.cli.options import charts_option
 from pretok_bench.errors import InputError, needing
 
 wide_option = click.option("--wide", is_flag=True, help="Print all figures of a model in one wide table.")
@@ -21,13 +23,8 @@ wide_option = click.option("--wide", is_flag=True, help="Print all figures of a 
     show_default=True,
     help="What to print.",
 )
-@click.option(
-    "--charts",
-    metavar="DIR",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Also draw charts into DIR, as PNG and SVG. Needs the charts extra.",
-)
-@click.option("--baseline", metavar="ENGINE", help="The engine to compare the others with.")
+@charts_option
+@baseline_option
 @wide_option
 def command(path: str, output_format: str, charts: Path | None, baseline: str | None, wide: bool) -> None:
     """Render a saved run without measuring again."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from tempfile import SpooledTemporaryFile
+from typing import TYPE_CHECKING
 
 import click
 
@@ -17,6 +18,9 @@ from pretok_bench.models import Model
 from pretok_bench.report.pieces import HELD_BYTES, Stretch, as_json, as_text
 from pretok_bench.splitting.texts import UNITS, Unit, pairs_of
 
+if TYPE_CHECKING:
+    from pretok_bench.engines.registry import EngineSpec
+
 Blocks = Iterable[bytes]
 Cut = Callable[[Blocks], Iterable[Stretch]]
 
@@ -25,7 +29,13 @@ Cut = Callable[[Blocks], Iterable[Stretch]]
 @options.model_options
 @options.file_options
 @options.special_tokens_option
-@click.option("--engine", metavar="ENGINE", help="Show the pieces of this engine: any that `verify` takes.")
+@click.option(
+    "--engine",
+    "engines",
+    metavar="ENGINE",
+    multiple=True,
+    help="Any engine that `verify` takes.  [default: our own splitter]",
+)
 @click.option(
     "--format",
     "output_format",
@@ -48,7 +58,7 @@ def command(
     field: str | None,
     errors: str,
     special_tokens: bool,
-    engine: str | None,
+    engines: Sequence[str],
     output_format: str,
     unit: Unit,
     text: str | None,
@@ -61,32 +71,46 @@ def command(
         raise click.UsageError("give TEXT or --input, not both")
     if text is None and not input_paths and sys.stdin and sys.stdin.isatty():
         raise click.UsageError("give TEXT or --input")
-    if engine and special_tokens:
+    if engines and special_tokens:
         raise click.UsageError(
             "--special-tokens goes with our own splitter; an --engine sees only the regexes"
         )
     sources = options.resolve_inputs(input_paths or ["-"], field, errors) if text is None else []
-    cuts = [_engine(engine, model) if engine else _own(model, special_tokens) for model in models]
-    name_width = max(len(model.name) for model in models)
+    splitters = _splitters(models, engines, special_tokens)
+    labels = [printable(" ".join(names.values())) for names, _ in splitters]
+    width = max(map(len, labels)) + 2 if len(splitters) > 1 else 0
 
     for file, blocks in _documents(sources) if text is None else [("", [_argument_bytes(text, errors)])]:
-        for model, cut, reading in zip(models, cuts, _readings(blocks, len(models)), strict=True):
-            names = {"file": file} if input_paths else {}
-            if len(models) > 1:
-                names["model"] = model.name
+        readings = _readings(blocks, len(splitters))
+        for (names, cut), label, reading in zip(splitters, labels, readings, strict=True):
             if output_format == "json":
-                _write(as_json(cut(reading), unit, names))
+                _write(as_json(cut(reading), unit, {"file": file, **names} if input_paths else names))
             else:
-                label = f"{printable(model.name):{name_width}}  " if len(models) > 1 else ""
-                _write(as_text(cut(reading), label))
+                _write(as_text(cut(reading), label.ljust(width)))
 
 
-def _engine(option: str, model: Model) -> Cut:
-    from pretok_bench.engines.registry import EngineError, select_engines, with_default_name
+def _splitters(
+    models: Sequence[Model], engines: Sequence[str], special_tokens: bool
+) -> list[tuple[dict[str, str], Cut]]:
+    """Each with the names that tell it from the others."""
+    named = [({"model": model.name} if len(models) > 1 else {}, model) for model in models]
+    if not engines:
+        return [(names, _own(model, special_tokens)) for names, model in named]
+    from pretok_bench.engines.registry import select_engines, with_default_name
+
+    specs = select_engines(list(map(with_default_name, engines)), encoders=True)
+    return [
+        (names | ({"engine": spec.name} if len(specs) > 1 else {}), _engine(spec, model))
+        for names, model in named
+        for spec in specs
+    ]
+
+
+def _engine(spec: "EngineSpec", model: Model) -> Cut:
+    from pretok_bench.engines.registry import EngineError
     from pretok_bench.workers.batch import Batch
     from pretok_bench.workers.worker import CallError, Worker
 
-    (spec,) = select_engines([with_default_name(option)], encoders=True)
     worker = click.get_current_context().with_resource(Worker(spec, model))
 
     def cut(blocks: Blocks) -> list[Stretch]:
@@ -155,7 +179,7 @@ def _documents(sources: Iterable[Source]) -> Iterator[tuple[str, Blocks]]:
 
 
 def _readings(blocks: Blocks, count: int) -> Iterator[Blocks]:
-    """A document can be read only once, so several models read a copy, which is on disk if it is large."""
+    """A document can be read only once, so several splitters read a copy, which is on disk if it is large."""
     if count == 1:
         yield blocks
         return

@@ -20,7 +20,7 @@ from pretok_bench.cli.engine_options import (
     timeout_option,
 )
 from pretok_bench.cli.job_options import job_options, open_runner
-from pretok_bench.cli.options import input_options, model_options
+from pretok_bench.cli.options import all_causes_option, input_options, model_options
 from pretok_bench.corpus import Source
 from pretok_bench.display import printable
 from pretok_bench.engines.registry import MODEL_PLACEHOLDER, EngineSpec
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     "--as-written", is_flag=True, help="Give each regex engine the raw pattern, not its translation."
 )
 @click.option("--strict", is_flag=True, help="Count Unicode version drift as a difference.")
-@click.option("--all", "all_causes", is_flag=True, help="Show every cause, not only the six gravest.")
+@all_causes_option
 @click.option(
     "--budget",
     metavar="SECONDS",

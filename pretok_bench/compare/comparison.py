@@ -64,6 +64,13 @@ class Comparison:
             h for b, h in self.pairs if h and h.crashed and not (b and b.crashed) and not self.head.excuses(h)
         ]
 
+    def fixed(self) -> list[Result]:
+        """The base's wrong results where the head is right."""
+        wrong = {result.key for result in self.base.mismatches()}
+        return [
+            *{b.key: b for b, h in self.pairs if b and h and b.key in wrong and h.status == "ok"}.values()
+        ]
+
     def mended(self) -> list[Result]:
         """What the head runs rightly and the base did not."""
         return [h for b, h in self.pairs if b and h and b.status != "ok" and h.status == "ok"]

@@ -67,6 +67,7 @@ def comment(comparison: Comparison, fail_over: float | None = None, budget: int 
         blocks = [
             headline,
             agreement,
+            _fixes(comparison),
             notices.unread_records(comparison.head),
             notices.bullets(problems[: shown.problems]),
             _compact(summary(comparison, rows[: shown.rows], in_doubt)),
@@ -101,9 +102,21 @@ def comment(comparison: Comparison, fail_over: float | None = None, budget: int 
 
 
 def _of_head(comparison: Comparison) -> Run:
-    """Without the baseline's failures, which are the base's."""
-    kept = [r for r in comparison.head.results if r.engine != comparison.baseline or r.status == "ok"]
-    return comparison.head.model_copy(update={"results": kept})
+    """Without a baseline that fails anywhere, since its faults are those of the base."""
+    results, baseline = comparison.head.results, comparison.baseline
+    has_failed = any(r.engine == baseline and r.status != "ok" for r in results)
+    return comparison.head.model_copy(
+        update={"results": [r for r in results if r.engine != baseline or not has_failed]}
+    )
+
+
+def _fixes(comparison: Comparison) -> str:
+    """The wrong splits of the base that the head mends, with the first as an example."""
+    if not (wrong := comparison.fixed()):
+        return ""
+    fixtures = count(len({result.fixture for result in wrong}), "fixture")
+    example = notices.problems(wrong, comparison.base)[0]
+    return f"✅ **Fixed:** the head is right on {fixtures} that the base gets wrong.\n\n- {example}"
 
 
 def _weight(row: Row) -> tuple[bool, ...]:

@@ -124,7 +124,7 @@ def warnings(comparison: Comparison, fail_over: float | None = None) -> Iterator
     if stuck := [h for b, h in comparison.pairs if b and h and b.crashed and h.crashed]:
         yield f"Both sides end in an error or a timeout: {where(stuck)}."
     if mended := comparison.mended():
-        yield f"Right in the head, with no timing in the base: {where(mended)}."
+        yield f"Left out of the means, as the base has no timing for them: {where(mended)}."
     if comparison.rows and judge(comparison, fail_over).gate == "cannot tell":
         if any(info.looks for info in comparison.head.models.values()):
             yield "The change is too near the threshold to judge, or needs a longer `--budget`."

@@ -14,6 +14,7 @@ from pretok_bench.verify.shrink import SHORT_TEXT_CHARACTERS, Shrinker
 from pretok_bench.workers.worker import CallError
 
 _MOST_CLASSES_TRIED = 64
+_FAMILIES = {"L": "letters", "M": "marks", "N": "numbers", "P": "punctuation", "S": "symbols"}
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ class FaultFinder:
         if confusion := self._confusion(text, odd):
             return self._confused(text, mismatch, *confusion)
         if odd:
-            examples = " and ".join(sorted({visible(self._examples.like(character)) for character in odd}))
+            examples = " and ".join(sorted({_named(self._examples.like(character)) for character in odd}))
             summary = f"does not treat every character like {examples}, where the model does"
             return Fault(frozenset(map(kind_of, odd)), summary, text, mismatch, odd)
         position, has_edge = _edge(text, mismatch)
@@ -133,9 +134,10 @@ class FaultFinder:
     def _confused(self, text: str, mismatch: Mismatch, character: str, other: str) -> Fault:
         family, others_family = (_category(each)[0] for each in (character, other))
         if character != self._examples.like(character):
-            summary = f"treats some characters like {visible(other)}, where the model does not"
             # Beside a class of one script, the fault is in a range, which holds every family.
             key = (family if other.isascii() else "", other)
+            some = _FAMILIES.get(key[0], "characters")
+            summary = f"treats some {some} like {_named(other)}, where the model does not"
             return Fault(key, summary, text, mismatch, frozenset(character), (character, other))
         summary = f"does not tell {_named(character)} from {_named(other)}, where the model does"
         return Fault(
@@ -176,7 +178,7 @@ def _edge(text: str, mismatch: Mismatch) -> tuple[int, bool]:
 
 def _named(character: str) -> str:
     category = _category(character)
-    names = {"M": "marks", "N": "numbers", "P": "punctuation", "S": "symbols", "L": "caseless letters"}
+    names = _FAMILIES | {"L": "caseless letters"}
     name = {"Lu": "capitals", "Ll": "small letters"}.get(category) or names.get(category[0])
     shown = code_points(character) if visible(character).startswith("\\u") else visible(character)
     return f"{name} such as {shown}" if name else shown

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import pretok_bench
-from pretok_bench import corpus, models
+from pretok_bench import cli, corpus, models
 from pretok_bench.cli import options
 from pretok_bench.engines.registry import known_engines
 
@@ -70,6 +70,24 @@ def test_a_streamed_file_has_offsets_in_each_unit_for_each_model(run, unit, code
         assert line["pieces"] == [
             encoded[start * width : end * width].decode(codec) for start, end in line["spans"]
         ]
+
+
+def test_several_engines_are_labelled(run):
+    shown = "pcre2  │It│'s│\nfsm    │It│'s│\n"
+    assert run("split", "--model", "gpt2", "--engine", "pcre2", "--engine", "fsm", "It's") == (0, shown, "")
+
+
+def test_help_groups_every_command_by_its_job(run):
+    modules = {
+        path.stem for path in Path(cli.__file__).parent.glob("*.py") if "@click.command(" in path.read_text()
+    }
+    _, output, _ = run("--help")
+    listed = [
+        line.split()[0]
+        for line in output.partition("Time splitters:")[2].splitlines()
+        if line.startswith("  ")
+    ]
+    assert sorted(listed) == sorted(modules)
 
 
 def test_each_line_names_its_file(run):

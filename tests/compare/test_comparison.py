@@ -138,7 +138,8 @@ def test_a_new_mismatch_outranks_a_speed_up():
         ("ok", "timeout", "Broken", True),
         ("ok", "unsupported", "No longer supported", False),
         ("error", "error", "Both sides end in an error", False),
-        ("mismatch", "ok", "Right in the head", False),
+        ("mismatch", "ok", "**Fixed:** the head is right on 1 fixture that", False),
+        ("error", "ok", "the base has no timing", False),
     ],
 )
 def test_changes_of_status(before, after, says, failing):
@@ -149,6 +150,12 @@ def test_changes_of_status(before, after, says, failing):
             spoil(together, engine, status)
     for comparison in (between_runs(*runs), against_baseline(together)):
         assert says in comment(comparison) and fails(comparison, 5) == failing
+
+
+def test_a_wrong_baseline_is_not_counted_among_the_engines_that_match():
+    run = made_up_run(BUILDS, baseline="base")
+    assert f"All splits match:** {len(BUILDS)} engines" in comment(against_baseline(run))
+    assert f"All splits match:** {len(BUILDS) - 1} engine" in comment(against_baseline(spoil(run, "base")))
 
 
 def test_expected_mismatches_fail_nothing():
