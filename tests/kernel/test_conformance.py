@@ -122,21 +122,34 @@ def case(model, make_texts):
     return compiled_tables(stages), texts, list(map(oniguruma(stages), texts))
 
 
-def on_models(models):
-    """Sanitizers and emulators are slow, and the models left out of their runs add no shape of table."""
-    pairs = [
-        pytest.param(model, target, id=f"{model}-{target}".replace(" ", "-"))
-        for model, target in product(models, TARGETS)
-        if IS_FULL_RUN
-        or isinstance(target, Module)
-        or model in ("cl100k", "o200k", "bert", "partly in vectors")
+def on_every_target(names, cases, in_builds, targets=TARGETS):
+    """The module takes every case. Sanitizers and emulators are slow, and by default take `in_builds`."""
+    rows = [
+        pytest.param(*case, target, id=name_of(*case, target))
+        for case, target in product(cases, targets)
+        if IS_FULL_RUN or isinstance(target, Module) or case in in_builds
     ]
-    return pytest.mark.parametrize(("model", "target"), pairs)
+    return pytest.mark.parametrize(f"{names}, target", rows)
 
 
-@on_models(MODELS)
-@pytest.mark.parametrize(
-    "make_texts", [tile_edges, lane_and_block_edges, mixed_scripts, long_runs, batch_shapes]
+def name_of(*values):
+    return "-".join(getattr(value, "__name__", str(value)) for value in values).replace(" ", "-")
+
+
+# The other models add no shape of table. Each of these meets every layout of a tile in `mixed_scripts`.
+EACH_SHAPE = [(model, mixed_scripts) for model in ("cl100k", "o200k", "bert", "partly in vectors")]
+
+
+@on_every_target(
+    "model, make_texts",
+    product(MODELS, [tile_edges, lane_and_block_edges, mixed_scripts, long_runs, batch_shapes]),
+    [
+        *EACH_SHAPE,
+        ("cl100k", tile_edges),
+        *product(["o200k", "bert"], [lane_and_block_edges]),
+        *product(["o200k", "partly in vectors"], [long_runs]),
+        *product(["bert", "partly in vectors"], [batch_shapes]),
+    ],
 )
 def test_alone_and_in_a_batch(model, make_texts, target):
     tables, texts, expected = case(model, make_texts)
@@ -144,16 +157,19 @@ def test_alone_and_in_a_batch(model, make_texts, target):
     assert_same_spans(texts, target.split_batch(tables, texts), expected, "batch")
 
 
-@on_models(MODELS)
-@pytest.mark.parametrize("make_texts", [mixed_scripts, long_runs])
+@on_every_target(
+    "model, make_texts",
+    product(MODELS, [mixed_scripts, long_runs]),
+    [*EACH_SHAPE, *product(["cl100k", "partly in vectors"], [long_runs])],
+)
 def test_a_stream(model, make_texts, target):
     tables, texts, expected = case(model, make_texts)
     assert_same_spans(texts, target.split_streamed(tables, texts), expected)
 
 
-@on(TARGETS)
-@pytest.mark.parametrize("unit", ["char", "utf16"])
-@pytest.mark.parametrize("model", ["cl100k", "bert"])
+@on_every_target(
+    "model, unit", product(["cl100k", "bert"], ["char", "utf16"]), [("cl100k", "char"), ("bert", "utf16")]
+)
 def test_other_units(model, unit, target):
     number = UNITS.index(unit)
     for make_texts in (tile_edges, mixed_scripts, chunk_edges):
@@ -177,18 +193,21 @@ def suite_case(model):
     return compiled_tables(stages), texts, list(map(oniguruma(stages), texts))
 
 
-@on_models(MODELS[:5])
+@on_every_target("model", product(MODELS[:5]), [("cl100k",), ("o200k",), ("bert",)])
 def test_the_generated_suite(model, target):
     tables, texts, expected = suite_case(model)
     assert_same_spans(texts, target.split_batch(tables, texts), expected)
 
 
-@on([*TARGETS, Driver("scalar", THREAD_SANITIZED)])
-@pytest.mark.parametrize("model", ["cl100k", "bert"])
-def test_threads(model, target):
+@on_every_target(
+    "model, threads",
+    product(["cl100k", "bert"], [2, 5]),
+    [("cl100k", 5), ("bert", 2)],
+    [*TARGETS, Driver("scalar", THREAD_SANITIZED)],
+)
+def test_threads(model, threads, target):
     tables, texts, expected = case(model, chunk_edges)
-    for threads in (2, 5):
-        assert_same_spans(texts, target.split(tables, texts, threads), expected, f"{threads} threads")
+    assert_same_spans(texts, target.split(tables, texts, threads), expected)
 
 
 @on(TARGETS)
