@@ -4,6 +4,7 @@ Readers say what they read with `protect`, and writers what they will write with
 """
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -79,6 +80,8 @@ def replacing(path: StrPath, *, may_stream: bool = False) -> Iterator[Path]:
         yield draft
         with draft.open("rb") as file:
             os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, draft)
         draft.replace(target)
     except BrokenPipeError:
         raise

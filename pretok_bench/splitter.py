@@ -2,6 +2,7 @@
 
 import operator
 import os
+import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -69,7 +70,7 @@ class Splitter:
         if operator.index(threads) < 1:
             raise InputError(f"threads must be 1 or more, not {threads}")
         try:
-            return pairs_of(self._kernel.spans(text, threads, unit_number(unit)))
+            return pairs_of(self._kernel.spans(text, min(threads, sys.maxsize), unit_number(unit)))
         except REFUSALS:
             raise refusal(text) from None
 

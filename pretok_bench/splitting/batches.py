@@ -82,6 +82,8 @@ def _plain_chunks(texts: Any) -> Iterator[Any]:
     if packed_kind not in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary()):
         raise TypeError(f"an Arrow array of texts must hold strings or bytes, not {texts.type}")
     for chunk in texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]:
+        if pa.types.is_dictionary(chunk.type):
+            chunk = chunk.dictionary.cast(packed_kind).take(chunk.indices)
         if len(chunk):
             packed = chunk if chunk.type == packed_kind else chunk.cast(packed_kind)
             yield packed.fill_null("") if packed.null_count else packed

@@ -126,3 +126,11 @@ def test_a_bug_is_no_difference(run, monkeypatch):
     status, _, err = run("split", "--model", "gpt2", "a")
     assert status == 2
     assert "ZeroDivisionError" in err
+
+
+def test_a_replaced_file_stays_private(tmp_path):
+    path = tmp_path / "private.json"
+    path.touch(0o600)
+    with outputs.replacing(path) as draft:
+        draft.write_text("new")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)

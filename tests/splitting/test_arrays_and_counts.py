@@ -22,6 +22,9 @@ ARRAYS = {
     "large": lambda: pa.array(TEXTS, pa.large_string()),
     "view": lambda: pa.array(TEXTS, pa.string_view()),
     "dictionary": lambda: pa.array(TEXTS).dictionary_encode(),
+    "dictionary of views": lambda: pa.DictionaryArray.from_arrays(
+        range(len(TEXTS)), pa.array(TEXTS, pa.string_view())
+    ),
     "slice": lambda: pa.array(["cut off", *TEXTS, "cut off"])[1:-1],
     "chunks": lambda: pa.chunked_array([TEXTS[:7], [], TEXTS[7:]]),
     "nulls": lambda: pa.array([text or None for text in TEXTS]),
