@@ -82,9 +82,9 @@ def measure(command: str, path: Path, jobs: int) -> tuple[float, float]:
     with subprocess.Popen(argv, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             peak = max(peak, resident_bytes(str(process.pid)))
-            # Seldom, since with two jobs there may be no core to spare for it.
+            # With several jobs there may be no core to spare for looking often.
             with suppress(subprocess.TimeoutExpired):
-                process.wait(0.25)
+                process.wait(0.25 if jobs > 1 else 0.02)
     if process.returncode != (command == "diff"):
         sys.exit(f"{command} ended with status {process.returncode}")
     return time.monotonic() - start, peak / 1e6

@@ -1,19 +1,17 @@
 """Two splits of the same text, lined up.
 
-Each byte becomes a 16-bit cell, which also says what starts there under either model:
+Each byte becomes a 16-bit cell, which also holds a mark from either model:
 
     text   ␣  2  0  2  6
-    a      P  .  .  .  .       │␣2026│         P: a piece starts, G: a gap of dropped text, .: neither
+    a      P  .  .  .  .       │␣2026│         P: a piece starts, .: it goes on, D: the byte is dropped
     b      P  P  .  .  P       │␣│202│6│
 
-A stretch runs from one place where both cut to the next. It is a change if any cell in it has two different
+A stretch starts at each cell in which no piece goes on. It is a change if any of its cells has two different
 marks. Equal changes are equal strings of cells, so Arrow counts them without a Python object for each.
 """
 
-from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -27,7 +25,7 @@ Spans = NDArray[np.int64]
 KEPT_CELLS = 256
 """A longer change is known by its start."""
 
-_PIECE, _GAP = 1, 2
+_PIECE, _DROPPED = 1, 2
 _SHIFT_B = 2
 _MARK = 3
 _CELL = np.dtype("<u2")
@@ -42,23 +40,23 @@ class Change:
     is_clipped: bool
 
 
-def cells_of(data: bytes | bytearray, a: Spans, b: Spans, text_starts: Any = ()) -> Cells:
-    """Spans may reach past the data, or have started before it."""
-    marks = _marks(len(data), a, text_starts, 1) | _marks(len(data), b, text_starts, 1 << _SHIFT_B)
+def cells_of(data: bytes | bytearray, a: Spans, b: Spans) -> Cells:
+    """Each span overlaps the data. The first may start before it, and the last end after it."""
+    marks = _marks(len(data), a, 1) | _marks(len(data), b, 1 << _SHIFT_B)
     cells: Cells = marks.astype(_CELL) << 8 | np.frombuffer(data, np.uint8)
     return cells
 
 
-def _marks(size: int, spans: Spans, text_starts: Any, unit: int) -> NDArray[np.uint8]:
-    marks = np.zeros(size + 1, np.uint8)
-    if len(text_starts):
-        marks[text_starts] = _GAP * unit
-    if len(spans):
-        # `searchsorted` would first copy the column.
-        starts, ends = spans[:, 0], spans[:, 1]
-        marks[ends[: bisect_right(ends, size)]] = _GAP * unit
-        marks[starts[int(starts[0] < 0) : bisect_left(starts, size)]] = _PIECE * unit
-    return marks[:size]
+def _marks(size: int, spans: Spans, unit: int) -> NDArray[np.uint8]:
+    starts, ends = spans[:, 0], spans[:, 1]
+    if len(spans) and starts[0] <= 0 and ends[-1] >= size and np.array_equal(starts[1:], ends[:-1]):
+        marks = np.zeros(size, np.uint8)
+    else:
+        # Runs of dropped and of kept bytes take turns.
+        runs = np.diff(spans.ravel().clip(0, size), prepend=0, append=size)
+        marks = np.tile(np.array([_DROPPED * unit, 0], np.uint8), len(spans) + 1)[:-1].repeat(runs)
+    marks[starts[np.count_nonzero(starts[:1] < 0) :]] = _PIECE * unit
+    return marks
 
 
 class Stretches:

@@ -1,6 +1,6 @@
 """What a change of pattern does to each input."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -67,8 +67,12 @@ def effects_on(
 ) -> dict[str, Effect]:
     effects = [Effect() for _ in sources]
     tasks = tasks_of(sources, TASK_BYTES, partial(sure_cut, [a, b]))
+    latest = 0
     for found in runner.results(partial(_compare, a, b), tasks, on_bytes):
         for row, effect in found.items():
+            if row != latest:
+                effects[latest].shrink()
+                latest = row
             effects[row].add(effect)
     return {source.name: effect for source, effect in zip(sources, effects, strict=True)}
 
@@ -94,7 +98,7 @@ def _add_texts(effect: Effect, a: Splitter, b: Splitter, texts: list[bytes]) -> 
     spans_a, spans_b = spans_of(a), spans_of(b)
     stretches = Stretches()
     if not np.array_equal(spans_a, spans_b):
-        effect.add_changes(stretches.add(cells_of(b"".join(texts), spans_a, spans_b, bounds), is_end=True))
+        effect.add_changes(stretches.add(cells_of(b"".join(texts), spans_a, spans_b), is_end=True))
     effect.add(Effect(int(bounds[-1]), len(spans_a), len(spans_b), stretches.changed_bytes))
 
 
@@ -115,9 +119,11 @@ class _Side:
             self.known = int(spans[-1, 1])
 
     def take(self, start: int, stop: int) -> Spans:
-        """Counted from `start`. Those that reach `stop` stay, for the mark at their end."""
+        """Those that begin before `stop`, counted from `start`. One that goes on past it stays too."""
         spans = np.concatenate(self._spans)
-        self._spans = [spans[bisect_left(spans[:, 1], stop) :].copy()]
+        # `searchsorted` would first copy the column.
+        self._spans = [spans[bisect_right(spans[:, 1], stop) :].copy()]
+        spans = spans[: bisect_left(spans[:, 0], stop)]
         spans -= start
         return spans
 
@@ -129,7 +135,7 @@ def _add_blocks(effect: Effect, a: Splitter, b: Splitter, blocks: Iterable[bytes
     def line_up(stop: int, is_end: bool) -> None:
         nonlocal done
         spans_a, spans_b = (side.take(done, stop) for side in sides)
-        cells = cells_of(pending[: stop - done], spans_a, spans_b, [] if done else [0])
+        cells = cells_of(pending[: stop - done], spans_a, spans_b)
         effect.add_changes(stretches.add(cells, is_end))
         del pending[: stop - done]
         done = stop

@@ -25,9 +25,9 @@ def by_sets(a, b, texts):
     for text in map(str.encode, texts):
         sides = [[*map(tuple, splitter(name).spans(text).tolist())] for name in (a, b)]
         figures.update(bytes=len(text), pieces_a=len(sides[0]), pieces_b=len(sides[1]), changed_bytes=0)
-        cuts = [{0, len(text), *(edge for span in side for edge in span)} for side in sides]
+        within = {at for side in sides for start, end in side for at in range(start + 1, end)}
         ends = [dict(side) for side in sides]
-        for start, stop in pairwise(sorted(cuts[0] & cuts[1])):
+        for start, stop in pairwise(at for at in range(len(text) + 1) if at not in within):
             inside = [[(at, end[at]) for at in range(start, stop) if at in end] for end in ends]
             if inside[0] != inside[1]:
                 figures["changed_bytes"] += stop - start
@@ -46,7 +46,13 @@ def changes_of(effect):
 
 
 PAIRS = st.sampled_from(
-    [("gpt2", "o200k"), ("bert", "cl100k"), ("clip", "bert"), (r"regex:\S+\s*", r"regex:\s*\S+")]
+    [
+        ("gpt2", "o200k"),
+        ("bert", "cl100k"),
+        ("clip", "bert"),
+        ("t5", "gpt2"),
+        (r"regex:\S+\s*", r"regex:\s*\S+"),
+    ]
 )
 TEXTS = st.lists(st.text("aA12  \n's中!", max_size=9), min_size=1, max_size=6)
 
