@@ -50,6 +50,23 @@ def test_oniguruma_loses_characters_in_a_doubly_negated_class(written):
     )
 
 
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        (r".+\R", "a\r"),
+        (r"\R+a?(?:b|.)", "\n\r"),
+        (r"\P{L}+\P{M}", "12"),
+        (r"\w+\p{Mn}", "e\u0301"),
+        (r"\p{scx=Han}+\p{scx=Latin}", "··"),
+    ],
+)
+def test_pcre2_makes_some_repeats_possessive_by_mistake(written, text):
+    assert ENGINES["pcre2"](written, [text]) == [[]]
+    with pytest.raises(UnsupportedError, match="wrongly makes possessive"):
+        syntax.meaning(written, syntax.Dialect.PCRE2)
+    assert ENGINES["pcre2"](syntax.translate(written, FANCY, "pcre2"), [text]) == [[text]]
+
+
 @pytest.mark.parametrize("written", [r"\Gb|\b", r"(?<=a)(?!\G)", r"\G.|(?=b)"])
 def test_the_regex_engine_puts_the_search_anchor_where_oniguruma_does(written):
     stage = Stage(written, ONIG)

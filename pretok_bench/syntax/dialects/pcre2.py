@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from pretok_bench.syntax import parser, shorthands
+from pretok_bench.syntax.dialects import pcre2_possessing
 from pretok_bench.syntax.grammar import Grammar
 from pretok_bench.syntax.parsed import (
     Group,
@@ -70,8 +71,12 @@ class Pcre2Parser(Parser):
         if r"\Q" in self.regex and (comment := re.search(r"\(\?#|\(\?[a-zA-Z]*x", self.regex)):
             raise self.unsupported("quotation in a regex with comments", comment.start())
         self.regex = parser.without_quotations(self.regex)
-        self.take_match(r"(?:\(\*(?:UTF|UCP|LF)\))+")
-        return super().parse()
+        self.take_match(r"(?:\(\*(?:UTF|UCP|LF|NO_AUTO_POSSESS)\))+")
+        possesses = pcre2_possessing.OFF not in self.regex[: self.at]
+        root = super().parse()
+        if possesses:
+            pcre2_possessing.refuse_wrong_possessives(root)
+        return root
 
     def ignorable(self) -> str:
         return r"\(\?#[^)]*\)" + "|[ \t-\r\x85\u200e\u200f\u2028\u2029]|#[^\n]*" * ("x" in self.flags)
@@ -193,9 +198,14 @@ class Pcre2TargetParser(Pcre2Parser):
         return super()._property(key, name, start)
 
 
+def _finish(regex: str) -> str:
+    return regex if Pcre2Parser.reads_plainly(regex) else pcre2_possessing.OFF + regex
+
+
 GRAMMAR = Grammar(
     reader=Pcre2Parser,
     target_reader=Pcre2TargetParser,
+    finish=_finish,
     ends_loop_at_empty_round=True,
     usage="compile it with PCRE2_UTF and PCRE2_UCP",
 )
