@@ -1,3 +1,5 @@
+import gc
+import os
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,17 @@ pytest_plugins = ["expected_skips", "run_folder"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Between the compiler's small products, the idle threads of OpenBLAS spin on the other worker's core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# A JVM that lives for seconds spends more on its optimising compiler and its collector than they save.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+
+
+def pytest_collection_finish():
+    """Tests build millions of small lists, and each collection would walk all that has been imported."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="session")

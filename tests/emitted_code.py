@@ -59,7 +59,7 @@ TOOLCHAINS = {
         "Main.java",
         "",
         "run(M{0}::split, (text, visit) -> M{0}.spans(text, visit::accept));",
-        "javac -J-XX:TieredStopAtLevel=1 -encoding ascii -Xlint:all -Werror *.java && java Main",
+        "javac -encoding ascii -Xlint:all -Werror *.java && java Main",
         "utf-16-le",
     ),
 }

@@ -90,6 +90,8 @@ def test_a_write_that_fails_leaves_the_old_file_and_no_draft(tmp_path):
 
 def shell(line, folder):
     command = f'p() {{ {shlex.quote(sys.executable)} -m pretok_bench "$@"; }}; {line}'
+    # Within a limit on memory, the command has to see to this itself.
+    command = f"unset OPENBLAS_NUM_THREADS; {command}"
     return subprocess.run(command, shell=True, cwd=folder, capture_output=True, text=True)
 
 
