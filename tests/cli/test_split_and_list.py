@@ -48,7 +48,7 @@ def test_a_large_file_is_split_uncut(run):
 
 @pytest.mark.parametrize(("unit", "codec", "width"), [("char", "utf-32-le", 4), ("utf16", "utf-16-le", 2)])
 def test_a_streamed_file_has_offsets_in_each_unit_for_each_model(run, unit, codec, width):
-    text = "né 😀中,  12345 \n" * 60_000
+    text = f"né 😀中,  12345 \n{'é' * 60} " * 9_000
     Path("long.txt").write_text(text, encoding="utf-8")
     arguments = [
         "--model",

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from small_vocabulary import trained
+from split_oracles import IS_FULL_RUN
 
 from pretok_bench.cli import encode, main
 
@@ -217,7 +218,9 @@ def test_bad_input_gets_one_line(args, message, capsys):
     assert message in line
 
 
-@pytest.mark.parametrize("model", ["google-bert/bert-base-uncased", "FacebookAI/roberta-base", "gpt2"])
+@pytest.mark.parametrize(
+    "model", ["google-bert/bert-base-uncased", "gpt2"] + ["FacebookAI/roberta-base"] * IS_FULL_RUN
+)
 @pytest.mark.may_skip
 def test_published_vocabularies(model):
     repository = "openai-community/gpt2" if model == "gpt2" else model

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import tiktoken
 from small_vocabulary import trained
-from split_oracles import random_texts
+from split_oracles import IS_FULL_RUN, random_texts
 from tokenizers import Tokenizer
 
 from pretok_bench import corpus, models
@@ -53,7 +53,9 @@ def test_merges_and_ranks_convert_both_ways_with_the_same_ids():
         )
 
 
-@pytest.mark.parametrize(("name", "bundled"), [("cl100k", "cl100k_base"), ("deepseek", "deepseek_v3")])
+@pytest.mark.parametrize(
+    ("name", "bundled"), [("deepseek", "deepseek_v3")] + [("cl100k", "cl100k_base")] * IS_FULL_RUN
+)
 def test_a_bundled_vocabulary_encodes_as_splintr_does(name, bundled, tmp_path):
     theirs = pytest.importorskip("splintr").Tokenizer.from_pretrained(bundled)
     ours = Tokenizer.from_file(load_vocabulary(name, tmp_path / "files", []).files["tokenizer_json"])

@@ -25,6 +25,11 @@ def folder(tmp_path, monkeypatch):
         Path(f"texts/{name}.txt").write_text(text, encoding="utf-8")
 
 
+@pytest.fixture
+def one_worker(monkeypatch):
+    monkeypatch.setattr(Effort, "choose", lambda quick, has_baseline: Effort(1, 2, 0))
+
+
 def run(*args):
     with pytest.raises(SystemExit) as caught:
         main(args)
@@ -77,14 +82,14 @@ def test_the_run_goes_on_after_a_failure(function, expected):
     assert [row["status"] for row in rows.values()] == ["ok", "ok", expected, "ok", "ok", "ok"]
 
 
-def test_an_unsupported_engine_is_no_failure():
+def test_an_unsupported_engine_is_no_failure(one_worker):
     status, _, rows = bench(
         "--engine=fsm", "--engine=pcre2", model=("--regex", r"(.)\1", "--dialect=oniguruma")
     )
     assert (status, rows["fsm", "a"]["status"], rows["pcre2", "a"]["status"]) == (0, "unsupported", "ok")
 
 
-def test_newer_unicode_is_drift_and_no_failure():
+def test_newer_unicode_is_drift_and_no_failure(one_worker):
     Path("newer.py").write_text("import re\nsplit = re.compile('[a-z\\u088f]+|.').findall\n")
     Path("texts/b.txt").write_text("a\u088fb", encoding="utf-8")
     status, _, rows = bench(
@@ -94,7 +99,7 @@ def test_newer_unicode_is_drift_and_no_failure():
     assert rows["mine", "b"]["reason"].startswith("Unicode version drift")
 
 
-def test_shapes_and_threads_multiply_the_rows():
+def test_shapes_and_threads_multiply_the_rows(one_worker):
     status, saved, _ = bench(
         "--engine=pcre2", "--shape=lines", "--shape=4k", "--threads=1,2", source="texts/a.txt"
     )
@@ -126,7 +131,7 @@ def test_a_gate_in_doubt_takes_more_workers_and_compare_reads_the_same_verdict(m
     assert capsys.readouterr().out.splitlines()[0] == verdict
 
 
-def test_plug_ins_run_and_broken_ones_break_nothing(tmp_path, monkeypatch):
+def test_plug_ins_run_and_broken_ones_break_nothing(tmp_path, monkeypatch, one_worker):
     Path("plug-1.0.dist-info").mkdir()
     Path("plug-1.0.dist-info/METADATA").write_text("Name: plug\nVersion: 1.0\n")
     points = "[pretok_bench.engines]\nrough = plug:Rough\nabsent = missing:Engine\nfatal = fatal:Engine\n"

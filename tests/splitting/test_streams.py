@@ -52,8 +52,10 @@ def test_any_chunking_gives_the_pieces_of_the_whole(name):
         return
     rng = random.Random(name)
     short = random_texts(1000 if IS_FULL_RUN else 80, seed=1)
-    for text in [*short, *RUNS, "".join(short + RUNS)]:
-        for whole, largest in product((text, text.encode()), (1, 9, 900)):
+    joined = product(["".join(short + RUNS)], (1, 9, 900) if IS_FULL_RUN else (9, 900))
+    for text, largest in [*product(short + RUNS, (1, 9, 900)), *joined]:
+        # A str differs from bytes only in the binding, which is the same for every model.
+        for whole in (text, text.encode()) if IS_FULL_RUN or name == "o200k" else (text.encode(),):
             assert streamed(splitter, in_chunks(whole, random_sizes(rng, largest))) == splitter.split(whole)
 
 

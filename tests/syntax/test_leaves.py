@@ -1,26 +1,30 @@
-"""Each leaf's set against the real engines, on every code point."""
+"""Each leaf's set against the real engines, on every code point that is not deep in a uniform plane."""
 
 import pytest
 import regex
 import tiktoken
 import tokenizers
 from regex_oracles import DIALECT_ENGINES, compile_pcre2
+from split_oracles import IS_FULL_RUN
 
 from pretok_bench import syntax
 from pretok_bench.syntax import Dialect
 from pretok_bench.unicode import sets, versions
 from pretok_bench.unicode.charset import ANY, CharSet
 
-EVERY_CHARACTER = "".join(map(chr, ANY))
+# Planes 4 to 13 are unassigned, and 15 and 16 private. A full run takes them whole.
+UNIFORM = [(plane << 16 | 0x100, plane << 16 | 0xFF00) for plane in (*range(4, 14), 15, 16)]
+TRIED = ANY if IS_FULL_RUN else ANY - CharSet.from_ranges(UNIFORM)
+EVERY_CHARACTER = "".join(map(chr, TRIED))
 COMMON = [r"\s", r"\w", r"\d", r"\h", r"\p{L}", r"\p{Han}", r"[^\s\p{L}\p{N}]", "(?i)[a-z]", "[[:punct:]]"]
 
 
 def members(leaf, dialect):
-    return syntax.meaning(leaf, dialect).members
+    return syntax.meaning(leaf, dialect).members & TRIED
 
 
 def as_set(runs):
-    return CharSet.from_ranges((ord(run[0]), ord(run[-1]) + 1) for run in runs)
+    return CharSet.from_ranges((ord(run[0]), ord(run[-1]) + 1) for run in runs) & TRIED
 
 
 def left_by_tokenizers(leaf):
@@ -42,7 +46,7 @@ def spelt_out(characters):
     "leaf", [*COMMON, r"[\w]", r"(?W)\w", r"\P{Cn}", r"\P{Default_Ignorable_Code_Point}"]
 )
 def test_oniguruma(leaf):
-    assert spelt_out(~members(leaf, Dialect.ONIGURUMA)) == left_by_tokenizers(leaf)
+    assert spelt_out(TRIED - members(leaf, Dialect.ONIGURUMA)) == left_by_tokenizers(leaf)
 
 
 @pytest.mark.parametrize("leaf", [*COMMON[:6], *COMMON[7:], r"(?i)\p{Lu}", r"[\p{L}--\p{sc=Latin}~~\d]"])

@@ -46,7 +46,7 @@ def some_mutants(name):
             return
 
 
-@pytest.mark.parametrize("name", MAIN_MODELS)
+@pytest.mark.parametrize("name", MAIN_MODELS if IS_FULL_RUN else ["gpt2", "deepseek"])
 def test_the_suite_catches_exactly_the_mutants_that_diff_calls_different(name):
     model = models.load_model(name)
     counts, misjudged = Counter(), []
