@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from kernel_oracle import by_text, in_chunks
+from kernel_oracle import TILE, by_text, in_chunks
 from run_folder import made_once
 
 from pretok_bench.native import _kernel
@@ -25,6 +25,9 @@ INCLUDE = f"-I{LIBRARY / 'include'}"
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 # Instrumented or emulated vector code is slow to compile when it is unrolled and inlined.
 QUICK_BUILD = ("-O1", "-fno-unroll-loops", "-Dalways_inline=unused")
+EMULATED_AVX512 = ("-include", str(TESTS / "kernel" / "emulated_avx512.h"))
+# Small, so that the edges of chunks are many.
+DRIVER_CHUNK = 2 * TILE
 _EXIT_NOT_LOADED = 3
 
 targets_that_ran = set()
@@ -53,9 +56,9 @@ QEMU = Build("under QEMU", "aarch64-linux-gnu-gcc", ("-O1", "-static"), ("neon",
 SIMDE = Build(
     "through SIMDe under ASan",
     "clang",
-    (*QUICK_BUILD, "-fsanitize=address"),
+    SANITIZED.flags,
     ("avx512",),
-    isa_flags=("-include", str(TESTS / "kernel" / "emulated_avx512.h")),
+    isa_flags=("-fno-sanitize=undefined", *EMULATED_AVX512),
     header="simde/x86/avx512.h",
 )
 
@@ -70,20 +73,25 @@ def _driver(build):
 
 
 def _compile(build, folder):
-    """Chunks are small, so that their edges are many."""
-    command = [build.compiler, *build.flags, "-w", "-pthread", "-DCHUNK_TILES=2", INCLUDE]
+    chunk = f"-DCHUNK_TILES={DRIVER_CHUNK // TILE}"
+    command = [build.compiler, *build.flags, "-w", "-pthread", chunk, INCLUDE]
     probe = f"#include <{build.header}>\nint main(void) {{}}".encode()
     if subprocess.run([*command, "-xc", "-"], input=probe, cwd=folder, capture_output=True).returncode:
         return
-    sources = [*LIBRARY.glob("src/*.c"), LIBRARY / "src/isa/scalar.c", TESTS / "kernel" / "driver.c"]
+    portable = [*LIBRARY.glob("src/*.c"), LIBRARY / "src/isa/scalar.c", TESTS / "kernel" / "driver.c"]
+    common = made_once(
+        " ".join([build.compiler, *build.flags]),
+        lambda objects: subprocess.run([*command, "-c", *portable], cwd=objects, check=True),
+    )
+    objects = sorted(common.iterdir())
     for isa in ("avx512", "avx2", "neon"):
         if isa in build.isas:
             source = [*build.isa_flags, LIBRARY / "src" / "isa" / f"{isa}.c"]
         else:
             source = [f"-DABSENT=pretok_{isa}", TESTS / "kernel" / "absent_isa.c"]
         subprocess.run([*command, "-c", *source, "-o", f"{isa}.o"], cwd=folder, check=True)
-        sources.append(f"{isa}.o")
-    subprocess.run([*command, *sources, "-o", "driver"], cwd=folder, check=True)
+        objects.append(f"{isa}.o")
+    subprocess.run([*command, *objects, "-o", "driver"], cwd=folder, check=True)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from kernel_builds import INCLUDE, KERNEL_SOURCES, LIBRARY, QUICK_BUILD, SANITIZERS, SIMDE
+from kernel_builds import EMULATED_AVX512, INCLUDE, KERNEL_SOURCES, LIBRARY, QUICK_BUILD, SANITIZERS
 from kernel_oracle import MODELS, stages_of
 from split_oracles import random_texts
 
@@ -35,7 +35,7 @@ def fuzz(folder, arguments):
     flags = [*QUICK_BUILD, *SANITIZERS, "-g", "-fsanitize=fuzzer", "-fno-sanitize-coverage=trace-cmp"]
     command, fuzzer = ["clang", *flags, "-w", "-DCHUNK_TILES=1", INCLUDE], folder / "fuzzer"
     avx512 = LIBRARY / "src" / "isa" / "avx512.c"
-    emulation = () if "avx512" in ISAS or platform.machine() != "x86_64" else SIMDE.isa_flags
+    emulation = () if "avx512" in ISAS or platform.machine() != "x86_64" else EMULATED_AVX512
     subprocess.run([*command, *emulation, "-c", avx512, "-o", folder / "avx512.o"], check=True)
     sources = [path for path in KERNEL_SOURCES if path != avx512]
     subprocess.run(

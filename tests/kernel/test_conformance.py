@@ -5,7 +5,7 @@ from functools import cache
 from itertools import product
 
 import pytest
-from kernel_builds import TARGETS, THREAD_SANITIZED, Driver, Module, on
+from kernel_builds import DRIVER_CHUNK, TARGETS, THREAD_SANITIZED, Driver, Module, on
 from kernel_oracle import CHUNK, MODELS, TILE, assert_same_spans, in_unit, kernel, oniguruma, stage, stages_of
 from split_oracles import FRAGMENTS, IS_FULL_RUN, random_texts
 
@@ -102,14 +102,22 @@ def batch_shapes():
     return [*(filler(c, size) for c in "a中" for size in sizes), *short, *[b""] * (TILE + 3), b" ", b""]
 
 
-def chunk_edges():
-    """For both the module's chunks and the driver's smaller ones."""
+def chunk_edges(size=CHUNK):
     return [
         b"",
-        mixed_text(CHUNK - 1) + "😀".encode() + mixed_text(TILE),
-        b"x" + b"1" * (CHUNK + 2 * TILE) + b" " * (CHUNK + 1) + "中".encode(),
-        filler("中", CHUNK),
+        mixed_text(size - 1) + "😀".encode() + mixed_text(TILE),
+        b"x" + b"1" * (size + 2 * TILE) + b" " * (size + 1) + "中".encode(),
+        filler("中", size),
     ]
+
+
+def driver_chunk_edges():
+    """Enough of its smaller chunks for five threads."""
+    return chunk_edges(4 * DRIVER_CHUNK)
+
+
+def chunk_edges_of(target):
+    return driver_chunk_edges if isinstance(target, Driver) else chunk_edges
 
 
 @cache
@@ -172,10 +180,9 @@ def test_a_stream(model, make_texts, target):
 )
 def test_other_units(model, unit, target):
     number = UNITS.index(unit)
-    for make_texts in (tile_edges, mixed_scripts, chunk_edges):
+    for make_texts, threads in ((tile_edges, 1), (mixed_scripts, 1), (chunk_edges_of(target), 2)):
         tables, texts, in_bytes = case(model, make_texts)
         expected = [in_unit(text, spans, unit) for text, spans in zip(texts, in_bytes, strict=True)]
-        threads = 2 if make_texts is chunk_edges else 1
         assert_same_spans(texts, target.split(tables, texts, threads, number), expected)
         if make_texts is mixed_scripts:
             assert_same_spans(texts, target.split_batch(tables, texts, number), expected, "batch")
@@ -206,7 +213,7 @@ def test_the_generated_suite(model, target):
     [*TARGETS, Driver("scalar", THREAD_SANITIZED)],
 )
 def test_threads(model, threads, target):
-    tables, texts, expected = case(model, chunk_edges)
+    tables, texts, expected = case(model, chunk_edges_of(target))
     assert_same_spans(texts, target.split(tables, texts, threads), expected)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from kernel_builds import SANITIZED_TARGETS, TARGETS, Module, on
 from kernel_oracle import TILE, assert_same_spans, oniguruma, stages_of
-from split_oracles import random_texts
+from split_oracles import IS_FULL_RUN, random_texts
 
 from pretok_bench import automata, models
 from pretok_bench.automata.alphabet import Alphabet
@@ -98,7 +98,7 @@ def test_each_fault_has_its_own_error(target):
 
 
 @on(SANITIZED_TARGETS[:1])
-@pytest.mark.parametrize("model", ["cl100k", "bert"])
+@pytest.mark.parametrize("model", ["bert"] + ["cl100k"] * IS_FULL_RUN)
 def test_damage_behind_a_right_checksum_is_refused_or_safe(model, target):
     tables = compiled_tables(models.load_model(model).stages)[ENVELOPE.size :]
     rng, refused = random.Random(0), 0
