@@ -114,8 +114,15 @@ def rates(way, noise, slowdown):
     return found
 
 
-@pytest.mark.parametrize("noise", NOISES)
-@pytest.mark.parametrize("way", [one_run, quick, sequential, two_runs])
+@pytest.mark.parametrize(
+    ("way", "noise"),
+    [
+        (way, noise)
+        for row, way in enumerate([one_run, quick, sequential, two_runs])
+        for column, noise in enumerate(NOISES)
+        if FULL or row % 2 == column % 2
+    ],
+)
 def test_an_equal_build(way, noise):
     misses, fails, _ = rates(way, noise, 1.0)
     assert misses <= at_most(0.07) and fails <= at_most(0.01)

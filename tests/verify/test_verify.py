@@ -24,8 +24,9 @@ def row(out, engine):
     return next(line for line in out.splitlines() if line.startswith(f"| {engine} "))
 
 
-def test_right_engines_pass_the_whole_suite(run):
-    status, out, _ = run("verify", "--model", "cl100k", "--engine", "fsm", "--engine", "pcre2", "--jobs", 2)
+@pytest.mark.parametrize("model", ["gpt2"] + ["cl100k"] * IS_FULL_RUN)
+def test_right_engines_pass_the_whole_suite(run, model):
+    status, out, _ = run("verify", "--model", model, "--engine", "fsm", "--engine", "pcre2", "--jobs", 2)
     assert status == 0
     assert "| ok " in row(out, "fsm")
     assert "| ok " in row(out, "pcre2")
