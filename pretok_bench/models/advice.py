@@ -15,9 +15,13 @@ from pretok_bench.syntax.reading import MAX_LENGTH, cautions
 
 def regex_notes(stages: Sequence[Stage]) -> tuple[str, ...]:
     """Gaps are told only of a lone regex: in a chain they are what the later stages are for."""
+    gap = gap_note(stages[0]) if len(stages) == 1 else None
+    return reading_notes(stages) + ((gap,) if gap else ())
+
+
+def reading_notes(stages: Sequence[Stage]) -> tuple[str, ...]:
+    """Where regexes of one dialect may not mean what their author thinks."""
     notes = list(_pasted_notes([stage.regex for stage in stages], stages[0].dialect)) if stages else []
-    if len(stages) == 1 and (note := gap_note(stages[0])):
-        notes.append(note)
     for stage in stages:
         with suppress(UnsupportedError):
             notes += cautions(stage.regex, stage.dialect)

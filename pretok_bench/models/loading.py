@@ -37,7 +37,11 @@ def load_model(spec: str | os.PathLike[str], dialect: Dialect | str | None = Non
         model = read_pattern_file(_expanded(spec)).model
     with naming(os.fspath(spec)):
         _check_syntax(model.stages)
-    return model
+    if path:
+        return model
+    from pretok_bench.models.advice import reading_notes
+
+    return replace(model, notes=model.notes + reading_notes(model.stages))
 
 
 def is_regex(spec: str | os.PathLike[str]) -> bool:

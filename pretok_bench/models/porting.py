@@ -58,7 +58,7 @@ def _port_stage(stage: Stage, dialect: Dialect) -> Stage:
     try:
         root = read(stage.regex, stage.dialect)
     except UnsupportedError:
-        is_bare = not dialect.rules.grammar.literal_flags
+        is_bare = stage.regex.isprintable() and not dialect.rules.grammar.literal_flags
         if stage.dialect is dialect and stage.behavior is Behavior.ISOLATED and is_bare:
             return stage
         raise

@@ -14,6 +14,7 @@ from pretok_bench.syntax.parsed import (
     Sequence,
     Shorthand,
     can_be_empty,
+    children,
     may_prefer_empty,
     refusal,
     written_parts,
@@ -84,3 +85,28 @@ def refuse_half_matches(root: Parsed, inside: Inside) -> None:
     for leaf in inside.takers:
         if inside.is_guarded or may_prefer_empty(root) or not leaf.members >= PAIRED:
             raise refusal("class that may match the second UTF-16 half of a character", leaf)
+
+
+def holds_pairs(leaf: OneOf) -> bool:
+    return bool(leaf.members & PAIRED)
+
+
+def refuse_halves(node: Parsed, is_last: bool) -> None:
+    """In JavaScript without `u`, a class takes one half. That is harmless in a run that nothing shortens."""
+    match node:
+        case OneOf() if holds_pairs(node):
+            raise refusal("class that, without the flag u, may match one UTF-16 half of a character", node)
+        case Quantified(OneOf(), 0 | 1, None, False) if is_last:
+            pass
+        case Group(OneOf(), kind) if kind.looks_around:
+            pass
+        case Shorthand():
+            pass
+        case Sequence(items):
+            for item in reversed(items):
+                refuse_halves(item, is_last)
+                is_last &= isinstance(item, Quantified) and item.least == 0
+        case _:
+            keeps_place = isinstance(node, Choice) or (isinstance(node, Group) and not node.kind.looks_around)
+            for child in children(node):
+                refuse_halves(child, is_last and keeps_place)

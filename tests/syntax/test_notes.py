@@ -96,6 +96,12 @@ def test_an_error_names_the_quoting_too():
         pretok_bench.compile(r"\\(|\\s")
 
 
+def test_a_pattern_file_gets_the_note_too(tmp_path):
+    (tmp_path / "mine.toml").write_text(r"regex = '\\p{L}+|\\s+'")
+    [note] = pretok_bench.load(tmp_path / "mine.toml").notes
+    assert note.endswith(r"Probably meant: \p{L}+|\s+")
+
+
 def test_a_literal_is_no_mistake_in_javascript():
     assert pretok_bench.compile(r"/\s+|\S+/gu", "javascript").notes == ()
     assert "without the flag u" in pretok_bench.compile(r"/\p{L}+|\s+|\S+/g", "javascript").notes[0]

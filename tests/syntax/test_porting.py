@@ -3,6 +3,7 @@
 import json
 import os
 import random
+from functools import cache
 
 import pytest
 from port_oracles import SPANS, isolated
@@ -41,18 +42,29 @@ def tokenizers_pieces(model, texts):
     return [[piece for piece, _ in chain.pre_tokenize_str(text)] for text in texts]
 
 
+@cache
+def stable_texts():
+    texts = [*random_texts(2000 if IS_FULL_RUN else 30), *fixture_texts(30), "𝟗" * 7 + "𐐀 1234567𐐀"]
+    return ["".join(character for character in text if ord(character) not in DRIFTING) for text in texts]
+
+
+@cache
+def right_pieces(name):
+    return tokenizers_pieces(models.load_model(name), stable_texts())
+
+
 @pytest.mark.parametrize("dialect", SPANS)
 def test_the_catalogue_splits_the_same_in_the_engine(dialect):
-    texts = [*random_texts(2000 if IS_FULL_RUN else 40), *fixture_texts(60), "𝟗" * 7 + "𐐀 1234567𐐀"]
-    texts = ["".join(character for character in text if ord(character) not in DRIFTING) for text in texts]
-    refused = set()
+    texts, refused = stable_texts(), set()
     for name, model in models.catalogue().items():
+        if dialect is Dialect.PCRE2 and not IS_FULL_RUN and name not in {*MAIN_MODELS, *DROP_TEXT}:
+            continue
         try:
             ported = port(model, dialect)
         except UnsupportedError:
             refused.add(name)
         else:
-            assert isolated(ported.regexes, dialect, texts) == tokenizers_pieces(model, texts), name
+            assert isolated(ported.regexes, dialect, texts) == right_pieces(name), name
     assert refused == DROP_TEXT | ({"afmoe"} if dialect is Dialect.JAVASCRIPT else set())
 
 

@@ -6,24 +6,22 @@ from itertools import count
 from typing import ClassVar
 
 from pretok_bench.syntax import shorthands, utf16
+from pretok_bench.syntax.dialects import javascript_sets
 from pretok_bench.syntax.grammar import Grammar
 from pretok_bench.syntax.parsed import (
     Backreference,
-    Choice,
     Group,
     GroupKind,
-    OneOf,
     Parsed,
     Quantified,
     Sequence,
-    Shorthand,
     children,
     may_prefer_empty,
     refusal,
     walk,
 )
 from pretok_bench.syntax.parser import ClassItem, Parser, as_set, negated_if
-from pretok_bench.unicode import names, properties, sets
+from pretok_bench.unicode import sets
 from pretok_bench.unicode.charset import ANY, CharSet
 
 LITERAL = re.compile(r"/((?:[^\\/\[\n]|\\.|\[(?:[^\\\]\n]|\\.)*+\])++)/([dgimsuvy]*)")
@@ -33,21 +31,6 @@ _CONTROL_ESCAPES = {"f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "b": 
 _SYNTAX_CHARACTERS = "^$\\.*+?()[]{}|/"
 _SET_PUNCTUATORS = "&-!#%,:;<=>@`~"
 _SET_OPERATORS = {"&&": operator.and_, "--": operator.sub}
-_KEYS = ("General_Category", "gc", "Script", "sc", "Script_Extensions", "scx")
-_CATEGORY_ALIASES = {"cntrl": "Cc", "digit": "Nd", "punct": "P", "Combining_Mark": "M"}
-_BINARY_PROPERTIES = """
-    ASCII ASCII_Hex_Digit AHex Alphabetic Alpha Any Assigned Bidi_Control Bidi_C Bidi_Mirrored Bidi_M
-    Case_Ignorable CI Cased Changes_When_Casefolded CWCF Changes_When_Casemapped CWCM Changes_When_Lowercased
-    CWL Changes_When_NFKC_Casefolded CWKCF Changes_When_Titlecased CWT Changes_When_Uppercased CWU Dash
-    Default_Ignorable_Code_Point DI Deprecated Dep Diacritic Dia Emoji Emoji_Component EComp Emoji_Modifier
-    EMod Emoji_Modifier_Base EBase Emoji_Presentation EPres Extended_Pictographic ExtPict Extender Ext
-    Grapheme_Base Gr_Base Grapheme_Extend Gr_Ext Hex_Digit Hex IDS_Binary_Operator IDSB IDS_Trinary_Operator
-    IDST ID_Continue IDC ID_Start IDS Ideographic Ideo Join_Control Join_C Logical_Order_Exception LOE
-    Lowercase Lower Math Noncharacter_Code_Point NChar Pattern_Syntax Pat_Syn Pattern_White_Space Pat_WS
-    Quotation_Mark QMark Radical Regional_Indicator RI Sentence_Terminal STerm Soft_Dotted SD
-    Terminal_Punctuation Term Unified_Ideograph UIdeo Uppercase Upper Variation_Selector VS White_Space WSpace
-    space XID_Continue XIDC XID_Start XIDS
-"""
 
 
 class JavaScriptParser(Parser):
@@ -74,8 +57,8 @@ class JavaScriptParser(Parser):
             if inside.passes and inside.is_guarded:
                 self.cautions.append(utf16.EMPTY_MATCH_CAUTION)
             return root
-        _refuse_halves(root, is_last=True)
-        inside = utf16.inside_pair(root, _takes_half)
+        utf16.refuse_halves(root, is_last=True)
+        inside = utf16.inside_pair(root, utf16.holds_pairs)
         utf16.refuse_half_matches(root, inside)
         if inside.passes:
             self.cautions.append(utf16.EMPTY_MATCH_CAUTION)
@@ -186,7 +169,7 @@ class JavaScriptParser(Parser):
             return chr(ord(found[1]) & 0x1F)
         letter = self.take_character("incomplete escape", start)
         if letter in "dDsSwW":
-            return negated_if(letter.isupper(), self.fold(_class_escape(letter.lower())))
+            return negated_if(letter.isupper(), self.fold(javascript_sets.class_escape(letter.lower())))
         if letter in _CONTROL_ESCAPES:
             return _CONTROL_ESCAPES[letter]
         if self.is_unicode:
@@ -203,16 +186,10 @@ class JavaScriptParser(Parser):
 
     def _property(self, key: str, name: str, start: int) -> CharSet:
         self.properties.append(name)
-        if not key and name in _BINARY_PROPERTIES.split():
-            if (members := sets.named("White_Space" if name == "space" else name)) is None:
-                raise self.unsupported("property", start)
+        if (members := javascript_sets.named(key, name)) is not None:
             return members
-        plain = _CATEGORY_ALIASES.get(name, name)
-        found = properties.look_up(key, plain, (properties.Kind.CATEGORY,)) if key in ("", *_KEYS) else None
-        if found and plain == names.standard(plain) and found.name not in ("unknown", "zzzz"):
-            return found.members
-        if "v" in self.flags and "Emoji" in name:
-            raise self.unsupported("property of strings", start)
+        if name in javascript_sets.BINARY_PROPERTIES.split() or ("v" in self.flags and "Emoji" in name):
+            raise self.unsupported("property", start)
         raise self.malformed("unknown property", start)
 
     def bracket(self, start: int) -> CharSet:
@@ -262,37 +239,6 @@ class JavaScriptParser(Parser):
         if found := self.take_match(r"[(){}/|\]-]|([&!#$%*+,.:;<=>?@^`~])\1"):
             raise self.malformed("character that needs a backslash under the flag v", found.start())
         return self.class_character(start)
-
-
-def _class_escape(letter: str) -> CharSet:
-    if letter == "s":
-        return sets.union("White_Space") ^ CharSet.of("\x85\ufeff")
-    return sets.union("Nd" if letter == "d" else "word") & sets.ASCII
-
-
-def _takes_half(leaf: OneOf) -> bool:
-    return bool(leaf.members & utf16.PAIRED)
-
-
-def _refuse_halves(node: Parsed, is_last: bool) -> None:
-    """Without `u`, a class takes one half at a time. That is harmless in a run that nothing can shorten."""
-    match node:
-        case OneOf() if _takes_half(node):
-            raise refusal("class that, without the flag u, may match one UTF-16 half of a character", node)
-        case Quantified(OneOf(), 0 | 1, None, False) if is_last:
-            pass
-        case Group(OneOf(), kind) if kind.looks_around:
-            pass
-        case Shorthand():
-            pass
-        case Sequence(items):
-            for item in reversed(items):
-                _refuse_halves(item, is_last)
-                is_last &= isinstance(item, Quantified) and item.least == 0
-        case _:
-            keeps_place = isinstance(node, Choice) or (isinstance(node, Group) and not node.kind.looks_around)
-            for child in children(node):
-                _refuse_halves(child, is_last and keeps_place)
 
 
 def _refuse_quirks(root: Parsed) -> None:
