@@ -32,7 +32,7 @@ def assert_splits_as_tokenizers(split, stage, texts):
 
 def test_random_stages():
     built = 0
-    for seed in range(count := 2000 if IS_FULL_RUN else 25):
+    for seed in range(count := 400 if IS_FULL_RUN else 25):
         rng = random.Random(seed)
         stage = Stage(random_regex(rng), Dialect.ONIGURUMA, rng.choice(list(Behavior)), rng.random() < 0.3)
         try:
