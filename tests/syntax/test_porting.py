@@ -45,7 +45,8 @@ def tokenizers_pieces(model, texts):
 @cache
 def stable_texts():
     texts = [*random_texts(2000 if IS_FULL_RUN else 30), *fixture_texts(30), "𝟗" * 7 + "𐐀 1234567𐐀"]
-    return ["".join(character for character in text if ord(character) not in DRIFTING) for text in texts]
+    kept = ("".join(character for character in text if ord(character) not in DRIFTING) for text in texts)
+    return [text for text in kept if text]
 
 
 @cache
