@@ -21,6 +21,7 @@ import numpy as np
 
 from pretok_bench import emit, models
 from pretok_bench.emit.files import write_files
+from pretok_bench.engines.protocol import NativeSplitter
 from pretok_bench.engines.registry import EngineSpec, load_engine, select_engines
 from pretok_bench.verify.compare import batch_of
 from pretok_bench.workers.worker import Worker
@@ -63,6 +64,7 @@ def timer(spec: EngineSpec, model: models.Model, stack: ExitStack) -> Timer:
 
         return load_in_worker
     splitter = load_engine(spec).compile(model)
+    assert isinstance(splitter, NativeSplitter)
     context, split = splitter.new_context(), SPLIT_FUNCTION(splitter.split)
 
     def load(text: str) -> tuple[int, Callable[[], int]]:
