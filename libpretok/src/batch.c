@@ -35,11 +35,12 @@ static size_t count_bits(uint64_t bits) {
 /* Drops the resets, and replaces the slot of each by the row of the first piece of the text that it ends. */
 static void part_texts(const Tables *tables, Tile *tile, size_t count, size_t first_row, int64_t *rows) {
     if (!tables->drops_text) memset(tile->drop_bits, 0, words_of(tile) * sizeof(uint64_t));
+    for (size_t i = 0; i < count; i++) tile->drop_bits[rows[i] / BLOCK] |= 1ull << rows[i] % BLOCK;
+    mend_drops(tile);
     size_t word = 0, row_of_word = first_row;
     for (size_t i = 0; i < count; i++) {
         size_t reset = (size_t)rows[i];
         uint64_t bit = 1ull << reset % BLOCK;
-        tile->drop_bits[reset / BLOCK] |= bit;
         rows[i] = (int64_t)first_row;
         for (; word < reset / BLOCK; word++) row_of_word += count_bits(tile->start_bits[word]);
         first_row = row_of_word + count_bits(tile->start_bits[word] & (bit - 1));

@@ -25,21 +25,9 @@ bool pretok_is_utf8(const Isa *isa, Text text, size_t from, size_t to) {
     return !(to == text.len && unfinished_bytes(text)) && !isa->breaks_utf8(text.bytes, from, to);
 }
 
-/* The compiler's tables never start a dropped character, nor continue one. Forged ones may, and then starts
- * and ends would not take turns. */
-static void mend_drops(Tile *tile) {
-    uint64_t carry = 0;
-    for (size_t word = 0; word < words_of(tile); word++) {
-        uint64_t drops = tile->drop_bits[word];
-        tile->start_bits[word] = (tile->start_bits[word] | drops << 1 | carry) & ~drops;
-        carry = drops >> 63;
-    }
-}
-
 void pretok_select_cuts(const Isa *isa, Tile *tile, bool has_drops, Cuts *cuts) {
     size_t words = words_of(tile);
     uint64_t in_last_word = ~0ull >> (-tile->slots % BLOCK);
-    if (has_drops) mend_drops(tile);
     if (words) tile->start_bits[words - 1] &= in_last_word;
     cuts->end_count = cuts->start_count = isa->select(tile, tile->start_bits, cuts->starts);
     cuts->ends = cuts->starts;
@@ -72,6 +60,7 @@ pretok_status pretok_cut_tile(Workspace *workspace, Text text, size_t from, pret
     bool has_pairs = unit == PRETOK_UTF16 && pretok_has_surrogate_pairs(part_of(text, from, to));
     load_tile(tables, text, from, to, has_pairs ? BY_CHARACTER : EITHER_LAYOUT, tile);
     tables->isa->scan(tables, tile, &edges);
+    if (tables->drops_text) mend_drops(tile);
     cuts->length = unit == PRETOK_BYTES ? to - from
                    : has_pairs          ? pretok_convert_offsets(tile, 0, text.bytes + from, unit)
                                         : pretok_number_by_character(tile);

@@ -130,6 +130,17 @@ enum { UNSETTLED = -1 };
 
 static inline size_t words_of(const Tile *tile) { return (tile->slots + BLOCK - 1) / BLOCK; }
 
+/* The compiler's tables never start a dropped character, nor continue one. Forged ones may, and then starts
+ * and ends would not take turns. */
+static inline void mend_drops(Tile *tile) {
+    uint64_t carry = 0;
+    for (size_t word = 0; word < words_of(tile); word++) {
+        uint64_t drops = tile->drop_bits[word];
+        tile->start_bits[word] = (tile->start_bits[word] | drops << 1 | carry) & ~drops;
+        carry = drops >> 63;
+    }
+}
+
 typedef enum { EITHER_LAYOUT, BY_CHARACTER } Layout;
 
 /* Replaces the tile's characters with those that begin in text[from, to). */

@@ -71,6 +71,20 @@ def test_each_table_size(converges, target):
         assert_same_spans(texts, target.split_batch(tables, texts), expected, f"{shape} batch")
 
 
+@on([*map(Module, ISAS), SANITIZED_TARGETS[0]])
+@pytest.mark.parametrize("kinds", [(Mark.CONTINUE, Mark.START), tuple(Mark)], ids=["keeping", "dropping"])
+def test_marks_that_no_split_has_give_pieces_in_order_and_in_range(kinds, target):
+    rng = np.random.default_rng(0)
+    left, right = (random_scanner(rng, 4, 6, 4, True) for _ in range(2))
+    marks = rng.choice(kinds, (6, 6)).astype(np.uint8)
+    tables = kernel_tables(Scanners(Alphabet(np.arange(4), np.arange(4)), left, right, marks))
+    texts = [rng.integers(0, 4, size, np.uint8).tobytes() for size in (*range(30), 3000, 2 * TILE + 300)]
+    for split in (target.split, target.split_batch):
+        for text, spans in zip(texts, split(tables, texts), strict=True):
+            edges = [*spans.ravel().tolist(), len(text)]
+            assert edges == sorted(edges) and all(spans[:, 0] < spans[:, 1])
+
+
 def test_tables_cut_short_anywhere_are_refused():
     tables = compiled_tables(models.load_model("gpt2").stages)
     for size in range(len(tables)):

@@ -1,0 +1,117 @@
+"""The commands and examples of the README and the docs do what they say, and the links lead somewhere."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+from split_oracles import IS_FULL_RUN, fixture_texts
+
+import pretok_bench
+from pretok_bench import models
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+# By default the long commands get less text and time. Hindi shows the tutorial's first fault.
+SHORTER = "" if IS_FULL_RUN else "--fixture '[eh][ni][gn]_*'"
+PROGRAM = f"""
+pretok-bench() {{
+    case $1 in
+        --model) set -- "$@" {SHORTER and f"{SHORTER} --quick"} ;;
+        verify) shift; set -- verify {SHORTER and "--budget 2"} "$@" ;;
+    esac
+    "{sys.executable}" -m pretok_bench "$@"
+}}
+"""
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S)
+
+
+def run(command, folder, stderr=subprocess.PIPE):
+    """The exit status is 0 unless the command's comment says otherwise."""
+    environment = os.environ | {"PRETOK": str(ROOT)}
+    done = subprocess.run(
+        ["bash", "-c", PROGRAM + command],
+        cwd=folder,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=stderr,
+        encoding="utf-8",
+    )
+    assert done.returncode == int(command.partition("# exits ")[2] or 0), (
+        f"{command}\n{done.stdout}{done.stderr}"
+    )
+    return done.stdout
+
+
+def assert_shows(output, shown):
+    """An ellipsis stands for any text, and so does a verdict on speed. Shorter runs have fewer fixtures."""
+    parts = (re.escape(part.strip("\n")) for part in re.split("…|🟢.*", shown))
+    pattern = re.sub(r"\d+\\ fixtures(?=\\ )", r"\\d+ fixtures?", ".*".join(parts))
+    assert re.fullmatch(pattern, output.strip("\n"), re.S), f"expected:\n{shown}\ngot:\n{output}"
+
+
+@pytest.mark.parametrize("page", [page.name for page in PAGES if blocks(page, "console")])
+def test_console_examples(page, tmp_path):
+    for block in blocks(f"docs/{page}", "console"):
+        for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
+            assert_shows(run(command, tmp_path, subprocess.STDOUT), shown)
+
+
+def test_the_commands_of_the_readme(tmp_path):
+    with pa.output_stream(tmp_path / "corpus.jsonl.zst") as corpus:
+        corpus.write("".join(json.dumps({"text": text}) + "\n" for text in fixture_texts(2000)).encode())
+    (benchmark,), (tests,), *jobs = map(str.splitlines, blocks("README.md", "sh"))
+    # Installing is CI's first step, and this is one of the tests.
+    assert tests.rpartition(" && ")[2] in (ROOT / ".ci/run").read_text()
+    report = run(benchmark.rpartition(" && .venv/bin/")[2], tmp_path)
+    assert report.startswith("✅ **All splits match:**")
+    outputs = {command: run(command, tmp_path) for job in jobs for command in job}
+
+    (literal,) = (output.strip() for command, output in outputs.items() if "translate" in command)
+    (tmp_path / "port.toml").write_text(f"dialect = 'javascript'\nregex = {json.dumps(literal)}")
+    assert (
+        pretok_bench.difference(pretok_bench.load(tmp_path / "port.toml"), pretok_bench.load("llama-3"))
+        is None
+    )
+    assert (tmp_path / "counts.csv").read_text(encoding="utf-8").startswith("piece,count\n")
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python-api.md"])
+def test_python_examples_give_what_their_comments_show(page):
+    names, checked = {}, 0
+    for line in "".join(blocks(page, "python")).splitlines():
+        code, _, shown = line.partition("  # ")
+        if shown.startswith(("[", "Counter")):
+            assert repr(eval(code, names)) == shown
+            checked += 1
+        else:
+            exec(code, names)
+    assert checked
+
+
+def test_the_example_plug_in_keeps_the_gaps():
+    (source,) = (block for block in blocks("docs/engines.md", "python") if "class StdlibRe" in block)
+    exec(source, names := {})
+    splitter = names["StdlibRe"]().compile(models.from_regexes("[0-9]+"))
+    assert splitter.split("ab12c3") == ["ab", "12", "c", "3"]
+
+
+@pytest.mark.parametrize("page", [*PAGES, *ROOT.glob("reports/*.md")], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    text = re.sub(r"^```.*?^```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], (
+                path,
+                anchor,
+            )
