@@ -90,6 +90,7 @@ def forks(text):
 def forks_and_leaves(text):
     if os.fork():
         os._exit(0)
+    time.sleep(0.1)
     return right(text)
 
 

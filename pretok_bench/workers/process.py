@@ -23,6 +23,7 @@ _GUARD = ("/bin/sh", "-c", "read _; kill -s KILL 0")
 _KEPT_OUTPUT_BYTES = 4096
 _READ_BYTES = 1 << 18
 _LOOK_FOR_PROGRESS_S = 0.1
+_WAIT_FOR_ORPHAN_S = 1.0
 
 
 class OutOfTimeError(Exception):
@@ -156,6 +157,11 @@ class WorkerProcess:
     def _post_mortem(self) -> CallError:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._child.wait(timeout=2)
+        # A worker that leaves as a daemon's parent does may have a copy that has yet to come back.
+        patience = time.monotonic() + _WAIT_FOR_ORPHAN_S
+        while self._child.returncode == 0 and not self.has_forked and time.monotonic() < patience:
+            time.sleep(_LOOK_FOR_PROGRESS_S)
+            self._look_for_fork()
         self._read_output()
         # Taken before `close`, whose own SIGKILL says nothing of the worker.
         returncode = self._child.returncode
