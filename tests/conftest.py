@@ -1,5 +1,7 @@
 import gc
+import io
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -36,13 +38,12 @@ def shared():
 @pytest.fixture
 def run(capsys, monkeypatch, tmp_path):
     """Runs a command in an empty folder, and gives its status, output and errors."""
-    from pretok_bench import cli
+    from in_process import run_command
 
     monkeypatch.chdir(tmp_path)
 
-    def outcome(*args):
-        with pytest.raises(SystemExit) as stop:
-            cli.main([*map(str, args)])
-        return (stop.value.code or 0, *capsys.readouterr())
+    def outcome(*args, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        return run_command(capsys, *args)
 
     return outcome

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from kernel_oracle import TILE, by_text, in_chunks
-from run_folder import made_once
+from run_folder import made_once, mention_in_summary
 
 from pretok_bench.native import _kernel
 from pretok_bench.splitting.streams import Stream
@@ -29,8 +29,6 @@ EMULATED_AVX512 = ("-include", str(TESTS / "kernel" / "emulated_avx512.h"))
 # Small, so that the edges of chunks are many.
 DRIVER_CHUNK = 2 * TILE
 _EXIT_NOT_LOADED = 3
-
-targets_that_ran = set()
 
 
 def lacks(what):
@@ -119,7 +117,7 @@ class Module:
         return [accepts(lambda text: kernel.spans(text, 1), text) for text in texts]
 
     def _load(self, tables):
-        targets_that_ran.add(str(self))
+        mention_in_summary(f"The kernel ran as {self}")
         return _kernel.Kernel(tables, self.isa)
 
 
@@ -162,7 +160,7 @@ class Driver:
         if done.returncode == _EXIT_NOT_LOADED:
             raise ValueError(done.stderr.decode())
         assert (done.returncode, done.stderr.decode()) == (0, "")
-        targets_that_ran.add(str(self))
+        mention_in_summary(f"The kernel ran as {self}")
         output = np.frombuffer(done.stdout, np.uint32).reshape(-1, 2)
         pairs, rows = np.split(output, [len(output) - len(texts)])
         return pairs, rows.view(np.int64).ravel()

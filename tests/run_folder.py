@@ -4,9 +4,11 @@ import fcntl
 import os
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
 _VARIABLE = "PRETOK_BENCH_TEST_FOLDER"
+_SUMMARY = "summary.txt"
 
 
 def pytest_configure(config):
@@ -20,6 +22,19 @@ def pytest_configure(config):
     # Containers often set this. Each of the run's hundreds of processes would then compile all it imports.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sys.dont_write_bytecode = False
+
+
+def pytest_terminal_summary(terminalreporter):
+    summary = Path(os.environ[_VARIABLE], _SUMMARY)
+    if summary.exists():
+        terminalreporter.write_line("\n".join(sorted(set(summary.read_text().splitlines()))))
+
+
+@cache
+def mention_in_summary(line):
+    """Through a file, since under xdist the process that prints the summary runs no tests."""
+    with Path(os.environ[_VARIABLE], _SUMMARY).open("a") as summary:
+        summary.write(f"{line}\n")
 
 
 def made_once(name, make):

@@ -4,14 +4,13 @@ import random
 from html.parser import HTMLParser
 
 import cmarkgfm
-import pytest
 from cmarkgfm.cmark import Options
 
 from pretok_bench import results
-from pretok_bench.cli import main
 from pretok_bench.results import EngineInfo, FixtureInfo, Machine, ModelInfo, Result, Run
 
 SPEEDS = {"fsm": 0.5, "fsm-scalar": 4.0, "onig": 50.0, "pcre2": 8.0, "regex": 60.0}
+BUILDS = {"base": 2.0, "head": 2.0}
 FIXTURES = ("eng_Latn", "tha_Thai", "code_mixed", "math_latex")
 SIZE_BYTES = 10_000
 
@@ -68,13 +67,6 @@ def spoil(run, engine, status="mismatch", fixture="eng_Latn", reason="first diff
 def saved(run, path):
     results.save(run, path)
     return str(path)
-
-
-def run_command(capsys, *args):
-    """The exit status, standard output and standard error."""
-    with pytest.raises(SystemExit) as stop:
-        main([*map(str, args)])
-    return (stop.value.code or 0, *capsys.readouterr())
 
 
 class Page(HTMLParser):

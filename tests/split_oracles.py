@@ -54,6 +54,10 @@ def tokenizers_spans(pre_tokenizer, text):
     return byte_spans(text, [span for _, span in pre_tokenizer.pre_tokenize_str(text)])
 
 
+def plain_stage(stage):
+    return vars(stage) | {"behavior": stage.behavior.value}
+
+
 def oniguruma_chain(stages):
     return pre_tokenizers.Sequence(
         [pre_tokenizers.Split(Regex(stage["regex"]), stage["behavior"], stage["invert"]) for stage in stages]

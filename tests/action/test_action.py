@@ -8,12 +8,10 @@ import measuring
 import pytest
 import yaml
 from action_steps import ACTION, ROOT, STEPS, step
-from saved_runs import made_up_run, saved
+from saved_runs import BUILDS, made_up_run, saved
 
 from pretok_bench.errors import PretokError
 from pretok_bench.results.verification import Verdict, Verification
-
-BUILDS = {"base": 2.0, "head": 2.0}
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ import random
 
 import pytest
 from random_patterns import random_regex, random_text
-from split_oracles import IS_FULL_RUN, oniguruma_chain
+from split_oracles import IS_FULL_RUN, oniguruma_chain, plain_stage
 
 import pretok_bench
 from pretok_bench import syntax
@@ -25,7 +25,7 @@ def scanners_of(stage):
 
 
 def assert_splits_as_tokenizers(split, stage, texts):
-    oracle = oniguruma_chain([vars(stage) | {"behavior": stage.behavior.value}])
+    oracle = oniguruma_chain([plain_stage(stage)])
     for text in texts:
         assert split(text) == [piece for piece, _ in oracle.pre_tokenize_str(text)], (stage, text)
 

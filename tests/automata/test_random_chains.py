@@ -18,7 +18,7 @@ from kernel_oracle import (
 )
 from random_patterns import random_regex, random_text
 from regex_oracles import fancy_matches
-from split_oracles import oniguruma_chain, python_regex_spans, tokenizers_spans
+from split_oracles import oniguruma_chain, plain_stage, python_regex_spans, tokenizers_spans
 
 from pretok_bench import automata
 from pretok_bench.engines import onig
@@ -78,7 +78,7 @@ def check_chain(stages, rng, counts):
     partial = kernel_tables(automata.plain_scanners(stages), most_whole_states=rng.randint(2, 5))
     assert_same_spans(texts, Module(ISAS[0]).split(partial, texts), expected, "partial scanners")
     # The match loop above is ours, so tokenizers has the last word on what the behaviours mean.
-    chain = oniguruma_chain([{**vars(stage), "behavior": stage.behavior.value} for stage in stages])
+    chain = oniguruma_chain(map(plain_stage, stages))
     for text, spans in zip(texts[:12], expected, strict=False):
         assert spans.tolist() == tokenizers_spans(chain, text.decode()), f"tokenizers on {text!r}"
 

@@ -1,9 +1,7 @@
 import csv
-import io
 import json
 import os
 import re
-import sys
 import threading
 from collections import Counter
 from pathlib import Path
@@ -81,9 +79,9 @@ def test_a_pipe_whose_name_tells_its_form_is_read_from_its_start(run):
     assert Path("a.csv").read_bytes() == b'piece,count\n"abc",8192\n'
 
 
-def test_top_and_a_pipe_longer_than_what_is_kept_of_it(run, monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b" b a c b" * 50_000)))
-    run("count", "--model", "gpt2", "--input", "-", "--out", "a.csv", "--top", 2, "--jobs", 2)
+def test_top_and_a_pipe_longer_than_what_is_kept_of_it(run):
+    piped = b" b a c b" * 50_000
+    run("count", "--model", "gpt2", "--input", "-", "--out", "a.csv", "--top", 2, "--jobs", 2, stdin=piped)
     assert Path("a.csv").read_bytes() == b'piece,count\n" b",100000\n" a",50000\n'
 
 

@@ -1,7 +1,8 @@
 import math
 
 import pytest
-from saved_runs import FIXTURES, Page, made_up_run, run_command, saved, scaled, spoil
+from in_process import run_command
+from saved_runs import BUILDS, FIXTURES, Page, made_up_run, saved, scaled, spoil
 
 from pretok_bench.compare import noise
 from pretok_bench.compare.comparison import against_baseline, between_runs
@@ -10,8 +11,6 @@ from pretok_bench.report.comment import BUDGET_BYTES, comment
 from pretok_bench.report.markdown import render
 from pretok_bench.report.verdict import verdict
 from pretok_bench.results import EngineInfo
-
-BUILDS = {"base": 2.0, "head": 2.0}
 
 
 def changes(comparison):

@@ -1,18 +1,17 @@
 """Seeded simulations of the interval, the gate and the sequential rule. With -s they print their rates."""
 
 import math
-import os
 import random
 
 import pytest
+from split_oracles import IS_FULL_RUN
 
 from pretok_bench.compare.comparison import against_baseline, between_runs
 from pretok_bench.compare.gate import judge
 from pretok_bench.compare.looks import settle
 from pretok_bench.results import EngineInfo, Machine, ModelInfo, Result, Run
 
-FULL = bool(os.environ.get("PRETOK_BENCH_FULL_TESTS"))
-TRIALS = 1000 if FULL else 60
+TRIALS = 1000 if IS_FULL_RUN else 60
 FIXTURES = 8
 
 
@@ -98,7 +97,7 @@ def two_busy_runs(noise, draw, slowdown):
 
 def at_most(rate):
     """The few trials of a plain test run may overshoot by two standard errors."""
-    return rate if FULL else rate + 2 * math.sqrt(rate * (1 - rate) / TRIALS)
+    return rate if IS_FULL_RUN else rate + 2 * math.sqrt(rate * (1 - rate) / TRIALS)
 
 
 def rates(way, noise, slowdown):
@@ -120,7 +119,7 @@ def rates(way, noise, slowdown):
         (way, noise)
         for row, way in enumerate([one_run, quick, sequential, two_runs])
         for column, noise in enumerate(NOISES)
-        if FULL or row % 2 == column % 2
+        if IS_FULL_RUN or row % 2 == column % 2
     ],
 )
 def test_an_equal_build(way, noise):

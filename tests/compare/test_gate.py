@@ -2,13 +2,13 @@ import json
 import math
 
 import pytest
-from saved_runs import FIXTURES, made_up_run, run_command, saved, scaled, spoil
+from in_process import run_command
+from saved_runs import BUILDS, FIXTURES, made_up_run, saved, scaled, spoil
 
 from pretok_bench.compare.comparison import against_baseline
 from pretok_bench.compare.gate import judge
 from pretok_bench.compare.looks import settle
 
-BUILDS = {"base": 2.0, "head": 2.0}
 STOCK = {"pcre2": 8.0, "onig": 50.0}
 
 

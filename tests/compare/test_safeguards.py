@@ -4,13 +4,12 @@ import math
 from statistics import stdev
 
 import pytest
-from saved_runs import made_up_run, scaled
+from saved_runs import BUILDS, made_up_run, scaled
 
 from pretok_bench.compare import noise
 from pretok_bench.compare.comparison import against_baseline, between_runs
 from pretok_bench.compare.gate import judge
 
-BUILDS = {"base": 2.0, "head": 2.0}
 STRAYS = [-0.04, -0.02, 0.0, 0.0, 0.02, 0.04]
 ERROR = stdev(STRAYS) / math.sqrt(len(STRAYS))
 

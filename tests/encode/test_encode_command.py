@@ -9,10 +9,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from in_process import exit_status
 from small_vocabulary import trained
 from split_oracles import IS_FULL_RUN
 
-from pretok_bench.cli import encode, main
+from pretok_bench.cli import encode
 
 TEXTS = {"a": "It's 2026, and the café is open.\nSecond line <|end|> here\n", "b": "Привет, 世界!\n"}
 # A stand-in for fastokens that gives the right ids until `fault` changes them.
@@ -43,15 +44,11 @@ def folder(tmp_path, monkeypatch):
     Path("tokenizer.json").write_text(json.dumps(trained()), encoding="utf-8")
 
 
-def run(*args):
-    with pytest.raises(SystemExit) as caught:
-        main(args)
-    return caught.value.code or 0
-
-
 def run_encode(*engines, options=(), model="tokenizer.json"):
     chosen = [f"--engine={engine}" for engine in engines]
-    status = run("encode", "--model", model, "--input", "texts", "--json", "run.json", *chosen, *options)
+    status = exit_status(
+        "encode", "--model", model, "--input", "texts", "--json", "run.json", *chosen, *options
+    )
     return status, json.loads(Path("run.json").read_bytes())
 
 
@@ -97,9 +94,9 @@ def test_every_installed_library_gives_the_same_ids_and_is_timed(capsys):
     assert (row["split"]["engine"], row["split"]["fsm_ns_per_byte"] > 0) == ("onig", True)
     assert not any(row["split"] for row in rows(saved, engine="splintr"))
 
-    assert run("report", "run.json") == 0
+    assert exit_status("report", "run.json") == 0
     assert capsys.readouterr().out.strip() == report.strip()
-    assert run("compare", "run.json", "run.json") == 0
+    assert exit_status("compare", "run.json", "run.json") == 0
     assert "tiktoken" in capsys.readouterr().out
 
 
@@ -213,7 +210,7 @@ def test_another_environment_needs_nothing_of_ours():
 def test_bad_input_gets_one_line(args, message, capsys):
     Path("split.json").write_text('{"type": "Whitespace"}')
     Path("ids.json").write_text('{"model": {"vocab": {"a": "7"}, "merges": []}}')
-    assert run("encode", *args.split()) == 2
+    assert exit_status("encode", *args.split()) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
 

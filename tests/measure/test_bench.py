@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 from faulty_splitters import WORDS, spec
+from in_process import exit_status
 
-from pretok_bench.cli import main
 from pretok_bench.measure.bench import Effort
 
 COMMAND = [sys.executable, "-m", "pretok_bench"]
@@ -30,14 +30,8 @@ def one_worker(monkeypatch):
     monkeypatch.setattr(Effort, "choose", lambda quick, has_baseline: Effort(1, 2, 0))
 
 
-def run(*args):
-    with pytest.raises(SystemExit) as caught:
-        main(args)
-    return caught.value.code or 0
-
-
 def bench(*args, model=("--model", WORDS), source="texts"):
-    status = run(*model, "--input", source, "--json", "run.json", *args)
+    status = exit_status(*model, "--input", source, "--json", "run.json", *args)
     saved = json.loads(Path("run.json").read_text(encoding="utf-8"))
     return status, saved, {(row["engine"], row["fixture"]): row for row in saved["results"]}
 
@@ -127,7 +121,7 @@ def test_a_gate_in_doubt_takes_more_workers_and_compare_reads_the_same_verdict(m
     assert rows["pcre2", "a"]["sample_workers"] == [0, 0, 1, 1, 2, 2, 3, 3]
     assert (saved["models"]["words"]["looks"], saved["complete"], len(saved["memory"])) == (2, True, 2)
     verdict = capsys.readouterr().out.splitlines()[0]
-    run("compare", "run.json", "--fail-over=5")
+    exit_status("compare", "run.json", "--fail-over=5")
     assert capsys.readouterr().out.splitlines()[0] == verdict
 
 
@@ -174,7 +168,7 @@ def test_plug_ins_run_and_broken_ones_break_nothing(tmp_path, monkeypatch, one_w
 )
 def test_bad_usage_gets_one_line_and_loses_nothing(capsys, args, cause):
     Path("earlier.json").write_text("kept")
-    assert run(*args) == 2
+    assert exit_status(*args) == 2
     out, err = capsys.readouterr()
     assert (out, err.count("\n"), "\x1b" in err) == ("", 1, False)
     assert cause in err

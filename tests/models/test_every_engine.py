@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from expected_skips import skip_as_expected
+from mutants import MAIN_MODELS
 from split_oracles import IS_FULL_RUN, corpus_texts, random_texts
 
 from pretok_bench import corpus, models
@@ -20,7 +21,6 @@ from pretok_bench.workers.runners import NativeRunner, PythonRunner
 from pretok_bench.workers.serve import CallError
 
 CASES = json.loads((Path(__file__).parent / "data" / "cases.json").read_bytes())["cases"]
-MAIN_MODELS = ["gpt2", "cl100k", "o200k", "deepseek"]
 # These have a grammar for a few patterns, and refuse the rest.
 FIXED_PATTERN_ENGINES = {"logos", "bitcannon"}
 # No machine has all of these.

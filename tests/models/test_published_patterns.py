@@ -8,6 +8,7 @@ from split_oracles import (
     fancy_regex_pieces,
     fixture_texts,
     oniguruma_chain,
+    plain_stage,
     python_regex_spans,
     random_texts,
     tokenizers_spans,
@@ -45,9 +46,7 @@ def assert_splits_as_its_engine(name, texts):
         if dialects == [Dialect.PYTHON_REGEX]:
             expected = [python_regex_spans(model.stages[0].regex, text) for text in texts]
         else:
-            chain = oniguruma_chain(
-                [{**vars(stage), "behavior": stage.behavior.value} for stage in model.stages]
-            )
+            chain = oniguruma_chain(map(plain_stage, model.stages))
             expected = [tokenizers_spans(chain, text) for text in texts]
     for text, found, right in zip(texts, ours, expected, strict=True):
         assert found == right, text[:200]

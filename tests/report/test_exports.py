@@ -4,8 +4,9 @@ import subprocess
 import sys
 
 import pytest
+from in_process import run_command
 from matplotlib.colors import to_hex
-from saved_runs import made_up_run, run_command, saved, spoil
+from saved_runs import made_up_run, saved, spoil
 
 from pretok_bench.report.charts import _Painter
 

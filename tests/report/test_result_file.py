@@ -3,7 +3,8 @@ import os
 from pathlib import Path
 
 import pytest
-from saved_runs import Page, made_up_run, run_command
+from in_process import run_command
+from saved_runs import Page, made_up_run
 
 from pretok_bench import results
 from pretok_bench.errors import InputError

@@ -6,39 +6,28 @@ import random
 from functools import cache
 
 import pytest
+from mutants import MAIN_MODELS
 from port_oracles import SPANS, isolated
 from random_patterns import random_regex, random_text
-from split_oracles import IS_FULL_RUN, fixture_texts, oniguruma_chain, random_texts
+from split_oracles import IS_FULL_RUN, fixture_texts, oniguruma_chain, plain_stage, random_texts
 
 import pretok_bench
 from pretok_bench import automata, engines, models
-from pretok_bench.cli import main
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.models import Behavior, Model, Stage
 from pretok_bench.models.porting import port
 from pretok_bench.syntax import Dialect
 from pretok_bench.unicode import versions
 
-MAIN_MODELS = ["gpt2", "cl100k", "o200k", "deepseek"]
 DROP_TEXT = {"bert", "clip", "clip-hf", "nougat", "t5"}
 DRIFTING = versions.drift("13.0") | versions.drift(versions.VERSIONS[-1])
 REGEXES = int(os.environ.get("PRETOK_BENCH_RANDOM_REGEXES", "40")) // 5
 
 
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as ending:
-            main(arguments)
-        return ending.value.code or 0, *capsys.readouterr()
-
-    return run
-
-
 def tokenizers_pieces(model, texts):
     """Oniguruma runs the rewrite that the tests of the older dialects check."""
     stages = engines.translate(model, "onig")
-    chain = oniguruma_chain([vars(stage) | {"behavior": stage.behavior.value} for stage in stages])
+    chain = oniguruma_chain(map(plain_stage, stages))
     return [[piece for piece, _ in chain.pre_tokenize_str(text)] for text in texts]
 
 
