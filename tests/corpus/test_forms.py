@@ -15,8 +15,9 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from in_process import exit_status
 
-from pretok_bench import cli, corpus
+from pretok_bench import corpus
 from pretok_bench.corpus import fields, json_records, utf8
 from pretok_bench.errors import InputError
 
@@ -294,8 +295,7 @@ def test_records_without_a_field_are_one_text_whose_fields_are_known(tmp_path, n
 
 def test_the_report_says_that_records_were_timed_as_one_text(tmp_path, capsys):
     folder_of(tmp_path, {"c4.json": json_lines([{"text": "a", "url": "b"}])})
-    with pytest.raises(SystemExit):
-        cli.main(["--model", "gpt2", "--engine", "fsm", "--quick", "--input", str(tmp_path / "c4.json")])
+    exit_status("--model", "gpt2", "--engine", "fsm", "--quick", "--input", tmp_path / "c4.json")
     output, errors = capsys.readouterr()
     assert "The records of c4 were read as one text" in output
     assert "pass `--field`: there are `text`, `url`." in output

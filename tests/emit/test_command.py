@@ -9,9 +9,10 @@ import pytest
 from emitted_code import TOOLCHAINS, needs
 from hypothesis import given
 from hypothesis import strategies as st
+from in_process import exit_status
 from split_oracles import IS_FULL_RUN
 
-from pretok_bench import cli, unicode
+from pretok_bench import unicode
 from pretok_bench.emit import LANGUAGES, header
 from pretok_bench.emit.template import load_template
 from pretok_bench.models import Model, Stage, load_model
@@ -36,11 +37,12 @@ def emit(tmp_path, monkeypatch, capsys):
 
     def run(*options, model="gemma", lang="c", name="mine", out="out"):
         capsys.readouterr()
-        with pytest.raises(SystemExit) as ending:
-            cli.main(["emit", "--model", model, "--lang", lang, f"--name={name}", "--out", out, *options])
-        if not ending.value.code:
+        status = exit_status(
+            "emit", "--model", model, "--lang", lang, f"--name={name}", "--out", out, *options
+        )
+        if not status:
             return None
-        assert ending.value.code == 2
+        assert status == 2
         return capsys.readouterr().err.splitlines()[-1]
 
     return run

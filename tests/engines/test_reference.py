@@ -2,8 +2,9 @@
 
 import pytest
 from faulty_splitters import WORDS
+from in_process import exit_status
 
-from pretok_bench import cli, models
+from pretok_bench import models
 from pretok_bench.verify.compare import batch_of
 from pretok_bench.verify.reference import Reference
 from pretok_bench.workers.worker import CallError, Worker
@@ -37,7 +38,5 @@ def test_without_oniguruma_the_other_engines_run(tmp_path, monkeypatch, capsys):
     with Reference(models.load_model(WORDS)) as reference:
         assert reference.split(batch_of(["a 1"])).spans.tolist() == [[0, 1], [1, 2], [2, 3]]
         assert reference.engine == "pcre2"
-    with pytest.raises(SystemExit) as stop:
-        cli.main(["verify", "--model", WORDS, "--engine", "onig"])
-    assert stop.value.code == 2
+    assert exit_status("verify", "--model", WORDS, "--engine", "onig") == 2
     assert "pip install '.[onig]'" in capsys.readouterr().err

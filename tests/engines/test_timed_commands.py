@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 from faulty_splitters import EXAMPLES, WORDS
+from in_process import exit_status
 from kernel_builds import lacks
 from mutants import MAIN_MODELS
 from split_oracles import IS_FULL_RUN
 
-from pretok_bench import cli, corpus
+from pretok_bench import corpus
 from pretok_bench.engines.registry import select_engines
 from pretok_bench.measure.bench import Effort
 from pretok_bench.models import load_model
@@ -49,9 +50,7 @@ def bench(tmp_path, monkeypatch):
             f"--engine={name}=cmd:{shlex.quote(sys.executable)} {rest}"
             for name, rest in (("old", old), ("new", new))
         ]
-        with pytest.raises(SystemExit) as stop:
-            cli.main(["--model", WORDS, "--input", "a.txt", "--json", "run.json", *engines, *args])
-        return stop.value.code or 0
+        return exit_status("--model", WORDS, "--input", "a.txt", "--json", "run.json", *engines, *args)
 
     return outcome
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 import regex
+from in_process import exit_status
 from random_patterns import random_regex
 
 import pretok_bench
 from pretok_bench import automata, models
-from pretok_bench.cli import main
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.models import Stage
 from pretok_bench.syntax import Dialect
@@ -109,8 +109,7 @@ def test_a_literal_is_no_mistake_in_javascript():
 
 @pytest.mark.parametrize("command", ["split --regex R a", "split --model regex:R a", "diff gpt2 regex:R"])
 def test_commands_show_the_notes_once(command, capsys):
-    with pytest.raises(SystemExit):
-        main([word.replace("R", r"/\p{L}+|\s/gu") for word in command.split()])
+    exit_status(*(word.replace("R", r"/\p{L}+|\s/gu") for word in command.split()))
     errors = capsys.readouterr().err
     assert errors.count(r"Probably meant: \p{L}+|\s") == errors.count("unmatched") == 1
 
