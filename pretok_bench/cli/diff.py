@@ -25,7 +25,7 @@ from pretok_bench.cli.options import (
 from pretok_bench.display import code_points, printable, visible, visible_pieces
 from pretok_bench.errors import UnsupportedError, needing
 from pretok_bench.models.chain import Model
-from pretok_bench.unicode.charset import CODE_POINT_LIMIT, CharSet
+from pretok_bench.unicode.charset import ANY, CODE_POINT_LIMIT, CharSet
 
 if TYPE_CHECKING:
     from pretok_bench.automata.marked import MarkedDfa
@@ -57,7 +57,10 @@ def _characters(ctx: click.Context, param: click.Parameter, values: Sequence[str
             found.append(members)
         else:
             raise click.BadParameter(f"{name!r} is no Unicode property")
-    return CharSet.union(found)
+    ignored = CharSet.union(found)
+    if ignored == ANY:
+        raise click.BadParameter("that is every character, so no text is left to compare")
+    return ignored
 
 
 @click.command("diff")

@@ -1,14 +1,17 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import pretok_bench
-from pretok_bench import automata, models
+from pretok_bench import automata, corpus, models
+from pretok_bench.unicode.charset import CharSet
 from pretok_bench.verify.compare import batch_of, pieces
-from pretok_bench.verify.differences import splitter_of
+from pretok_bench.verify.differences import differing_fixtures, splitter_of
 from pretok_bench.verify.reference import Reference
 from pretok_bench.workers.batch import Batch
 
@@ -97,6 +100,57 @@ def test_ignored_characters_are_in_no_counterexample(run, ignored, status):
     found = run("diff", "cl100k", ASCII_ONLY_FOLDING, "--dialect", "oniguruma", "--ignore", ignored)
     assert found[0] == status
     assert found[1].startswith(["equal but for", "different", ""][status])
+
+
+@pytest.mark.parametrize("everything", ["U+0-U+10FFFF", r"\p{Any}", r"\p{Assigned}\p{Cn}"])
+def test_ignoring_every_character_is_no_pass(run, everything):
+    status, out, err = run("diff", "gpt2", "cl100k", "--ignore", everything)
+    assert (status, out) == (2, "")
+    assert "no text is left to compare" in err
+
+
+def test_an_input_without_text_is_no_pass(run):
+    Path("empty.jsonl").write_text('{"text": ""}\n')
+    assert run("diff", "gpt2", "r50k", "--input", "empty.jsonl")[:2] == (2, "")
+
+
+def wrong_places(pair, text, ignored):
+    """The byte offsets at which two models are said to differ, if the text is the only fixture."""
+    automata_pair = [automata.marked_dfa(models.load_model(name).stages) for name in pair]
+    fixture = SimpleNamespace(name="text", texts=lambda: [text.encode()])
+    with mock.patch.object(corpus, "fixtures", lambda: [fixture]):
+        found = list(differing_fixtures(*automata_pair, CharSet.of(ignored)))
+    return {place for _, evidence in found for place in evidence.wrong_edges()[0].tolist()}
+
+
+CHARACTERS = "aA1 \n's中!"
+
+
+@given(
+    pair=st.sampled_from([("cl100k", "qwen2"), ("gpt2", "o200k"), ("bert", "gpt2")]),
+    text=st.text(CHARACTERS, min_size=1, max_size=24),
+    some=st.text(CHARACTERS, max_size=2),
+    more=st.text(CHARACTERS, max_size=2),
+)
+@example(pair=("cl100k", "qwen2"), text="1 1", some="", more=" ")
+def test_ignoring_only_removes_differences(pair, text, some, more):
+    first, second = ({*map(tuple, pretok_bench.load(name).spans(text).tolist())} for name in pair)
+    edges = {edge for side in (0, 1) for edge in {s[side] for s in first} ^ {s[side] for s in second}}
+    assert wrong_places(pair, text, some + more) <= wrong_places(pair, text, some) <= edges
+    assert wrong_places(pair, text, "") == edges
+
+
+def test_a_difference_beside_an_ignored_character_still_counts():
+    assert wrong_places(("cl100k", "qwen2"), "中 12 34 5", " 4") == {5}
+
+
+def test_ignoring_spaces_adds_no_fixture(run):
+    def hits(*options):
+        pair = "regex:[0-9]{1,9}", "regex:[0-9]{1,8}"
+        causes = json.loads(run("diff", *pair, "--all", "--format", "json", *options)[1])["causes"]
+        return int(run("diff", *pair, *options)[1].splitlines()[-1].split()[0]), causes[0]["fixtures"]
+
+    assert hits("--ignore", r"\p{Z}\p{P}\p{L}") == hits()
 
 
 def test_pieces_that_look_alike_get_their_offsets(run):
