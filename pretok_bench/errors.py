@@ -35,6 +35,10 @@ class InputError(PretokError, ValueError):
     """A text or a file cannot be used as it is."""
 
 
+class NoVerdictError(PretokError):
+    """Something could not be checked, so the run neither passes nor fails."""
+
+
 @contextmanager
 def needing(option: str, requirement: str) -> Iterator[None]:
     """For the imports of an option that a plain install lacks."""

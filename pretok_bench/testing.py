@@ -38,9 +38,11 @@ def assert_splits_like(
     found = blank_verification([loaded], plan)
     verify(loaded, plan, found)
     (verdict,) = found.results
-    if verdict.status == "ok" and not (strict and verdict.drifting_code_points):
+    if verdict.is_reference:
+        raise AssertionError(f"nothing was checked, as {verdict.engine} gives the right splits itself")
+    if verdict.status == "ok" and verdict.texts and not (strict and verdict.drifting_code_points):
         return
-    if verdict.status == "ok":
+    if verdict.status == "ok" and verdict.texts:
         evidence = report.drift(found, verdict)
     else:
         evidence = report.render_causes(found, verdict) or verdict.reason

@@ -89,6 +89,7 @@ def command(
     from pretok_bench.measure.cells import fixture_info, workloads
     from pretok_bench.measure.record import Recorder
     from pretok_bench.report.markdown import render
+    from pretok_bench.results import exit_status
 
     loads = workloads(samples, [Shape(shape) for shape in dict.fromkeys(shapes)], threads)
     effort = Effort.choose(quick, has_baseline=baseline is not None)
@@ -109,8 +110,9 @@ def command(
         bench(models, plan, recorder, step)
 
     click.echo(render(run, fail_over, wide).rstrip("\n"))
-    if run.failed() or (fail_over is not None and judge(against_baseline(run), fail_over).fails):
+    if fail_over is not None and judge(against_baseline(run), fail_over).fails:
         sys.exit(1)
+    sys.exit(exit_status(run))
 
 
 def _check_baseline(baseline: str | None, fail_over: float | None, engines: list[EngineSpec]) -> None:

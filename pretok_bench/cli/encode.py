@@ -78,6 +78,7 @@ def command(
     from pretok_bench.measure.encode.vocabulary import MAIN_MODELS, load_vocabulary
     from pretok_bench.measure.record import Recorder
     from pretok_bench.report.markdown import render
+    from pretok_bench.results import exit_status
 
     libraries = select_libraries(engines)
     if baseline is not None and baseline not in (names := [library.name for library in libraries]):
@@ -102,5 +103,4 @@ def command(
                 bench(vocabulary, plan, recorder, progress.update)
 
     click.echo(render(run).rstrip("\n"))
-    if run.failed():
-        sys.exit(1)
+    sys.exit(exit_status(run))

@@ -61,5 +61,4 @@ def command(
             results.save(found, json_path)
         click.echo(render_model(found, model.name) + "\n")
     click.echo(render_summary(found))
-    if found.failed():
-        sys.exit(1)
+    sys.exit(results.exit_status(found))

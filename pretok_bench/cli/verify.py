@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 import click
 
@@ -23,12 +23,9 @@ from pretok_bench.cli.job_options import job_options, open_runner
 from pretok_bench.cli.options import all_causes_option, input_options, model_options
 from pretok_bench.corpus import Source
 from pretok_bench.display import printable
-from pretok_bench.engines.registry import MODEL_PLACEHOLDER, EngineSpec
-from pretok_bench.errors import InputError, UnsupportedError
+from pretok_bench.engines.registry import EngineSpec
+from pretok_bench.errors import InputError
 from pretok_bench.models.chain import Model
-
-if TYPE_CHECKING:
-    from pretok_bench.results.verification import Verification
 
 
 @click.command(
@@ -112,8 +109,6 @@ def command(
                 tqdm(desc=printable(model.name), unit="B", unit_scale=True, leave=False, disable=None) as bar,
             ):
                 verify(model, replace(plan, export=export, on_bytes=bar.update), found, 1 / len(unshown))
-            if not export and (len(models) == 1 or any(MODEL_PLACEHOLDER in s.target for s in engines)):
-                _refuse_if_none_can_run(found)
             click.echo(render_model(found, unshown.pop(0)) + "\n")
     finally:
         # However the run ends, what it has found is shown and saved.
@@ -123,16 +118,8 @@ def command(
             click.echo("\n\n".join([*(render_model(found, name) for name in unshown), render_summary(found)]))
     if found.input_error:
         raise InputError(found.input_error)
-    if found.failed():
-        sys.exit(1)
-
-
-def _refuse_if_none_can_run(found: "Verification") -> None:
-    if all(verdict.status == "unsupported" for verdict in found.results):
-        last = found.results[-1].model
-        reasons = "; ".join(f"{each.engine}: {each.reason}" for each in found.results if each.model == last)
-        what = last if len(found.models) == 1 else "any of the models"
-        raise UnsupportedError(f"none of the engines can run {what} ({reasons})")
+    # The suite is worth exporting even where no engine can be checked on it.
+    sys.exit(int(found.failed()) if export_path else results.exit_status(found))
 
 
 @contextmanager

@@ -47,6 +47,8 @@ def agreement(run: Run) -> str:
         return f"❌ **Failed:** {crashed[0].status} in {where(crashed)}.{rest}"
     if not checked:
         return "⚠️ **Nothing was checked:** no engine could run."
+    if all(result.engine == run.model(result.model).reference for result in checked):
+        return f"⚠️ **Timed, but not checked:** {names(r.engine for r in checked)} is itself the reference."
     references = [e for r in checked if (e := run.model(r.model).reference)]
     extent = [
         count(len({r.engine for r in checked}), "engine"),

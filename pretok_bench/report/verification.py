@@ -54,9 +54,7 @@ def render_summary(found: Verification) -> str:
 
 def render_causes(found: Verification, verdict: Verdict) -> str:
     shown = verdict.causes if found.all_causes else verdict.causes[:_SHOWN_CAUSES]
-    checked = found.models.get(verdict.model)
-    scopes = [scope for scope in (checked.scopes if checked else ()) if verdict.engine in scope.engines]
-    inputs = figures.count(scopes[0].input_count if scopes else 0, "input" if found.own_inputs else "fixture")
+    inputs = _inputs(found, _scope_of(found, verdict).input_count)
     lines = [line for cause in shown for line in _cause(cause, verdict.engine, inputs)]
     if hidden := len(verdict.causes) - len(shown):
         lines.append(f"- and {figures.count(hidden, 'other cause')}, which `--all` shows")
@@ -69,6 +67,29 @@ def result(verdict: Verdict) -> str:
     if not (verdict.texts or verdict.complete or verdict.is_reference):
         return "not checked"
     return DRIFT if verdict.drifting_code_points else "ok"
+
+
+def coverage(found: Verification, verdict: Verdict) -> str:
+    """How much of a run that was cut short the engine went through."""
+    scope = _scope_of(found, verdict)
+    texts = figures.count(verdict.texts, "text")
+    if not scope.parts_planned:
+        return texts
+    inputs_done = scope.inputs_planned - scope.inputs_left_out
+    parts_done = scope.parts_planned - (len(scope.left_out) - scope.inputs_left_out)
+    return (
+        f"{texts}, which finish {inputs_done:,} of {_inputs(found, scope.inputs_planned)} "
+        f"and {parts_done} of the suite's {figures.count(scope.parts_planned, 'part')}"
+    )
+
+
+def _scope_of(found: Verification, verdict: Verdict) -> Scope:
+    scopes = found.models[verdict.model].scopes if verdict.model in found.models else []
+    return next((scope for scope in scopes if verdict.engine in scope.engines), Scope())
+
+
+def _inputs(found: Verification, count: int) -> str:
+    return figures.count(count, "input" if found.own_inputs else "fixture")
 
 
 def drift(found: Verification, verdict: Verdict) -> str:
@@ -149,7 +170,7 @@ def _detail(found: Verification, verdict: Verdict) -> str:
     if verdict.stopped_in:
         details.append(f"stopped in {verdict.stopped_in}")
     elif verdict.status == "ok" and verdict.texts and not verdict.complete:
-        details.append("as far as checked")
+        details.append(f"as far as checked: {coverage(found, verdict)}")
     elif result(verdict) == "not checked":
         details.append("the run ended before it had split a batch")
     if verdict.drifting_code_points:

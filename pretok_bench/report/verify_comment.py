@@ -25,5 +25,9 @@ def _headline(found: Verification) -> str:
     if failing:
         causes = sum(len(verdict.causes) for verdict in failing)
         return f"❌ **Verify fails:** {which}" + f", with {count(causes, 'cause')}" * bool(causes) + "."
-    partly = ", as far as it checked" * (not all(verdict.complete for verdict in checked))
-    return f"✅ **Verify passes{partly}:** {which}."
+    if cut_short := [verdict for verdict in checked if not verdict.complete]:
+        least = min(cut_short, key=lambda verdict: verdict.texts)
+        extent = "It checked" if len(checked) == 1 else "The least checked got"
+        covered = verification.coverage(found, least)
+        return f"✅ **Verify passes, as far as it checked:** {which}. {extent} {covered}."
+    return f"✅ **Verify passes:** {which}."

@@ -19,6 +19,7 @@ from pretok_bench.results.run import (
     SplitEstimate,
 )
 from pretok_bench.results.stress import Stress
+from pretok_bench.results.unchecked import exit_status
 from pretok_bench.results.verification import Verification
 
 __all__ = [
@@ -41,6 +42,7 @@ __all__ = [
     "Stress",
     "Time",
     "Verification",
+    "exit_status",
     "load",
     "save",
 ]

@@ -32,6 +32,8 @@ class EngineInfo(Record):
     settings: str = ""
     build: str = ""
     """A hash of the code that ran, where the version does not pin it."""
+    source: str = ""
+    """For the user's own engine, the file that really ran and the function in it, or the command."""
     own: bool = False
     """The user's code or ours. It may be what changed, so it is never a yardstick for drift."""
     approximate: bool = False

@@ -75,6 +75,9 @@ class Scope(Record):
     left_out: list[str] = []
     """The inputs, then the parts of the suite."""
     inputs_left_out: Count = 0
+    inputs_planned: Count = 0
+    parts_planned: Count = 0
+    """How many inputs, and how many parts of the suite, a whole run checks. Version 0.1 did not say."""
 
 
 class StageInfo(Record):

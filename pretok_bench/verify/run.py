@@ -116,6 +116,8 @@ class _Round:
                 self._trials[name] = Trial(
                     self._verdicts[name], judge, lanes[0].reference.split, self._suite.examples
                 )
+            self._scope.inputs_planned = len(plan.sources)
+            self._scope.parts_planned = len(self._suite.parts())
             self._found.models[self._model.name].scopes.append(self._scope)
             try:
                 # Its threads are daemons, so Ctrl-C need not wait for an engine that hangs.
@@ -146,7 +148,8 @@ class _Round:
 
     def _describe(self, subject: Subject) -> None:
         name, engines = subject.spec.name, self._found.engines
-        if subject.description and (self._verdicts[name].texts or name not in engines):
+        engines.setdefault(name, EngineInfo(own=subject.spec.own))
+        if subject.description and (self._verdicts[name].texts or not engines[name].settings):
             engines[name] = EngineInfo(own=subject.spec.own, **asdict(subject.description))
 
     def _lane(self, subjects: Sequence[Subject], stack: ExitStack) -> Lane:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Self
 
-from pretok_bench.errors import PretokError
+from pretok_bench.errors import NoVerdictError
 from pretok_bench.workers.process import OutOfTimeError, WorkerProcess
 from pretok_bench.workers.serve import OUT_OF_MEMORY, CallError
 
@@ -18,10 +18,6 @@ _BYTES_PER_TIMEOUT = 1_000_000
 # A timed pass gives no sign of life, which would be on its clock. It may take this many checked passes.
 _PATIENCE_IN_PASSES = 3
 _MOST_TIMEOUTS_IN_A_ROW = 2
-
-
-class NoVerdictError(PretokError):
-    """An engine has run into something that says nothing about its splits, and the command cannot go on."""
 
 
 class Client:

@@ -186,7 +186,7 @@ def test_another_environment_needs_nothing_of_ours():
     assert subprocess.run(["bare/bin/python", "-c", "import numpy"], capture_output=True).returncode
     other = "tokenizers@bare/bin/python"
     status, saved = run_encode("tokenizers", other, "tiktoken@bare/bin/python", options=["--baseline", other])
-    assert status == 0
+    assert status == 2  # That environment has no tiktoken.
     assert {row["status"] for row in rows(saved, engine=other)} == {"ok"}
     for field in ("version", "build"):
         assert saved["engines"][other][field] == saved["engines"]["tokenizers"][field] != ""

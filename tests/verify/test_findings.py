@@ -153,13 +153,15 @@ def test_a_budget_ends_the_run_and_names_what_is_left(verify):
     assert (status, found["status"], found["complete"]) == (0, "ok", False)
     assert "Stopped by the budget. Left out: " in out
     assert "code-points" in out
+    assert f"as far as checked: {found['texts']:,} texts, which finish " in out
+    assert " of 22 fixtures and " in out and " of the suite's 12 parts" in out
     assert "complete" not in out
 
 
 def test_a_budget_cuts_a_first_compile_short(verify, monkeypatch):
     monkeypatch.setattr(automata, "marked_dfa", lambda stages: time.sleep(600))
     status, out, _, (found,) = verify("--model", WORDS, "--engine", "pcre2", "--budget", 1)
-    assert (status, found["texts"], found["complete"]) == (0, 0, False)
+    assert (status, found["texts"], found["complete"]) == (2, 0, False)
     assert "the budget ran out before the model was compiled" in out
 
 
