@@ -5,16 +5,17 @@ from dataclasses import replace
 from pretok_bench import syntax
 from pretok_bench.engines.groundwork import remembered
 from pretok_bench.models.chain import Model, Stage
-from pretok_bench.syntax.dialect import RULES_BY_ENGINE, Dialect
+from pretok_bench.syntax.dialect import Dialect
 
 
 def stages_for(model: Model, target: str, as_written: bool) -> tuple[Stage, ...]:
     """The stages with each regex in the target's syntax. Their dialect now only rules empty matches."""
+    dialect = Dialect(target)
     if as_written:
-        retries = RULES_BY_ENGINE[target].retries_after_empty_match
-        alike = next(dialect for dialect in Dialect if dialect.retries_after_empty_match == retries)
-        return tuple(replace(stage, dialect=alike) for stage in model.stages)
-    return tuple(replace(s, regex=remembered(_translation, s.regex, s.dialect, target)) for s in model.stages)
+        return tuple(replace(stage, dialect=dialect) for stage in model.stages)
+    return tuple(
+        replace(s, regex=remembered(_translation, s.regex, s.dialect, dialect)) for s in model.stages
+    )
 
 
 def _translation(regex: str, dialect: Dialect, target: str) -> str:

@@ -42,6 +42,10 @@ class Stage:
     behavior: Behavior = Behavior.ISOLATED
     invert: bool = False
 
+    def __post_init__(self) -> None:
+        # Plug-ins may give the dialect's name.
+        object.__setattr__(self, "dialect", Dialect(self.dialect))
+
 
 @dataclass(frozen=True)
 class SpecialToken:

@@ -6,6 +6,8 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from pretok_bench.errors import ModelError
+
 if TYPE_CHECKING:
     from pretok_bench.syntax.grammar import Grammar
 
@@ -47,6 +49,15 @@ class Dialect(StrEnum):
     JAVA = "java"
     PCRE2 = "pcre2"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Dialect":
+        """A dialect also goes by its engine's name. Case and the separators - and _ do not count."""
+        name = str(value).lower().replace("-", "").replace("_", "")
+        for dialect in cls:
+            if name in (dialect.replace("-", ""), dialect.engine):
+                return dialect
+        raise ModelError(f"unknown dialect {value!r}; choose from {', '.join(cls)}")
+
     @property
     def rules(self) -> Rules:
         return _RULES[self]
@@ -74,4 +85,3 @@ _RULES: dict[Dialect, Rules] = {
     # It has no loop of its own, but the one in its manual goes on as Python's.
     Dialect.PCRE2: Rules("pcre2", "pcre2", retries_after_empty_match=True),
 }
-RULES_BY_ENGINE = {rules.engine: rules for rules in _RULES.values()}

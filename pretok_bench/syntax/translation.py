@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from pretok_bench.errors import PatternError, UnsupportedError
-from pretok_bench.syntax.dialect import RULES_BY_ENGINE, Dialect, Rules
+from pretok_bench.syntax.dialect import Dialect, Rules
 from pretok_bench.syntax.parsed import Parsed
 from pretok_bench.syntax.quirks import refuse_quirks, refuse_unportable
 from pretok_bench.syntax.reading import read, read_by, reading_by
@@ -14,11 +14,11 @@ MAX_REWRITTEN_LENGTH = 50_000
 
 @lru_cache(maxsize=256)
 def translate(regex: str, dialect: Dialect, target: str) -> str:
-    """The regex for the engine `target`, a key of RULES_BY_ENGINE.
+    """The regex for `target`, which names a dialect or its engine.
 
     The text is unchanged if the target reads it alike. Raises UnsupportedError if no rewrite is exact.
     """
-    rules = RULES_BY_ENGINE[target]
+    rules = Dialect(target).rules
     own_engine = rules is Dialect(dialect).rules
     try:
         root = read(regex, dialect)

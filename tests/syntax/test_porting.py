@@ -107,6 +107,33 @@ def test_diff_proves_what_is_printed_equal_to_the_model(run, tmp_path, name, dia
     assert run("diff", name, str(tmp_path / "port.toml"))[0] == 0
 
 
+@pytest.mark.parametrize("dialect", Dialect)
+def test_a_dialect_goes_by_its_name_and_by_its_engine_s(dialect):
+    model = models.load_model("cl100k-tiktoken")
+    (stage,) = engines.translate(model, dialect.value)
+    assert (stage,) == engines.translate(model, dialect.engine) == engines.translate(model, dialect)
+    ported = pretok_bench.compile(stage.regex, dialect.value)
+    assert pretok_bench.difference(ported, pretok_bench.compile(stage.regex, dialect.engine)) is None
+    assert ported.split("1234567 \x85\n ") == ["123", "456", "7", " \x85\n "]
+    (written,) = engines.translate(model, dialect.value, as_written=True)
+    assert (written.regex, written.dialect) == (model.stages[0].regex, dialect)
+    assert Stage("a", dialect.value).dialect is dialect
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda name: engines.translate(Model("no stages", ()), name),
+        lambda name: engines.translate(models.load_model("gpt2"), name, as_written=True),
+        lambda name: pretok_bench.compile("a", name),
+        lambda name: Stage("a", name),
+    ],
+)
+def test_a_wrong_dialect_is_our_own_error(ask):
+    with pytest.raises(pretok_bench.PretokError, match="unknown dialect 'perl'; choose from oniguruma"):
+        ask("perl")
+
+
 def test_the_output(run):
     status, output, notes = run("translate", "--model", "cl100k", "--to", "java")
     assert (status, output) == (0, f"(?U){models.load_model('cl100k').stages[0].regex}\n")

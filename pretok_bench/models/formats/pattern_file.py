@@ -67,7 +67,7 @@ def _pattern(document: Mapping[str, Any], default_name: str) -> Pattern:
     if any("\b" in regex for regex in regexes):
         raise ModelError(f"TOML has read \\b in double quotes as a backspace; {_QUOTING_ADVICE}")
     if "dialect" in document:
-        dialect = parse_choice(Dialect, typed(document, "dialect", str), "dialect")
+        dialect = Dialect(typed(document, "dialect", str))
     else:
         dialect = syntax.infer_dialect(regexes) if regexes else Dialect.ONIGURUMA
     stages = tuple(
