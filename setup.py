@@ -59,9 +59,11 @@ class BuildWithNotices(build_ext):
     def run(self) -> None:
         super().run()
         for name, path_end in NOTICES.items() if PCRE2_ARCHIVE and not self.editable_mode else ():
-            if not (notice := from_pcre2_wheel(path_end)):
-                raise FileNotFoundError(f"the pcre2 wheel has its archive, but no {path_end}")
-            self.copy_file(str(notice), str(Path(self.build_lib, NATIVE, name)))
+            if notice := from_pcre2_wheel(path_end):
+                self.copy_file(str(notice), str(Path(self.build_lib, NATIVE, name)))
+            else:
+                # So it is where pcre2 has no wheel for this Python, and was built from source.
+                self.warn(f"pcre2 came without {path_end}; add that notice before passing this build on")
 
 
 setup(

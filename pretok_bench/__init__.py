@@ -3,6 +3,8 @@
 from pretok_bench.errors import InputError, ModelError, PatternError, PretokError, UnsupportedError
 from pretok_bench.splitter import Splitter, compile, difference, load
 
+__version__ = "0.2.0"
+
 __all__ = [
     "InputError",
     "ModelError",

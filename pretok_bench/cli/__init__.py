@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import click
 
-from pretok_bench import outputs
+from pretok_bench import __version__, outputs
 from pretok_bench.cli import streams
 from pretok_bench.display import printable
 from pretok_bench.errors import PretokError, is_out_of_memory
@@ -79,13 +79,14 @@ def _ending_quietly(ctx: click.Context) -> Iterator[None]:
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="pretok-bench", prog_name="pretok-bench")
+@click.version_option(__version__, prog_name="pretok-bench")
 def commands() -> None:
     """Compile, verify and time the split regexes of tokenizers.
 
     Options without a command go to `bench`, as in: pretok-bench --model gpt2
 
-    Exit status: 0 fine, 1 a difference or regression was found, 2 bad usage or input.
+    Exit status: 0 fine, 1 a difference or regression was found, 2 bad usage or input, or nothing
+    could be checked.
     """
 
 
