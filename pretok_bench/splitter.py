@@ -101,6 +101,11 @@ class Splitter:
         return f"<Splitter {self.name!r} on {self.isa}>"
 
 
+def load_model(spec: str | os.PathLike[str], dialect: str | None = None) -> Model:
+    """The model that a user names. Automata decide whether a local model may stand for a catalogue name."""
+    return models.load_model(spec, dialect, automata.split_alike)
+
+
 def load(model: str | os.PathLike[str], *, special_tokens: bool | Iterable[str] | None = False) -> Splitter:
     """The splitter of a catalogue name, a model's file or folder, a pattern file or a hub id.
 
@@ -108,7 +113,7 @@ def load(model: str | os.PathLike[str], *, special_tokens: bool | Iterable[str] 
     """
     if not isinstance(model, str | os.PathLike):
         raise TypeError(f"a model must be a name or a path, not {type(model).__name__}")
-    loaded = models.load_model(model)
+    loaded = load_model(model)
     if not isinstance(special_tokens, bool | None):
         return Splitter(loaded, given_tokens(special_tokens))
     if special_tokens and not loaded.special_tokens:

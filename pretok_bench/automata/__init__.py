@@ -69,6 +69,13 @@ def shortest_unmatched(stage: Stage) -> str | None:
     return cached("gap", [stage], build).decode() or None
 
 
+def split_alike(one: tuple[Stage, ...], other: tuple[Stage, ...]) -> bool:
+    """Whether the two are proved to split every text alike."""
+    from pretok_bench.automata import recognition
+
+    return recognition.split_alike(one, other)
+
+
 def catalogue_equals(model: Model) -> list[str]:
     """The names of the catalogue's models that split every text as this one does."""
     from pretok_bench.automata import recognition

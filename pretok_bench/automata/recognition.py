@@ -24,10 +24,10 @@ Stages = tuple[Stage, ...]
 
 
 def catalogue_equals(model: Model) -> list[str]:
-    return [name for name, entry in models.catalogue().items() if _are_equal(model.stages, entry.stages)]
+    return [name for name, entry in models.catalogue().items() if split_alike(model.stages, entry.stages)]
 
 
-def _are_equal(one: Stages, other: Stages) -> bool:
+def split_alike(one: Stages, other: Stages) -> bool:
     """A model with no automaton equals only its own spelling."""
     if one == other:
         return True

@@ -25,6 +25,7 @@ from pretok_bench.cli.options import (
 from pretok_bench.display import code_points, printable, visible, visible_pieces
 from pretok_bench.errors import UnsupportedError, needing
 from pretok_bench.models.chain import Model
+from pretok_bench.splitter import load_model
 from pretok_bench.unicode.charset import ANY, CODE_POINT_LIMIT, CharSet
 
 if TYPE_CHECKING:
@@ -107,7 +108,6 @@ def command(
     split differently and exits with 1. With --input, also shows what the difference does to that text.
     """
     from pretok_bench.automata.equivalence import shortest_difference
-    from pretok_bench.models import load_model
 
     check_dialect_is_used((a, b), dialect)
     if not input_paths and (charts or field is not None or jobs > 1 or scheduler is not None):

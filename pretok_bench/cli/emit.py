@@ -11,8 +11,7 @@ from pretok_bench import emit
 from pretok_bench.cli.options import model_options
 from pretok_bench.display import printable
 from pretok_bench.emit.files import write_files
-from pretok_bench.models import Model
-from pretok_bench.models.bundled import find
+from pretok_bench.models import Model, is_path
 
 
 @click.command()
@@ -70,9 +69,7 @@ def _advise(request: emit.Request, model_specs: Sequence[str]) -> None:
     steps = [commands[kind] for kind in ("test", "build") if kind in commands]
     if "engine" in commands:
         # The steps run in another folder, where a relative path would name nothing.
-        paths = {
-            spec: os.path.abspath(spec) for spec in model_specs if os.path.exists(spec) and not find(spec)
-        }
+        paths = {spec: os.path.abspath(spec) for spec in model_specs if is_path(spec)}
         model = [paths.get(word, word) for word in request.model_arguments]
         options = shlex.join([*model, "--engine", f"emitted={commands['engine']}"])
         steps += [f"pretok-bench verify {options} --strict", f"pretok-bench bench {options} --engine pcre2"]

@@ -10,6 +10,7 @@ from pretok_bench.cli import options
 from pretok_bench.display import printable
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models import Model, llama_cpp
+from pretok_bench.splitter import load_model
 
 _SHOWN_TOKENS = 8
 
@@ -25,7 +26,7 @@ _SHOWN_TOKENS = 8
 def command(specs: Sequence[str]) -> None:
     """List the models, engines and fixtures."""
     if specs:
-        sections = [_details(models.load_model(name)) for name in options.expand_all(specs)]
+        sections = [_details(load_model(name)) for name in options.expand_all(specs)]
     else:
         sections = [_models(), _llama_cpp_names(), _engines(), _fixtures()]
     click.echo("\n\n".join(sections).encode(errors="backslashreplace"))

@@ -5,7 +5,6 @@ from functools import cache
 from importlib import resources
 from pathlib import Path
 
-from pretok_bench.errors import ModelError
 from pretok_bench.models.chain import Model
 from pretok_bench.models.formats.pattern_file import Pattern, read_pattern_file
 from pretok_bench.models.names import folded
@@ -20,8 +19,6 @@ REFUSED = {
     "falcon-h1": "its stages are unconfirmed; pass its tokenizer.json instead",
 }
 """Published models that have no entry, and why."""
-LATER_NAMES = frozenset({"boundlessbpe", "elmod", "megatron-tiktoken-v1", "tekken-num3"})
-"""Added after the first release, when a model's file or folder could have the name. Such a one still wins."""
 
 
 def catalogue() -> dict[str, Model]:
@@ -38,16 +35,21 @@ def find(name: str) -> Model | None:
     """The pattern of a name or alias, under that name. Case and the separators - and _ do not count."""
     if name in _files():
         return _pattern(name).model
-    for known, reason in REFUSED.items():
-        if folded(known) == folded(name):
-            raise ModelError(
-                f"{known} is not in the catalogue: {reason}. llama.cpp's regexes for it are llama.cpp:{known}"
-            )
     for known, entry in ({entry: entry for entry in _files()} | aliases()).items():
         if folded(known) == folded(name):
             pattern = _pattern(entry)
             tokens = pattern.aliases.get(known, pattern.model.special_tokens)
             return replace(pattern.model, name=known, special_tokens=tokens)
+    return None
+
+
+def refusal(name: str) -> str | None:
+    """Why a published model has no entry, if it is one of those."""
+    for known, reason in REFUSED.items():
+        if folded(known) == folded(name):
+            return (
+                f"{known} is not in the catalogue: {reason}. llama.cpp's regexes for it are llama.cpp:{known}"
+            )
     return None
 
 

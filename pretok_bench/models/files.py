@@ -26,10 +26,16 @@ def read_tokenizer(path: Path, label: str) -> Model:
         raise
 
 
-def may_hold_model(path: Path) -> bool:
-    return os.path.isfile(path) or (
-        os.path.isdir(path) and bool(_usual_file(path) or any(path.glob(f"*{gguf.SUFFIX}")))
-    )
+def holds_model(path: Path) -> bool:
+    """An output folder or a program can have a model's name too."""
+    if os.path.isdir(path):
+        return bool(_usual_file(path) or any(path.glob(f"*{gguf.SUFFIX}")))
+    try:
+        return os.path.isfile(path) and bool(
+            head(path).startswith(gguf_header.MAGIC) or tokenizer_json.read_json_model(path, path.name)
+        )
+    except ModelError:
+        return False
 
 
 def tokenizer_in(folder: Path, label: str) -> Path:

@@ -46,7 +46,7 @@ def model_split(name: str) -> Model:
     """The model's own split where the catalogue has it, and else llama.cpp's, with a note."""
     known = known_as(name) or name
     entry = _data()["own_split"].get(known, known)
-    if entry not in bundled.REFUSED and (model := bundled.find(entry)):
+    if model := bundled.find(entry):
         # The entry may be another model's, which only splits alike.
         return replace(model, name=known, special_tokens=())
     model = listed_split(name)

@@ -146,7 +146,7 @@ def test_a_folder_may_hold_sizes_and_parts_of_one_model_but_not_two_models():
         saved(TINY, f"dbrx/{name}")
     for name in ("mmproj.gguf", "a-00002-of-00002.gguf"):
         saved(gguf(other=1), f"dbrx/{name}")
-    assert load_model("dbrx").stages == load_model("llama-3").stages
+    assert load_model("./dbrx").stages == load_model("llama-3").stages
     with pytest.raises(ModelError, match="first shard"):
         load_model("dbrx/a-00002-of-00002.gguf")
     saved(gguf(model="gpt2", pre="qwen2"), "dbrx/z.gguf")
@@ -184,11 +184,3 @@ def test_a_name_has_two_meanings():
 def test_a_regex_that_only_selects_code_is_not_run(name):
     with pytest.raises(ModelError, match="only selects hand-written code"):
         load_model(f"llama.cpp:{name}")
-
-
-@pytest.mark.parametrize("name", ["llama-bpe", "elmod"])
-def test_a_newer_name_does_not_hide_a_models_folder(name):
-    Path(name).mkdir()
-    assert load_model(name).stages
-    saved(b'{"pre_tokenizer": null}', f"{name}/tokenizer.json")
-    assert load_model(name).stages == ()

@@ -75,6 +75,9 @@ def test_each_name_means_one_pattern_and_each_pattern_has_one_file():
         ("some/model.gguf", "model.gguf: No such file"),
         ("", "unknown model ''"),
         ("falcon", "Digits stage runs after ByteLevel.*llama.cpp:falcon"),
+        ("catalogue:falcon", "Digits stage runs after ByteLevel"),
+        ("catalogue:cl100", "unknown model 'cl100'; did you mean 'cl100k'"),
+        ("catalogue:some/model", "unknown model 'some/model'"),
         ("falcon-h1", "unconfirmed"),
         ("absent.toml", "absent.toml: No such file"),
         ("some/tokenizer.json", "some/tokenizer.json: No such file"),
@@ -96,12 +99,11 @@ def test_a_hub_id(hub):
         load_model("some/other")
 
 
-def test_a_folder_names_its_tokenizer_but_does_not_hide_a_catalogue_name():
+def test_a_folder_names_its_tokenizer():
     saved("gpt2/tokenizer.json", "\ufeff" + WHITESPACE_SPLIT)
     for spec in ["./gpt2", "gpt2/", "gpt2/tokenizer.json", Path("gpt2")]:
         model = load_model(spec)
         assert (model.name, model.stages) == ("gpt2", (builtins.WHITESPACE_SPLIT,))
-    assert load_model("gpt2") == models.catalogue()["gpt2"]
 
 
 def test_a_file_without_a_regex_points_to_the_one_beside_it():

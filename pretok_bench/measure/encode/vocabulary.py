@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pretok_bench import models, syntax
+from pretok_bench import automata, models, syntax
 from pretok_bench.engines.encoders import byte_level
 from pretok_bench.engines.encoders.adapters import Files
 from pretok_bench.engines.encoders.byte_level import Document
@@ -16,6 +16,7 @@ from pretok_bench.measure.encode.libraries import Library, LibraryWorker
 from pretok_bench.models import Model
 from pretok_bench.models.formats.reading import read_text
 from pretok_bench.models.formats.tokenizer_json import MAX_FILE_BYTES
+from pretok_bench.splitter import load_model
 from pretok_bench.workers.serve import CallError
 
 MAIN_MODELS = ("gpt2", "cl100k", "o200k", "deepseek")
@@ -48,11 +49,11 @@ class Vocabulary:
 def load_vocabulary(spec: str, folder: Path, libraries: Sequence[Library]) -> Vocabulary:
     """Writes the files into `folder`, which must be new."""
     folder.mkdir()
-    path = models.tokenizer_file(spec)
+    path = models.tokenizer_file(spec, automata.split_alike)
     if path:
         name, origin = spec, None
     else:
-        pattern = models.load_model(spec)
+        pattern = load_model(spec)
         name = pattern.name
         if pattern.name in _ON_THE_HUB and not spec.lower().endswith(".toml"):
             path, origin = models.tokenizer_file(_ON_THE_HUB[name]), _ON_THE_HUB[name]
@@ -70,7 +71,7 @@ def load_vocabulary(spec: str, folder: Path, libraries: Sequence[Library]) -> Vo
     content = json.dumps(document).encode()
     (copy := folder / "tokenizer.json").write_bytes(content)
     try:
-        split = replace(models.load_model(copy), name=name)
+        split = replace(load_model(copy), name=name)
     except ModelError:
         split = None
     post_processors = byte_level.steps(document.get("post_processor"))
@@ -107,7 +108,7 @@ def _read(path: Path, spec: str) -> Document:
     except (ValueError, RecursionError):
         document = None
     if not isinstance(document, dict) or not isinstance(document.get("model"), dict):
-        models.load_model(spec)  # It names any graver cause.
+        load_model(spec)  # It names any graver cause.
         raise ModelError(
             f"{spec} has no 'model', so it holds no vocabulary that `encode` reads; give a tokenizer.json"
         )
