@@ -8,6 +8,7 @@ from pretok_bench.display import visible
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.models.advice import gap_note
 from pretok_bench.models.chain import Behavior, Model, Stage
+from pretok_bench.syntax.deep_repeats import last_deep_repeat, respellings
 from pretok_bench.syntax.dialect import Dialect
 from pretok_bench.syntax.parsed import (
     Choice,
@@ -32,6 +33,7 @@ from pretok_bench.unicode.charset import ANY
 
 # A set with more ranges than this, such as `\w` or `\d`, comes from the engine's tables.
 _LISTED_RANGES = 16
+_OVERFLOWS = "a repeated group can overflow the engine's stack on a long text"
 
 
 @dataclass(frozen=True)
@@ -65,17 +67,13 @@ def _port_stage(stage: Stage, dialect: Dialect) -> Stage:
     if stage.dialect is not dialect:
         refuse_unportable(root)
     isolated = _with_loop_of(dialect, _isolating(root, stage), stage.dialect)
+    # Few possessive repeats change a split, and their only other spelling is hard to read.
     if (
         not dialect.rules.grammar.has_atomic_groups
         and (plain := _without_atomic_groups(isolated)) != isolated
+        and (ported := _written_if_equal(plain, stage, dialect))
     ):
-        # Few possessive repeats change a split, and their only other spelling is hard to read.
-        try:
-            ported = _written(plain, stage, dialect)
-            if _difference(stage, ported) is None:
-                return ported
-        except (UnsupportedError, PatternError):
-            pass
+        return ported
     ported = _written(isolated, stage, dialect)
     try:
         text = _difference(stage, ported)
@@ -84,13 +82,39 @@ def _port_stage(stage: Stage, dialect: Dialect) -> Stage:
             return ported
         raise
     if text is None:
-        return ported
+        return _for_long_texts(isolated, stage, ported)
     if stage.behavior is Behavior.ISOLATED:
         raise UnsupportedError(f'it goes on otherwise after an empty match, as in "{visible(text)}"')
     raise UnsupportedError(
         f'its behavior is {stage.behavior}, which no regex alone reproduces on "{visible(text)}"; '
         "`emit` writes the whole splitter"
     )
+
+
+def _for_long_texts(root: Parsed, stage: Stage, ported: Stage) -> Stage:
+    """`ported`, which spells `root`, without the repeats that would overflow its engine's stack."""
+    while repeat := last_deep_repeat(root, ported.dialect.rules.grammar):
+        try:
+            automata.marked_dfa([stage])
+        except UnsupportedError:
+            return ported  # No respelling could be proved, and `emit` is no way out. A note says so.
+        for respelt in respellings(root, repeat):
+            if proved := _written_if_equal(respelt, stage, ported.dialect):
+                root, ported = respelt, proved
+                break
+        else:
+            raise UnsupportedError(
+                f"{_OVERFLOWS}, and no other spelling is known of {repeat}; `emit` writes the whole splitter"
+            )
+    return ported
+
+
+def _written_if_equal(root: Parsed, stage: Stage, dialect: Dialect) -> Stage | None:
+    try:
+        ported = _written(root, stage, dialect)
+        return ported if _difference(stage, ported) is None else None
+    except (UnsupportedError, PatternError):
+        return None
 
 
 def _isolating(root: Parsed, stage: Stage) -> Parsed:
@@ -181,6 +205,10 @@ def _notes(stages: list[Stage], dialect: Dialect) -> Iterator[str | None]:
     else:
         yield gap_note(stages[0])
     yield dialect.rules.grammar.usage
+    for stage in stages:
+        root = read_by(dialect.rules, stage.regex)
+        if root and (repeat := last_deep_repeat(root, dialect.rules.grammar)):
+            yield f"{_OVERFLOWS}: {repeat}"
     if any(_uses_unicode_tables(stage) for stage in stages):
         yield (
             f"the splits are the same under Unicode {VERSION}. Only the engine's own Unicode version can "

@@ -25,6 +25,8 @@ class Grammar:
     """The same for bugs that make no regex ambiguous: in choosing a dialect they do not count."""
     ends_loop_at_empty_round: bool = False
     """Whether an empty round is the last of an unbounded repeat without captures, as in `tree.Repeat`."""
+    stacks_rounds_of: Callable[[Parsed], bool] = lambda body: False
+    """Whether each round of a repeat of this body takes room on a stack that a long text can overflow."""
 
     spell_code_point: Callable[[int], str] = braced_hex
     class_specials: str = "\\[]^-&~|:.="

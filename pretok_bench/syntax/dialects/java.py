@@ -262,6 +262,12 @@ def _refuse_quirks(root: Parsed) -> None:
                     raise refusal("line break in a repeat, which may not give back a LF", part)
 
 
+def _stacks_rounds_of(body: Parsed) -> bool:
+    """The JDK loops only over a body that has one length and no choice. For any other it recurses."""
+    least, most = width(body)
+    return least != most or any(isinstance(part, Choice) for part in written_parts(body))
+
+
 def _finish(regex: str) -> str:
     """Adds what it takes to keep the engine from between the halves of a character."""
     if not JavaParser.reads_plainly(regex + _WHOLE_CHARACTERS):
@@ -283,6 +289,7 @@ GRAMMAR = Grammar(
     reader=JavaParser,
     target_reader=JavaTargetParser,
     refuse_own_quirks=_refuse_quirks,
+    stacks_rounds_of=_stacks_rounds_of,
     class_specials="\\[]^-&",
     preamble=_PREAMBLE,
     finish=_finish,

@@ -9,6 +9,7 @@ from pretok_bench.syntax.dialects import pcre2_possessing
 from pretok_bench.syntax.grammar import Grammar
 from pretok_bench.syntax.parsed import (
     Group,
+    OneOf,
     Parsed,
     SearchAnchor,
     Shorthand,
@@ -207,5 +208,6 @@ GRAMMAR = Grammar(
     target_reader=Pcre2TargetParser,
     finish=_finish,
     ends_loop_at_empty_round=True,
+    stacks_rounds_of=lambda body: not isinstance(body, OneOf),
     usage="compile it with PCRE2_UTF and PCRE2_UCP",
 )
