@@ -7,15 +7,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pyarrow as pa
 import pytest
-from split_oracles import IS_FULL_RUN, fixture_texts
+from split_oracles import IS_FULL_RUN
 
 import pretok_bench
 from pretok_bench import models
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 # By default the long commands get less text and time. Hindi shows the tutorial's first fault.
 SHORTER = "" if IS_FULL_RUN else "--fixture '[eh][ni][gn]_*'"
 PROGRAM = f"""
@@ -65,10 +64,8 @@ def test_console_examples(page, tmp_path):
 
 
 def test_the_commands_of_the_readme(tmp_path):
-    with pa.output_stream(tmp_path / "corpus.jsonl.zst") as corpus:
-        corpus.write("".join(json.dumps({"text": text}) + "\n" for text in fixture_texts(2000)).encode())
     (benchmark,), (tests,), *jobs = map(str.splitlines, blocks("README.md", "sh"))
-    # Installing is CI's first step, and this is one of the tests.
+    # Installing has its own test, and this is one of the tests.
     assert tests.rpartition(" && ")[2] in (ROOT / ".ci/run").read_text()
     report = run(benchmark.rpartition(" && .venv/bin/")[2], tmp_path)
     assert report.startswith("✅ **All splits match:**")
