@@ -34,7 +34,7 @@ class Alphabet:
         return Alphabet.from_ranges(self.starts, new_ids[self.class_ids])
 
     def classes(self) -> tuple[CharSet, ...]:
-        ranges = np.column_stack([self.starts, np.append(self.starts[1:], CODE_POINT_LIMIT)])
+        ranges = np.column_stack([self.starts, [*self.starts[1:].tolist(), CODE_POINT_LIMIT]])
         return tuple(
             CharSet.from_ranges(ranges[self.class_ids == class_id].tolist())
             for class_id in range(self.class_ids.max() + 1)

@@ -54,7 +54,7 @@ class Walk:
         self._search_start_matters = any(state.op is Op.AT_SEARCH_START for state in nfa.states)
         self._follows, follow_indexes = np.unique(self.foresight.follows, return_inverse=True)
         # Indexed by the outcome itself, whose negative values count from the end.
-        self._place_after_outcome = np.append(_IN_MATCH + follow_indexes[::-1], DEAD).astype(np.int16)
+        self._place_after_outcome = np.array([*(_IN_MATCH + follow_indexes[::-1]), DEAD], np.int16)
 
     def steps(self, past: int) -> tuple[Array, Array]:
         """The place after the next character, and that character's mark, by place and future."""
