@@ -9,10 +9,11 @@ from pathlib import Path
 from statistics import geometric_mean, median
 
 from pretok_bench import UnsupportedError
-from pretok_bench.engines.fsm import FSM_ENGINES
 from pretok_bench.engines.protocol import NativeSplitter
+from pretok_bench.engines.registry import known_engines
+from pretok_bench.engines.spec import load_engine
 from pretok_bench.models import catalogue
-from pretok_bench.workers.runners import NativeRunner
+from pretok_bench.workers.native_runner import NativeRunner
 
 ROUNDS = 9
 
@@ -26,10 +27,10 @@ def time_ratio(one: NativeSplitter, other: NativeSplitter, text: bytes, bounds: 
 
 
 def main(texts: list[bytes]) -> None:
-    o200k = FSM_ENGINES["fsm"].compile(catalogue()["o200k"])
+    o200k = load_engine(known_engines()["fsm"]).compile(catalogue()["o200k"])
     for name, model in catalogue().items():
         try:
-            splitter = FSM_ENGINES["fsm"].compile(model)
+            splitter = load_engine(known_engines()["fsm"]).compile(model)
         except UnsupportedError as refusal:
             print(f"{name}: {refusal}")
             continue

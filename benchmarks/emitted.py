@@ -22,8 +22,9 @@ import numpy as np
 from pretok_bench import emit, models
 from pretok_bench.emit.files import write_files
 from pretok_bench.engines.protocol import NativeSplitter
-from pretok_bench.engines.registry import EngineSpec, load_engine, select_engines
-from pretok_bench.verify.compare import batch_of
+from pretok_bench.engines.registry import select_engines
+from pretok_bench.engines.spec import EngineSpec, load_engine
+from pretok_bench.workers.batch import Batch
 from pretok_bench.workers.worker import Worker
 
 MODELS = ("gpt2", "cl100k", "o200k", "deepseek")
@@ -60,7 +61,7 @@ def timer(spec: EngineSpec, model: models.Model, stack: ExitStack) -> Timer:
         worker = stack.enter_context(Worker(spec, model, timeout=120))
 
         def load_in_worker(text: str) -> tuple[int, Callable[[], int]]:
-            return len(worker.split(batch_of([text])).spans), worker.time
+            return len(worker.split(Batch.encoded([text])).spans), worker.time
 
         return load_in_worker
     splitter = load_engine(spec).compile(model)

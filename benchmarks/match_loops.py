@@ -24,7 +24,7 @@ from pretok_bench.engines.onig import Oniguruma
 from pretok_bench.engines.pcre2 import Pcre2
 from pretok_bench.measure.sampling import Pace, Timer, take_samples
 from pretok_bench.models import load_model
-from pretok_bench.workers.runners import NativeRunner
+from pretok_bench.workers.native_runner import NativeRunner
 
 MODELS = ("gpt2", "cl100k", "o200k")
 SAMPLE_BYTES = 64_000
@@ -54,9 +54,9 @@ def ns_per_byte(loops: list[tuple[NativeSplitter, Context]], text: bytes) -> lis
     runners = [
         NativeRunner(splitter, context, text, array("q", [0, len(text)])) for splitter, context in loops
     ]
-    if len({runner.split() for runner in runners}) != 1:
+    if len({runner.run() for runner in runners}) != 1:
         sys.exit("the loops split a text differently")
-    samples = take_samples(dict(enumerate(map(timer, runners))), Pace(least_rounds=12))
+    samples = take_samples(dict(enumerate(map(timer, runners))), Pace(min_rounds=12))
     return [median(pass_ns) / len(text) for pass_ns in samples.pass_ns.values()]
 
 

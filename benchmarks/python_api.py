@@ -19,8 +19,9 @@ import regex
 from tabulate import tabulate
 
 import pretok_bench
-from pretok_bench.engines.fsm import FSM_ENGINES
 from pretok_bench.engines.protocol import NativeSplitter
+from pretok_bench.engines.registry import known_engines
+from pretok_bench.engines.spec import load_engine
 from pretok_bench.models import load_model
 
 MODELS = ("gpt2", "cl100k", "o200k", "deepseek")
@@ -66,7 +67,7 @@ def stretched(text: bytes, size: int) -> bytes:
 
 def bare_kernel(model: str, text: bytes) -> Task:
     """The kernel as `bench` times it: no UTF-8 check, and a reused buffer."""
-    native = FSM_ENGINES["fsm"].compile(load_model(model))
+    native = load_engine(known_engines()["fsm"]).compile(load_model(model))
     assert isinstance(native, NativeSplitter)
     context, buffer = native.new_context(), np.empty((len(text), 2), np.uint32)
     pointer, size = ctypes.c_void_p, ctypes.c_size_t

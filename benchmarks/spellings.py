@@ -11,7 +11,7 @@ from statistics import geometric_mean
 from pretok_bench import models, syntax
 from pretok_bench.engines.pcre2 import Pcre2
 from pretok_bench.models.chain import Model, Stage
-from pretok_bench.workers.runners import NativeRunner
+from pretok_bench.workers.native_runner import NativeRunner
 
 ROUNDS = 9
 SEPARATORS = r"\t-\r\x{85}\p{Z}"

@@ -14,7 +14,8 @@ from catalogue import time_ratio
 from pretok_bench_peers.bitcannon import Bitcannon
 
 from pretok_bench.corpus import Shape
-from pretok_bench.engines.fsm import FSM_ENGINES
+from pretok_bench.engines.registry import known_engines
+from pretok_bench.engines.spec import load_engine
 from pretok_bench.models import load_model
 
 
@@ -24,7 +25,9 @@ def line_bounds(text: bytes) -> "array[int]":
 
 def main(texts: list[bytes]) -> None:
     for name in ("gpt2", "cl100k", "o200k", "deepseek"):
-        batched, rival = (engine.compile(load_model(name)) for engine in (FSM_ENGINES["fsm"], Bitcannon()))
+        batched, rival = (
+            engine.compile(load_model(name)) for engine in (load_engine(known_engines()["fsm"]), Bitcannon())
+        )
         singly = replace(batched, batch=0)
         slowdowns = [time_ratio(singly, batched, text, line_bounds(text)) for text in texts]
         leads = [time_ratio(rival, singly, text, line_bounds(text)) for text in texts]

@@ -1,18 +1,11 @@
 """The errors that callers can catch. Each message is one line that names the cause."""
 
+from __future__ import annotations
+
 import errno
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-# How C, C++, Rust, the loader and Python itself say it, where no MemoryError reaches us.
-_MEMORY_SIGNS = (
-    "MemoryError",
-    "Cannot allocate memory",
-    "std::bad_alloc",
-    "memory allocation of",
-    "failed to map segment",
-    "can't start new thread",
-)
 
 
 class PretokError(Exception):
@@ -35,8 +28,47 @@ class InputError(PretokError, ValueError):
     """A text or a file cannot be used as it is."""
 
 
+class EngineError(PretokError, ValueError):
+    """An engine that was asked for by name is unknown or cannot be loaded."""
+
+
 class NoVerdictError(PretokError):
     """Something could not be checked, so the run neither passes nor fails."""
+
+
+class CallError(Exception):
+    """An engine gave no right answer to one call. That is a result, and the run goes on."""
+
+    def __init__(self, status: str, reason: str) -> None:
+        super().__init__(status, reason)
+        self.status = status
+        """As in a saved result: "mismatch", "unsupported", "error" or "timeout"."""
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+def describe(error: BaseException) -> str:
+    """In a line, for an error that other people's code may have raised."""
+    if isinstance(error, (CallError, PretokError)):
+        return str(error)
+    line = f"{type(error).__name__}: {error}".removesuffix(": ")[:500]
+    return line.encode(errors="backslashreplace").decode()
+
+
+def describe_exit(returncode: int) -> str:
+    """How a process ended, to follow its name in a sentence."""
+    if returncode >= 0:
+        return f"exited with status {returncode}"
+    if returncode == -signal.SIGKILL:
+        return "was killed by SIGKILL (perhaps for lack of memory)"
+    name = next((known.name for known in signal.Signals if known == -returncode), f"signal {-returncode}")
+    return f"crashed with {name}"
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    return isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM
 
 
 @contextmanager
@@ -46,18 +78,3 @@ def needing(option: str, requirement: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise InputError(f"{option} needs {error.name}: run `pip install {requirement}`") from error
-
-
-def is_out_of_memory(error: BaseException | None) -> bool:
-    """Also where a library has wrapped it in an error of its own."""
-    while error is not None:
-        if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
-            return True
-        if isinstance(error, ImportError | RuntimeError) and tells_of_memory(str(error)):
-            return True
-        error = error.__cause__
-    return False
-
-
-def tells_of_memory(message: str) -> bool:
-    return any(sign in message for sign in _MEMORY_SIGNS)

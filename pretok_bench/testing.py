@@ -1,19 +1,19 @@
 """`verify` in one line of a test."""
 
-import math
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from typing import Any, Self
 
-from pretok_bench import corpus, models
-from pretok_bench.engines.protocol import PythonSplitter
-from pretok_bench.engines.registry import EngineSpec, select_engines, with_default_name
+from pretok_bench import corpus
+from pretok_bench.engines.protocol import Engine, PythonSplitter
+from pretok_bench.engines.registry import select_engines, with_default_name
+from pretok_bench.engines.spec import EngineSpec
+from pretok_bench.errors import CallError, describe
 from pretok_bench.report import verification as report
-from pretok_bench.verify.run import VerifyPlan, blank_verification, verify
-from pretok_bench.workers.batch import Batch, Splits
-from pretok_bench.workers.host import Compilation, Description
-from pretok_bench.workers.runners import PythonRunner
-from pretok_bench.workers.serve import CallError, describe
+from pretok_bench.splitter import load_model
+from pretok_bench.verify.run import Verifier, VerifyOptions
+from pretok_bench.workers.host import Host
+from pretok_bench.workers.worker import Worker
 
 __all__ = ["assert_splits_like"]
 
@@ -28,54 +28,48 @@ def assert_splits_like(
     Unicode version drift fails too.
     """
     __tracebackhide__ = True
-    plan = VerifyPlan([], corpus.fixtures(), stops_at_first_failure=True)
     if isinstance(splitter, str):
-        plan = replace(plan, engines=select_engines([with_default_name(splitter)], encoders=True))
+        engines, worker_type = select_engines([with_default_name(splitter)], probed=True), Worker
     else:
-        subject = _InProcess(splitter)
-        plan = replace(plan, engines=[subject.spec], open_subject=lambda *_, **__: subject)
-    loaded = models.load_model(model)
-    found = blank_verification([loaded], plan)
-    verify(loaded, plan, found)
-    (verdict,) = found.results
+        engines, worker_type = [EngineSpec("yours", "py", "")], _in_this_process(splitter)
+    options = VerifyOptions(stops_at_first_failure=True, worker_type=worker_type)
+    verifier = Verifier([load_model(model)], corpus.fixtures(), engines, options)
+    verifier.run()
+    (verdict,) = verifier.found.results
     if verdict.is_reference:
         raise AssertionError(f"nothing was checked, as {verdict.engine} gives the right splits itself")
-    if verdict.status == "ok" and verdict.texts and not (strict and verdict.drifting_code_points):
-        return
-    if verdict.status == "ok" and verdict.texts:
-        evidence = report.drift(found, verdict)
+    if verdict.status != "ok" or not verdict.texts:
+        evidence = report.render_causes(verifier.found, verdict) or verdict.reason
+    elif strict and verdict.drifting_code_points:
+        evidence = report.drift(verifier.found, verdict)
     else:
-        evidence = report.render_causes(found, verdict) or verdict.reason
+        return
     raise AssertionError(
-        f"the splitter does not split like {loaded.name}: {report.result(verdict)}\n{evidence}"
+        f"the splitter does not split like {verdict.model}: {report.result(verdict)}\n{evidence}"
     )
 
 
-class _InProcess:
-    """A closure or a method, which no worker could import."""
+def _in_this_process(function: Callable[[str], Sequence[str]]) -> type[Worker]:
+    """A worker that needs no process, since another process could not import a closure or a method."""
 
-    def __init__(self, function: Callable[[str], Sequence[str]]) -> None:
-        self.spec = EngineSpec("yours", "py", "")
-        self.description: Description | None = None
-        self.timeout = self.deadline = math.inf
-        self.gives_up = False
-        self._splitter = PythonSplitter(split=function)
+    class Function(Engine):
+        def compile(self, model: object, *, as_written: bool = False) -> PythonSplitter:
+            return PythonSplitter(split=function)
 
-    def start(self) -> Compilation:
-        return Compilation(rewrites=(), notes=(), classifies=False, elapsed_ns=0, batches=False)
+    host = Host()
+    host.engine = Function()
 
-    def split(self, batch: Batch, *, singly: bool = False) -> Splits:
-        try:
-            splits = Splits.from_bytes(
-                *PythonRunner(self._splitter, batch.data, batch.bounds.tolist()).split()
-            )
-        except CallError:
-            raise
-        except Exception as error:
-            raise CallError("error", describe(error)) from error
-        if reason := splits.why_nonsense(batch):
-            raise CallError("error", reason)
-        return splits
+    class LocalWorker(Worker):
+        def __enter__(self) -> Self:
+            return self
 
-    def close(self) -> None:
-        pass
+        def open(self) -> None:
+            pass
+
+        def _call(self, method: str, args: tuple[object, ...], silence_s: float) -> Any:
+            try:
+                return getattr(host, method)(*args)
+            except Exception as error:
+                raise CallError("error", describe(error)) from error
+
+    return LocalWorker

@@ -73,6 +73,7 @@ hangs_with_a_child = _faulty(_leave_ids_and_hang)
 raises = _faulty(lambda text: 1 / 0)
 exits = _faulty(lambda text: os._exit(3))
 is_killed = _faulty(lambda text: os.kill(os.getpid(), signal.SIGKILL))
+fills_the_memory = _faulty(lambda text: [bytes(1 << 60)])
 chatters = _faulty(_chatter)
 tires = _faulty(_tire)
 invents = _faulty(lambda text: ["zzz"])
@@ -83,7 +84,8 @@ gives_empty = _faulty(lambda text: ["", *right(text)])
 
 
 def forks(text):
-    os.fork()
+    if os.fork():
+        os.wait()
     return right(text)
 
 
@@ -110,7 +112,3 @@ def uses_a_pool(text):
 
 def _right(text):
     return right(text)
-
-
-def fills_the_memory(text):
-    return [bytes(1 << 60)]

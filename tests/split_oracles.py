@@ -9,6 +9,7 @@ import tiktoken
 from tokenizers import Regex, pre_tokenizers
 
 from pretok_bench import corpus
+from pretok_bench.checking.spans import differing_texts, mismatch_in
 
 # The oracles are slow, so by default they see only a part of the largest inputs.
 IS_FULL_RUN = bool(os.environ.get("PRETOK_BENCH_FULL_TESTS"))
@@ -80,3 +81,8 @@ def fancy_regex_pieces(pattern, texts, expected):
     ranks = {token: rank for rank, token in enumerate(sorted(tokens))}
     encoding = tiktoken.Encoding("pieces", pat_str=pattern, mergeable_ranks=ranks, special_tokens={})
     return [encoding.decode_tokens_bytes(encoding.encode_ordinary(text)) for text in texts]
+
+
+def first_mismatch(batch, expected, actual):
+    index = next(differing_texts(batch, expected, actual), None)
+    return None if index is None else mismatch_in(batch, expected, actual, index)

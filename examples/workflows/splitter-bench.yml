@@ -23,16 +23,19 @@ jobs:
       - uses: actions/setup-python@e797f83bcb11b83ae66e0230d6156d7c80228e7c # v6.0.0
         with:
           python-version: '3.12'
-      - name: Build the base and the head
+      # Each side gets its own environment, so a package with a compiled part works too.
+      - name: Install the base and the head
         run: |
           git worktree add --detach "$RUNNER_TEMP/base" HEAD^1
-          cc -O2 -shared -fPIC "$RUNNER_TEMP/base/words.c" -o old.so
-          cc -O2 -shared -fPIC words.c -o new.so
-      # Replace OWNER and COMMIT with the repository and commit that you take pretok-bench from.
+          python -m venv base-env && base-env/bin/pip install "$RUNNER_TEMP/base"
+          python -m venv head-env && head-env/bin/pip install .
+      # Replace OWNER and COMMIT with the repository and commit that you take pretok-bench from,
+      # and tok:split with your package and its function. For a shared library, write base=lib:old.so.
       - uses: OWNER/pretok-bench@COMMIT
         with:
           args: >-
-            --model words.toml
-            --engine base=lib:old.so --engine head=lib:new.so --baseline base
-          verify-args: --model words.toml --engine head=lib:new.so --budget 120
+            --model gpt2 --baseline base
+            --engine base=py:tok:split@base-env/bin/python
+            --engine head=py:tok:split@head-env/bin/python
+          verify-args: --model gpt2 --engine head=py:tok:split@head-env/bin/python --budget 120
           fail-over: 5

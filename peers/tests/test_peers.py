@@ -18,7 +18,7 @@ from tokenizers import pre_tokenizers
 
 from pretok_bench import automata, corpus, models, syntax
 from pretok_bench.engines import Behavior, Dialect, Model, Stage, UnsupportedError
-from pretok_bench.measure.encode.split_engines import BITCANNON_SPELLINGS
+from pretok_bench.measure.split_engines import BITCANNON_SPELLINGS
 
 SPLIT = ctypes.CFUNCTYPE(
     ctypes.c_int64, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_size_t

@@ -1,7 +1,7 @@
 """`pretok-bench bench`, the default command."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
@@ -17,10 +17,15 @@ from pretok_bench.cli.engine_options import (
 )
 from pretok_bench.cli.options import input_options, model_options, sample_option
 from pretok_bench.cli.report import wide_option
+from pretok_bench.compare.comparison import against_baseline
+from pretok_bench.compare.gate import judge
+from pretok_bench.compare.looks import settle
 from pretok_bench.corpus import Shape, Source
-from pretok_bench.display import printable
-from pretok_bench.engines.registry import EngineSpec
+from pretok_bench.engines.spec import EngineSpec
+from pretok_bench.measure.bench import BenchOptions, bench
 from pretok_bench.models.chain import Model
+from pretok_bench.report.markdown import render
+from pretok_bench.results import Run, exit_status
 
 _BUDGET_S, _QUICK_BUDGET_S = 180, 60
 
@@ -72,55 +77,24 @@ def command(
 
     Exits with 1 if an engine splits wrongly, crashes or hangs, or is slower than --fail-over allows.
     """
-    _check_baseline(baseline, fail_over, engines)
+    options = BenchOptions(
+        sample_bytes, [*map(Shape, dict.fromkeys(shapes))], threads, baseline, quick, timeout, json_path
+    )
+    if baseline is None and fail_over is not None:
+        raise click.UsageError("--fail-over needs --baseline, the engine to judge the others against")
     if budget is None:
         budget = _QUICK_BUDGET_S if quick else _BUDGET_S
     elif fail_over is None:
         raise click.UsageError("--budget needs --fail-over, the threshold that more workers help to judge")
     elif not budget >= 0:
         raise click.UsageError(f"--budget {budget:g} is not a number of seconds, 0 or more")
-    samples = {source: source.sample(sample_bytes) for source in sources}
 
-    from tqdm import tqdm
+    def more_workers(run: Run, add_worker: Callable[[str], object], workers: int, spent_s: float) -> None:
+        assert fail_over is not None
+        settle(run, fail_over, add_worker, workers, spent_s, budget)
 
-    from pretok_bench.compare.comparison import against_baseline
-    from pretok_bench.compare.gate import judge
-    from pretok_bench.measure.bench import BenchPlan, Effort, bench
-    from pretok_bench.measure.cells import fixture_info, workloads
-    from pretok_bench.measure.record import Recorder
-    from pretok_bench.report.markdown import render
-    from pretok_bench.results import exit_status
-
-    loads = workloads(samples, [Shape(shape) for shape in dict.fromkeys(shapes)], threads)
-    effort = Effort.choose(quick, has_baseline=baseline is not None)
-    plan = BenchPlan(engines, loads, effort, timeout, fail_over, budget)
-    with (
-        Recorder(json_path) as recorder,
-        tqdm(total=plan.steps_per_model * len(models), unit="step", leave=False, disable=None) as progress,
-    ):
-        run = recorder.run
-        run.baseline = baseline
-        run.fixtures = {source.name: fixture_info(source, sample) for source, sample in samples.items()}
-
-        def step(model: str) -> None:
-            # Past its total, as when the gate takes more workers, the bar becomes a counter.
-            progress.set_description(printable(model), refresh=False)
-            progress.update()
-
-        bench(models, plan, recorder, step)
-
+    run = bench(models, sources, engines, options, None if fail_over is None else more_workers)
     click.echo(render(run, fail_over, wide).rstrip("\n"))
     if fail_over is not None and judge(against_baseline(run), fail_over).fails:
         sys.exit(1)
     sys.exit(exit_status(run))
-
-
-def _check_baseline(baseline: str | None, fail_over: float | None, engines: list[EngineSpec]) -> None:
-    names = [spec.name for spec in engines]
-    if baseline is None:
-        if fail_over is not None:
-            raise click.UsageError("--fail-over needs --baseline, the engine to judge the others against")
-    elif baseline not in names:
-        raise click.UsageError(f"--baseline {baseline} is not among the engines: {', '.join(names)}")
-    elif len(names) == 1:
-        raise click.UsageError("--baseline needs a second --engine to judge")

@@ -166,7 +166,7 @@ def _chart_painter(folder: Path) -> "Callable[[dict[str, Effect], str, str], Non
 
 
 def _fixtures_line(first: "MarkedDfa", second: "MarkedDfa", ignored: CharSet) -> str:
-    from pretok_bench.verify.differences import differing_fixtures
+    from pretok_bench.diagnose.differences import differing_fixtures
 
     names, total = [name for name, _ in differing_fixtures(first, second, ignored)], len(corpus.fixtures())
     listed = f": {', '.join(names[:_FIXTURES_NAMED])}" * (0 < len(names) < total)
@@ -183,7 +183,7 @@ def _automaton(spec: str, model: Model) -> "MarkedDfa":
 
 
 def _kinds(first: "MarkedDfa", second: "MarkedDfa", ignored: CharSet) -> list[dict[str, Any]]:
-    from pretok_bench.verify.differences import kinds_of_difference
+    from pretok_bench.diagnose.differences import kinds_of_difference
 
     return [
         _difference(cause.text or "", first, second)
@@ -196,11 +196,11 @@ def _difference(text: str, first: "MarkedDfa", second: "MarkedDfa") -> dict[str,
     found: dict[str, Any] = {"text": text, "a": first.split(text), "b": second.split(text)}
     # Where text is dropped, the same strings can come from different places.
     if found["a"] == found["b"]:
-        from pretok_bench.verify import differences
-        from pretok_bench.verify.compare import batch_of
+        from pretok_bench.diagnose import differences
+        from pretok_bench.workers.batch import Batch
 
         for side, dfa in (("a", first), ("b", second)):
-            found[f"spans_{side}"] = differences.splitter_of(dfa)(batch_of([text])).spans.tolist()
+            found[f"spans_{side}"] = differences.splitter_of(dfa)(Batch.encoded([text])).spans.tolist()
     return found
 
 

@@ -10,12 +10,13 @@ import click
 from pretok_bench import outputs
 from pretok_bench.cli.options import Command
 from pretok_bench.display import printable
-from pretok_bench.engines.registry import EngineSpec, select_engines
+from pretok_bench.engines.registry import select_engines
+from pretok_bench.engines.spec import EngineSpec
 from pretok_bench.engines.user_files import files_of
 from pretok_bench.workers.worker import DEFAULT_TIMEOUT_S
 
-_LONGEST_TIMEOUT_S = 3600
-_MOST_THREADS = 256
+_MAX_TIMEOUT_S = 3600
+_MAX_THREADS = 256
 
 
 class RepeatableCommand(click.Command):
@@ -31,7 +32,7 @@ class RepeatableCommand(click.Command):
 
 
 def _thread_counts(ctx: click.Context, param: click.Parameter, value: str) -> list[int]:
-    count = click.IntRange(1, _MOST_THREADS)
+    count = click.IntRange(1, _MAX_THREADS)
     return sorted({count(part, param, ctx) for part in value.split(",")})
 
 
@@ -41,27 +42,27 @@ def refuse_nan(ctx: click.Context, param: click.Parameter, value: float | None) 
     return value
 
 
-def _engines(options: Sequence[str], encoders: bool) -> list[EngineSpec]:
-    specs = select_engines(options, encoders=encoders)
+def _engines(options: Sequence[str], probed: bool) -> list[EngineSpec]:
+    specs = select_engines(options, probed=probed)
     for spec in specs:
         outputs.protect(files_of(spec), f"a file of the engine {spec.name}")
     return specs
 
 
-def _engine_option(encoders: bool, help: str) -> Callable[[Command], Command]:
+def _engine_option(probed: bool, help: str) -> Callable[[Command], Command]:
     return click.option(
         "--engine",
         "engines",
         metavar="ENGINE",
         multiple=True,
-        callback=lambda ctx, param, values: _engines(values, encoders),
+        callback=lambda ctx, param, values: _engines(values, probed),
         help=f"{help} {{model}} in a spec stands for the model's name.  [default: every installed engine]",
     )
 
 
 _SPLITTERS = (
-    "An installed engine, or your own splitter as NAME=lib:PATH[:SYMBOL], NAME=py:MODULE:FUNCTION or "
-    "NAME=cmd:COMMAND."
+    "An installed engine, or your own splitter as NAME=lib:PATH[:SYMBOL], "
+    "NAME=py:MODULE:FUNCTION[@PYTHON] or NAME=cmd:COMMAND."
 )
 engine_option = _engine_option(False, _SPLITTERS)
 any_engine_option = _engine_option(
@@ -85,7 +86,7 @@ quick_option = click.option("--quick", is_flag=True, help="Take fewer samples.")
 timeout_option = click.option(
     "--timeout",
     metavar="SECONDS",
-    type=click.FloatRange(0, _LONGEST_TIMEOUT_S, min_open=True),
+    type=click.FloatRange(0, _MAX_TIMEOUT_S, min_open=True),
     default=DEFAULT_TIMEOUT_S,
     show_default=True,
     callback=refuse_nan,

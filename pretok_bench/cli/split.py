@@ -19,7 +19,7 @@ from pretok_bench.report.pieces import HELD_BYTES, Stretch, as_json, as_text
 from pretok_bench.splitting.texts import UNITS, Unit, pairs_of
 
 if TYPE_CHECKING:
-    from pretok_bench.engines.registry import EngineSpec
+    from pretok_bench.engines.spec import EngineSpec
 
 Blocks = Iterable[bytes]
 Cut = Callable[[Blocks], Iterable[Stretch]]
@@ -98,7 +98,7 @@ def _splitters(
         return [(names, _own(model, special_tokens)) for names, model in named]
     from pretok_bench.engines.registry import select_engines, with_default_name
 
-    specs = select_engines(list(map(with_default_name, engines)), encoders=True)
+    specs = select_engines(list(map(with_default_name, engines)), probed=True)
     return [
         (names | ({"engine": spec.name} if len(specs) > 1 else {}), _engine(spec, model))
         for names, model in named
@@ -107,9 +107,9 @@ def _splitters(
 
 
 def _engine(spec: "EngineSpec", model: Model) -> Cut:
-    from pretok_bench.engines.registry import EngineError
+    from pretok_bench.errors import CallError, EngineError
     from pretok_bench.workers.batch import Batch
-    from pretok_bench.workers.worker import CallError, Worker
+    from pretok_bench.workers.worker import Worker
 
     worker = click.get_current_context().with_resource(Worker(spec, model))
 

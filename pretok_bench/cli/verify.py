@@ -1,17 +1,10 @@
 """`pretok-bench verify`."""
 
-import math
 import sys
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from dataclasses import replace
 from pathlib import Path
-from typing import TextIO
 
 import click
 
-from pretok_bench import outputs
 from pretok_bench.cli.engine_options import (
     RepeatableCommand,
     any_engine_option,
@@ -19,13 +12,14 @@ from pretok_bench.cli.engine_options import (
     refuse_nan,
     timeout_option,
 )
-from pretok_bench.cli.job_options import job_options, open_runner
+from pretok_bench.cli.job_options import job_options
 from pretok_bench.cli.options import all_causes_option, input_options, model_options
 from pretok_bench.corpus import Source
-from pretok_bench.display import printable
-from pretok_bench.engines.registry import EngineSpec
-from pretok_bench.errors import InputError
+from pretok_bench.engines.spec import EngineSpec
 from pretok_bench.models.chain import Model
+from pretok_bench.report.verification import render_model, render_summary
+from pretok_bench.verify.run import Verifier, VerifyOptions
+from pretok_bench.workers.jobs import Jobs
 
 
 @click.command(
@@ -74,59 +68,17 @@ def command(
 
     Exits with 1 if an engine splits wrongly, crashes or hangs.
     """
-    deadline = time.monotonic() + (budget or math.inf)
-    if export_path and len(models) > 1:
-        raise click.UsageError("--export takes one model")
-    if export_path and budget:
-        raise click.UsageError("--export writes the whole suite, so it takes no --budget")
-    if scheduler is not None and budget:
-        raise click.UsageError("--scheduler checks all of the input, so it takes no --budget")
-
-    from tqdm import tqdm
-
-    from pretok_bench import results
-    from pretok_bench.report.verification import render_model, render_summary
-    from pretok_bench.verify.run import VerifyPlan, blank_verification, verify
-    from pretok_bench.verify.schedule import INPUT_TEXT_BYTES
-
-    if json_path:
-        outputs.claim(json_path)
-    if export_path:
-        outputs.claim(export_path, may_stream=True)
-    # An input that is faulty from its start is refused before any wait.
-    for source in sources:
-        source.sample(INPUT_TEXT_BYTES)
-    cluster = None if scheduler is None else open_runner(jobs, scheduler, sources)
-    plan = VerifyPlan(engines, sources, as_written, jobs, timeout, deadline, cluster=cluster)
-    found = blank_verification(models, plan)
-    found.command, found.strict, found.all_causes = RepeatableCommand.line(), strict, all_causes
+    options = VerifyOptions(
+        as_written, strict, budget, timeout, Jobs(jobs, scheduler), json_path, export_path
+    )
+    verifier = Verifier(models, sources, engines, options)
+    found = verifier.found
+    found.command, found.all_causes = RepeatableCommand.line(), all_causes
     found.own_inputs = bool(click.get_current_context().params["input_paths"])
     unshown = [model.name for model in models]
     try:
-        for model in models:
-            with (
-                _replacing(export_path) if export_path else nullcontext() as export,
-                tqdm(desc=printable(model.name), unit="B", unit_scale=True, leave=False, disable=None) as bar,
-            ):
-                verify(model, replace(plan, export=export, on_bytes=bar.update), found, 1 / len(unshown))
-            click.echo(render_model(found, unshown.pop(0)) + "\n")
+        verifier.run(on_model=lambda: click.echo(render_model(found, unshown.pop(0)) + "\n"))
     finally:
-        # However the run ends, what it has found is shown and saved.
-        if not unshown or any(verdict.texts or verdict.causes for verdict in found.results):
-            if json_path:
-                results.save(found, json_path)
+        if verifier.has_something_to_show():
             click.echo("\n\n".join([*(render_model(found, name) for name in unshown), render_summary(found)]))
-    if found.input_error:
-        raise InputError(found.input_error)
-    # The suite is worth exporting even where no engine can be checked on it.
-    sys.exit(int(found.failed()) if export_path else results.exit_status(found))
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[TextIO]:
-    """A run that is cut short leaves the old file, and no part of a suite that would pass for the whole."""
-    with (
-        outputs.replacing(path, may_stream=True) as draft,
-        draft.open("w", encoding="utf-8", newline="\n") as file,
-    ):
-        yield file
+    sys.exit(verifier.exit_status())

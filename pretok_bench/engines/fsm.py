@@ -1,23 +1,24 @@
 """Our own splitter as an engine: the best instruction set, or one by name."""
 
-from pretok_bench import tables
+from pretok_bench import __version__, tables
 from pretok_bench.engines.protocol import Context, Engine, NativeSplitter
+from pretok_bench.engines.spec import EngineSpec
 from pretok_bench.models.chain import Model
 from pretok_bench.native import _kernel
 
+_FELL_BACK = "the tables are too large for SIMD, so the scalar path ran"
+
 
 class Fsm(Engine):
-    def __init__(self, isa: str) -> None:
-        self.isa = isa
-        self.kernel = "scalar" if isa == "scalar" else "simd"
+    def __init__(self, spec: EngineSpec) -> None:
+        self.isa = spec.target
+        self.kernel = "scalar" if self.isa == "scalar" else "simd"
 
     def why_unavailable(self) -> str | None:
         return None if self.isa in _kernel.ISAS else f"this CPU lacks {self.isa}"
 
     def version(self) -> str:
-        from importlib import metadata  # Slow to import, and every engine's worker loads this module.
-
-        return metadata.version("pretok-bench")
+        return __version__
 
     def settings(self) -> str:
         return f"{self.isa}; short texts of a batch share tiles"
@@ -30,13 +31,5 @@ class Fsm(Engine):
             classify=_kernel.CLASSIFY,
             new_context=lambda: Context(*kernel.new_context()),
             errors={_kernel.PRETOK_ERROR_TOO_LONG: "the text is 4 GiB or longer"},
-            notes=()
-            if kernel.isa == self.isa
-            else ("the tables are too large for SIMD, so the scalar path ran",),
+            notes=() if kernel.isa == self.isa else (_FELL_BACK,),
         )
-
-
-FSM_ENGINES = {
-    "fsm": Fsm(_kernel.ISAS[0]),
-    **{f"fsm-{isa}": Fsm(isa) for isa in ("avx512", "avx2", "neon", "scalar")},
-}

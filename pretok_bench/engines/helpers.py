@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pretok_bench.engines.groundwork import remembered
+from pretok_bench.engines.memo import remembered
 from pretok_bench.models.chain import Model, Stage
 
 _Chain = tuple[Stage, ...]

@@ -1,10 +1,14 @@
 """What the harness asks of an engine. Plug-ins import these names from `pretok_bench.engines`."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from pretok_bench.models.chain import Model
+if TYPE_CHECKING:
+    from pretok_bench.models.chain import Model
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,7 @@ class Context:
     """Whatever keeps the memory at `address` alive. The harness holds it as long as it uses the address."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class NativeSplitter:
     """A compiled model as the addresses of C functions, with the signatures of `native/engine.h`."""
 
@@ -36,13 +40,25 @@ class NativeSplitter:
     """What a reader of this model's figures should know."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class PythonSplitter:
     """A compiled model as a Python function from a text to its pieces."""
 
     split: Callable[[str], Sequence[str]]
     locate: Callable[[str], Sequence[tuple[int, int]]] | None = None
     """The pieces' character offsets, never timed. Without it, each piece is sought after the one before."""
+    rewrites: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class BatchSplitter:
+    """A compiled model that takes many texts at once, as each call of it has a high price."""
+
+    split: Callable[[Sequence[str], Callable[[], object]], Sequence[Sequence[str]]]
+    """Takes the texts, and a function to call for each text that is done, as a sign of life."""
+    time: Callable[[Sequence[str], int], tuple[int, int]] | None = None
+    """Times so many passes by its own clock. Gives the pieces of one, and the nanoseconds of all."""
     rewrites: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -79,8 +95,14 @@ class Engine(ABC):
         """A hash of the engine's code, where the version does not pin it."""
         return ""
 
+    def source(self) -> str:
+        """For the user's own engine, which code really runs. Two engines with one source are the same."""
+        return ""
+
     @abstractmethod
-    def compile(self, model: Model, *, as_written: bool = False) -> NativeSplitter | PythonSplitter:
+    def compile(
+        self, model: Model, *, as_written: bool = False
+    ) -> NativeSplitter | PythonSplitter | BatchSplitter:
         """Raises UnsupportedError for a model that the engine cannot run exactly.
 
         With `as_written`, a regex engine takes each regex as it stands, not translated from its dialect.

@@ -1,92 +1,52 @@
-"""Engine names and `--engine` values to engines."""
+"""Engine names and `--engine` values to the specs of engines."""
 
-import difflib
-import importlib
-import pkgutil
+import os
 import re
+import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from importlib.metadata import entry_points
 
-from pretok_bench.engines.encoders.adapters import ADAPTERS
-from pretok_bench.engines.fsm import FSM_ENGINES
-from pretok_bench.engines.protocol import Engine
-from pretok_bench.errors import PretokError, UnsupportedError
+from pretok_bench.engines.libraries.adapters import ADAPTERS
+from pretok_bench.engines.spec import USER_KINDS, EngineSpec, load_engine
+from pretok_bench.errors import EngineError
+from pretok_bench.models.formats.reading import suggestion
+from pretok_bench.native import _kernel
 
 ENTRY_POINT_GROUP = "pretok_bench.engines"
-USER_KINDS = ("lib", "py", "cmd", "ids")
-MODEL_PLACEHOLDER = "{model}"
+_ISAS = ("avx512", "avx2", "neon", "scalar")
 _REGEX_ENGINES = {
     "onig": "pretok_bench.engines.onig:Oniguruma",
     "pcre2": "pretok_bench.engines.pcre2:Pcre2",
     "regex": "pretok_bench.engines.python_regex:PythonRegex",
 }
-
-
-class EngineError(PretokError, ValueError):
-    """An engine that was asked for by name is unknown or cannot be loaded."""
-
-
-class NotFoundError(EngineError):
-    """A file, symbol or function that a spec names is not there."""
-
-    def __init__(self, name: str, message: str) -> None:
-        super().__init__(message)
-        self.name = name
-
-
-@dataclass(frozen=True)
-class EngineSpec:
-    """How a worker finds an engine."""
-
-    name: str
-    kind: str
-    """One of USER_KINDS, or "fsm", "builtin", "plugin" or "library"."""
-    target: str
-    optional: bool = False
-    """Nobody asked for it by name, so it is merely unsupported if it cannot be loaded."""
-
-    @property
-    def own(self) -> bool:
-        """Ours or the user's, as against a third party's."""
-        return self.kind == "fsm" or self.kind in USER_KINDS
-
-    @property
-    def only_encodes(self) -> bool:
-        """Its split is seen through a probe vocabulary."""
-        return self.kind in ("library", "ids")
-
-    def as_optional(self) -> "EngineSpec":
-        return replace(self, optional=True)
+# A path may hold an @ too, so only one that follows the function's name counts.
+_FUNCTION_AT_PYTHON = re.compile(r"(.+?:[\w.{}]+)@(.*)")
 
 
 def known_engines() -> dict[str, EngineSpec]:
     """Every engine that has a name, whether or not this machine can run it. Imports none of them."""
-    from importlib.metadata import entry_points
-
-    specs = {name: EngineSpec(name, "fsm", name) for name in FSM_ENGINES}
-    specs |= {name: EngineSpec(name, "builtin", target) for name, target in _REGEX_ENGINES.items()}
+    specs = [EngineSpec("fsm", "fsm", _kernel.ISAS[0])]
+    specs += [EngineSpec(f"fsm-{isa}", "fsm", isa) for isa in _ISAS]
+    specs += [EngineSpec(name, "regex", target) for name, target in _REGEX_ENGINES.items()]
+    known = {spec.name: spec for spec in specs}
     for point in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda point: point.name):
-        specs.setdefault(point.name, EngineSpec(point.name, "plugin", point.value))
-    return specs
+        known.setdefault(point.name, EngineSpec(point.name, "plugin", point.value))
+    return known
 
 
-def select_engines(options: Sequence[str] = (), *, encoders: bool = False) -> list[EngineSpec]:
+def select_engines(options: Sequence[str] = (), *, probed: bool = False) -> list[EngineSpec]:
     """The engines that `--engine` values name or, with none, every installed one.
 
-    With `encoders`, a value may name a tokenizer library too.
+    With `probed`, a value may name a tokenizer library too.
     """
     known = known_engines()
     if not options:
-        return [
-            # Without our own engine the installation is broken, which must not pass for "unsupported".
-            spec if spec.kind == "fsm" else spec.as_optional()
-            for spec in known.values()
-            if spec.kind != "fsm" or _adds_an_instruction_set(spec)
-        ]
+        return _default_engines(known)
     chosen: dict[str, EngineSpec] = {}
     for option in options:
         spec = _parse(option, known)
-        if spec.only_encodes and not encoders:
+        if spec.is_probed and not probed:
             raise EngineError(
                 f"{spec.name} only encodes: `verify` can check its split, and `encode` times libraries"
             )
@@ -97,68 +57,67 @@ def select_engines(options: Sequence[str] = (), *, encoders: bool = False) -> li
     return list(chosen.values())
 
 
+def select_encoders(options: Sequence[str] = ()) -> list[EngineSpec]:
+    """The tokenizer libraries that NAME or NAME@PYTHON values name or, with none, all of them."""
+    specs = []
+    for option in dict.fromkeys(options or ADAPTERS):
+        library, at, python = option.partition("@")
+        if library not in ADAPTERS:
+            hint = suggestion(library[:100], ADAPTERS) or f"choose from {', '.join(ADAPTERS)}"
+            raise EngineError(f"unknown library {library!r}: {hint}")
+        interpreter = _find_python(python, option) if at else ""
+        specs.append(EngineSpec(option, "encoder", library, interpreter))
+    return specs
+
+
 def with_default_name(option: str) -> str:
     """Where there is only one engine, a spec needs no name."""
     return f"yours={option}" if option.partition(":")[0] in USER_KINDS else option
 
 
-def load_engine(spec: EngineSpec, model_name: str = "") -> Engine:
-    """Runs other people's code, unless the kind is "fsm" or "builtin". That belongs in a worker."""
-    engine: object
-    if spec.kind == "fsm":
-        engine = FSM_ENGINES[spec.target]
-    elif spec.kind == "library":
-        engine = pkgutil.resolve_name("pretok_bench.engines.encoders.probed:NamedLibrary")(spec.target)
-    elif spec.kind in USER_KINDS:
-        engine = _load_users(spec, model_name)
-    else:
-        engine = pkgutil.resolve_name(spec.target)
-        engine = engine() if isinstance(engine, type) else engine
-    if not isinstance(engine, Engine):
-        raise EngineError(f"{spec.target} is not a pretok_bench.engines.Engine")
-    return engine
-
-
-def _load_users(spec: EngineSpec, model_name: str) -> object:
-    word = re.sub(r"\W", "_", model_name)
-    try:
-        module = importlib.import_module(f"pretok_bench.engines.user_{spec.kind}")
-        return module.load(spec.target.replace(MODEL_PLACEHOLDER, word))
-    except NotFoundError as error:
-        if MODEL_PLACEHOLDER in spec.target and word in error.name and error.name not in spec.target:
-            raise UnsupportedError(str(error)) from error
-        raise
-
-
-def _adds_an_instruction_set(spec: EngineSpec) -> bool:
-    engine = FSM_ENGINES[spec.name]
-    if spec.name in ("fsm", "fsm-scalar"):
-        return True
-    return engine.why_unavailable() is None and engine.isa != FSM_ENGINES["fsm"].isa
+def _default_engines(known: dict[str, EngineSpec]) -> list[EngineSpec]:
+    # Ours are not optional: without them the installation is broken, which must not pass for "unsupported".
+    slower_isas = dict.fromkeys([*_kernel.ISAS[1:], "scalar"])
+    ours = [known["fsm"], *(known[f"fsm-{isa}"] for isa in slower_isas)]
+    return ours + [replace(spec, optional=True) for spec in known.values() if spec.kind != "fsm"]
 
 
 def _parse(option: str, known: dict[str, EngineSpec]) -> EngineSpec:
     if option in known:
         return known[option]
     if option in ADAPTERS:
-        return EngineSpec(option, "library", option)
+        return EngineSpec(option, "probed", option)
     if option.startswith(tuple(f"{kind}:" for kind in USER_KINDS)):
         raise EngineError(f"give the engine a name, as in --engine mine={option}")
     name, equals, value = option.partition("=")
     if not equals:
-        nearest = difflib.get_close_matches(option, [*known, *ADAPTERS], n=1)
-        hint = f"choose from {', '.join(known)}"
-        if nearest:
-            hint = f"did you mean {nearest[0]!r}?"
-        elif not any(spec.kind == "plugin" for spec in known.values()):
-            hint += "; more come with `pip install ./peers`"
-        raise EngineError(f"unknown engine {option!r}: {hint}")
+        raise EngineError(f"unknown engine {option!r}: {_hint(option, known)}")
     kind, _, target = value.partition(":")
     if not name.strip() or kind not in USER_KINDS or not target.strip():
         raise EngineError(
-            f"cannot read --engine {option}: write NAME=lib:PATH[:SYMBOL], NAME=py:MODULE:FUNCTION, "
+            f"cannot read --engine {option}: write NAME=lib:PATH[:SYMBOL], NAME=py:MODULE:FUNCTION[@PYTHON], "
             "NAME=cmd:COMMAND or NAME=ids:MODULE:FUNCTION"
         )
     if name in known:
         raise EngineError(f"the name {name!r} is taken by an installed engine: choose another")
+    if kind == "py" and (found := _FUNCTION_AT_PYTHON.fullmatch(target)):
+        return EngineSpec(name, kind, found[1], _find_python(found[2], option))
     return EngineSpec(name, kind, target)
+
+
+def _hint(option: str, known: dict[str, EngineSpec]) -> str:
+    if nearest := suggestion(option[:100], [*known, *ADAPTERS]):
+        return nearest
+    if any(spec.kind == "plugin" for spec in known.values()):
+        return f"choose from {', '.join(known)}"
+    return f"choose from {', '.join(known)}; more come with `pip install ./peers`"
+
+
+def _find_python(python: str, option: str) -> str:
+    found = shutil.which(os.path.expanduser(python))
+    if not found:
+        raise EngineError(
+            f"--engine {option}: {python!r} is no program; name a Python, as in venv/bin/python"
+        )
+    # Following its link would lead out of a virtual environment.
+    return os.path.abspath(found)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pretok_bench import syntax
-from pretok_bench.engines.groundwork import remembered
+from pretok_bench.engines.memo import remembered
 from pretok_bench.models.chain import Model, Stage
 from pretok_bench.syntax.dialect import Dialect
 

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from importlib.machinery import all_suffixes
 
-from pretok_bench.engines.registry import MODEL_PLACEHOLDER, USER_KINDS, EngineSpec
+from pretok_bench.engines.spec import MODEL_PLACEHOLDER, USER_KINDS, EngineSpec
 
 
 def files_of(spec: EngineSpec) -> list[str]:

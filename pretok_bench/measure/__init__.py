@@ -1,1 +1,1 @@
-"""Taking samples."""
+"""The runs that take times: `bench`, `encode` and `stress`."""

@@ -1,16 +1,14 @@
 """A run in the making: where and when it was taken, and saving it as it grows."""
 
 import time
-from dataclasses import asdict
+from collections.abc import Iterable
 from datetime import UTC, datetime
-from importlib import metadata
 from pathlib import Path
 from typing import Literal, Self
 
-from pretok_bench import outputs, results
+from pretok_bench import __version__, outputs, results
 from pretok_bench.measure.machine import output_of, this_machine
-from pretok_bench.results import EngineInfo, Key, Result, Run
-from pretok_bench.workers.worker import Worker
+from pretok_bench.results import FixtureInfo, Key, Result, Run
 
 # Keeps saving to a small share of the time, however large the run grows.
 _PAUSE_PER_SAVING_TIME = 20
@@ -19,7 +17,13 @@ _PAUSE_PER_SAVING_TIME = 20
 class Recorder:
     """A context manager. However its block ends, the results so far are in the file at `path`."""
 
-    def __init__(self, path: Path | None, kind: Literal["split", "encode"] = "split") -> None:
+    def __init__(
+        self,
+        path: Path | None,
+        kind: Literal["split", "encode"],
+        baseline: str | None,
+        fixtures: dict[str, FixtureInfo],
+    ) -> None:
         if path:
             outputs.claim(path)
         self.run = Run(
@@ -29,15 +33,17 @@ class Recorder:
             commit=_git("rev-parse", "--verify", "HEAD"),
             branch=_git("branch", "--show-current"),
             dirty=bool(_git("status", "--porcelain", "--untracked-files=no")),
-            tool_version=metadata.version("pretok-bench"),
+            tool_version=__version__,
             machine=this_machine(),
+            baseline=baseline,
+            fixtures=fixtures,
             results=[],
         )
         self._path = path
         self._rows: dict[Key, int] = {}
         self._next_save = 0.0
 
-    def record(self, *measured: Result) -> None:
+    def record(self, measured: Iterable[Result]) -> None:
         """Adds results, or replaces earlier ones with the same keys."""
         for result in measured:
             row = self._rows.setdefault(result.key, len(self.run.results))
@@ -59,13 +65,6 @@ class Recorder:
             results.save(self.run, self._path)
             end = time.monotonic()
             self._next_save = end + (end - start) * _PAUSE_PER_SAVING_TIME
-
-
-def record_engine(engines: dict[str, EngineInfo], worker: Worker) -> None:
-    """A worker that failed to load its engine leaves what an earlier one has said of it."""
-    if worker.description or worker.spec.name not in engines:
-        described = asdict(worker.description) if worker.description else {}
-        engines[worker.spec.name] = EngineInfo(own=worker.spec.own, **described)
 
 
 def _git(*args: str) -> str:

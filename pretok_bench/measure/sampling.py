@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from pretok_bench.workers.serve import CallError
+from pretok_bench.errors import CallError
 
 K = TypeVar("K", bound=Hashable)
 Timer = Callable[[int, int], int]
@@ -23,10 +23,10 @@ class Pace:
 
     sample_ns: int = 400_000
     """A sample repeats its pass until it lasts about this long."""
-    least_rounds: int = 3
-    most_rounds: int = 40
+    min_rounds: int = 3
+    max_rounds: int = 40
     budget_s: float = 0.0
-    """Rounds beyond the least are taken while this lasts."""
+    """Rounds beyond the minimum are taken while this lasts."""
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,8 @@ def take_samples(timers: Mapping[K, Timer], pace: Pace, first_round: int = 0) ->
             plans[key] = _calibrate(timer, pace.sample_ns)
         except CallError as error:
             fail(key, error)
-    for number in range(pace.most_rounds):
-        if number >= pace.least_rounds and time.monotonic() >= deadline:
+    for number in range(pace.max_rounds):
+        if number >= pace.min_rounds and time.monotonic() >= deadline:
             break
         for key in turn_order(list(samples.pass_ns), first_round + number):
             loops, warm_ups = plans[key]

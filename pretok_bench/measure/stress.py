@@ -5,35 +5,38 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from importlib import metadata
 from itertools import combinations, permutations
+from pathlib import Path
 from typing import cast
 
+from pretok_bench import __version__, outputs, results
 from pretok_bench.automata.equivalence import representative
-from pretok_bench.engines.registry import EngineSpec, load_engine
+from pretok_bench.checking.examples import guiding_dfa
+from pretok_bench.engines.spec import EngineSpec, load_engine
+from pretok_bench.errors import CallError, InputError
 from pretok_bench.measure.machine import cpu_name
-from pretok_bench.measure.record import record_engine
 from pretok_bench.models.chain import Model
+from pretok_bench.progress import progress_bar
 from pretok_bench.results import Status
 from pretok_bench.results.stress import Endurance, Limit, Peak, Repetition, SimdRatio, Stress, StressedModel
-from pretok_bench.verify.examples import guiding_dfa
 from pretok_bench.workers.batch import Batch
-from pretok_bench.workers.worker import CallError, Worker
+from pretok_bench.workers.worker import DEFAULT_TIMEOUT_S, Worker
 
 _SMALLEST_BYTES = 1_000
 _CHECKED_BYTES = 10_000
+_MAX_BYTES = 1_000_000_000
 _SAMPLE_NS = 200_000
-_LONGEST_REPEATED_NS = 50_000_000
-_LONGEST_RETAKEN_NS = 200_000_000
+_MAX_REPEATED_NS = 50_000_000
+_MAX_RETAKEN_NS = 200_000_000
 _SECONDS_PER_SIZE = 0.5
 # The ratio of our two paths is a claim about every repetition, so they get more of the time.
 _SHARE_OF_PAIR = 8
 # A repetition is not grown if one pass would take longer than both of these.
-_LONGEST_PASS_NS = 1.5e9
+_MAX_PASS_NS = 1.5e9
 _SLOWEST_NS_PER_BYTE = 100
 _ALWAYS_GROWN = 2
-_MOST_RETAKES = 12
-_MOST_BREAKS = 3
+_MAX_RETAKES = 12
+_MAX_BREAKS = 3
 _BISECTIONS = 4
 
 
@@ -85,26 +88,52 @@ def ladder(largest_bytes: int) -> list[int]:
     return [largest_bytes // 10**step for step in range(steps, -1, -1)]
 
 
-def blank_stress(sizes: list[int], command: str = "") -> Stress:
-    return Stress(
-        command=command,
-        tool_version=metadata.version("pretok-bench"),
+@dataclass(frozen=True)
+class StressOptions:
+    largest_bytes: int = 10_000_000
+    timeout: float = DEFAULT_TIMEOUT_S
+    json_path: Path | None = None
+    command: str = ""
+    """For a report that says how to repeat the run."""
+
+
+def stress(
+    models: Sequence[Model],
+    engines: Sequence[EngineSpec],
+    options: StressOptions,
+    on_model: Callable[[Stress, str], object] = lambda so_far, name: None,
+) -> Stress:
+    """Saves the results so far, and calls `on_model` with them, as each model is done."""
+    if not _CHECKED_BYTES <= options.largest_bytes <= _MAX_BYTES:
+        raise InputError("--max-size must be from 10kB to 1GB")
+    if options.json_path:
+        outputs.claim(options.json_path)
+    sizes = ladder(options.largest_bytes)
+    found = Stress(
+        command=options.command,
+        tool_version=__version__,
         cpu=cpu_name(),
         smallest_bytes=sizes[0],
         largest_bytes=sizes[-1],
         results=[],
     )
+    for model in models:
+        with progress_bar(model.name, len(sizes) * len(engines), "step") as advance:
+            _stress_model(model, engines, sizes, options.timeout, found, advance)
+        if options.json_path:
+            results.save(found, options.json_path)
+        on_model(found, model.name)
+    return found
 
 
-def stress(
+def _stress_model(
     model: Model,
     engines: Sequence[EngineSpec],
     sizes: list[int],
     timeout: float,
     found: Stress,
-    step: Callable[[], object],
+    advance: Callable[[int], object],
 ) -> None:
-    """Adds the model's results to `found`, calling `step` as it goes."""
     dfa, caveat = guiding_dfa(model)
     examples = sorted(map(representative, dfa.classes))
     repetitions = [
@@ -122,10 +151,10 @@ def stress(
             climb = _Climb(list(zip(group, workers, strict=True)), repetitions)
             for size in sizes:
                 climb.take(size)
-                for _ in group:
-                    step()
+                advance(len(group))
             for worker in workers:
-                record_engine(found.engines, worker)
+                if worker.has_started or worker.spec.name not in found.engines:
+                    found.engines[worker.spec.name] = worker.info
     found.results += [profile.result(model.name) for profile in profiles]
     found.models[model.name] = stressed = StressedModel(
         repetitions=len(repetitions), notes=[caveat] if caveat else []
@@ -140,7 +169,6 @@ class _Climb:
         self._engines = []
         self._repetitions = repetitions
         for profile, worker in engines:
-            worker.may_run_out = not profile.spec.own
             try:
                 worker.start()
             except CallError as error:
@@ -164,11 +192,10 @@ class _Climb:
             self._measure(repetition, size)
         # The highest of hundreds of samples is mostly noise, so each record must stand a second time.
         retaken: set[Repetition] = set()
-        while len(retaken) < _MOST_RETAKES and (doubtful := self._records(size) - retaken):
+        while len(retaken) < _MAX_RETAKES and (doubtful := self._records(size) - retaken):
             for repetition in doubtful:
                 if all(
-                    self._pass_ns(each, repetition, size) < share * _LONGEST_RETAKEN_NS
-                    for each in self._profiles
+                    self._pass_ns(each, repetition, size) < share * _MAX_RETAKEN_NS for each in self._profiles
                 ):
                     self._measure(repetition, size)
             retaken |= doubtful
@@ -193,7 +220,7 @@ class _Climb:
         return by_size[max(by_size)] if by_size else 0
 
     def _is_affordable(self, repetition: Repetition, size: int) -> bool:
-        allowed_ns = max(_LONGEST_PASS_NS, _SLOWEST_NS_PER_BYTE * size)
+        allowed_ns = max(_MAX_PASS_NS, _SLOWEST_NS_PER_BYTE * size)
         for profile in self._profiles:
             if any(each.on == repetition for each in profile.breaks):
                 return False
@@ -246,21 +273,21 @@ class _Climb:
         profile.breaks.append(
             Limit(on=repetition, survived_bytes=low, failed_bytes=high, reason=error.reason)
         )
-        if error.status == "timeout" or len(profile.breaks) == _MOST_BREAKS:
+        if error.status == "timeout" or len(profile.breaks) == _MAX_BREAKS:
             self._engines.remove((profile, worker))
 
 
 def _best_pass_ns(worker: Worker, batch: Batch) -> float:
     worker.load(batch)
     if len(batch.data) <= _CHECKED_BYTES:
-        worker.split()
+        worker.split(batch)
     # The first pass also pays for the pages of the span buffer, so it counts only where that is a small part.
     # On a virtual machine, fresh pages for a piece in each byte can cost 70 ns a byte.
     first_ns = max(1, worker.time())
-    if first_ns > max(_LONGEST_RETAKEN_NS, 3 * _SLOWEST_NS_PER_BYTE * len(batch.data)):
+    if first_ns > max(_MAX_RETAKEN_NS, 3 * _SLOWEST_NS_PER_BYTE * len(batch.data)):
         return first_ns
     loops = math.ceil(_SAMPLE_NS / first_ns)
-    return max(1, min(worker.time(loops) for _ in range(2 if first_ns < _LONGEST_REPEATED_NS else 1))) / loops
+    return max(1, min(worker.time(loops) for _ in range(2 if first_ns < _MAX_REPEATED_NS else 1))) / loops
 
 
 def _power(by_size: dict[int, float]) -> float | None:

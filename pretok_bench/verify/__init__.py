@@ -1,1 +1,1 @@
-"""Compare splits: of an engine with the reference, and of one model with another."""
+"""The run of `verify`: which texts come when, and the verdicts that they add up to."""

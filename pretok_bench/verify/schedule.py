@@ -10,26 +10,24 @@ from itertools import islice
 
 from pretok_bench.corpus import Source
 from pretok_bench.corpus.shapes import bounded
-from pretok_bench.corpus.shards import Task, after_line_end, tasks_of
 from pretok_bench.errors import InputError
-from pretok_bench.verify.suite import Suite
+from pretok_bench.suite.parts import Suite
 from pretok_bench.workers.batch import Batch
-from pretok_bench.workers.client import OutOfTimeError
+from pretok_bench.workers.process import OutOfTimeError
 
 INPUT_TEXT_BYTES = 1 << 19
-TASK_BYTES = 16 << 20
 _BATCH_BYTES = 1 << 18
 _BATCH_TEXTS = 20_000
 # The batch in hand is lost when time runs out, so before a deadline they start this many times smaller.
 _FIRST_SHARE_IN_A_HURRY = 128
 _LAST_SHARE_IN_A_HURRY = 8
-_LONGEST_ALARM_S = 86_400
+_MAX_ALARM_S = 86_400
 
 
 @contextmanager
 def cut_short_at(deadline: float) -> Iterator[None]:
     """Raises OutOfTimeError in work that never looks at the clock. A deadline needs the main thread."""
-    if deadline - time.monotonic() > _LONGEST_ALARM_S:
+    if deadline - time.monotonic() > _MAX_ALARM_S:
         yield
         return
 
@@ -56,7 +54,8 @@ def batches(texts: Iterable[bytes], in_a_hurry: bool = False) -> Iterator[Batch]
             ):
                 yield Batch.of(pending)
                 pending, size = [], 0
-                share //= 2 if share > _LAST_SHARE_IN_A_HURRY else 1
+                if share > _LAST_SHARE_IN_A_HURRY:
+                    share //= 2
             pending.append(text)
             size += len(text)
     except InputError:
@@ -67,19 +66,10 @@ def batches(texts: Iterable[bytes], in_a_hurry: bool = False) -> Iterator[Batch]
         yield Batch.of(pending)
 
 
-def input_tasks(source: Source) -> Iterator[Task]:
-    """The same with or without a cluster, so that the texts are too."""
-    return tasks_of([source], TASK_BYTES, after_line_end)
-
-
-def task_batches(task: Task, in_a_hurry: bool = False) -> Iterator[Batch]:
-    documents = (blocks for shard in task for blocks in shard.documents())
-    texts = (text for blocks in documents for text in bounded(blocks, INPUT_TEXT_BYTES, at_line_ends=True))
-    return batches(texts, in_a_hurry)
-
-
-def _input_batches(source: Source, in_a_hurry: bool) -> Iterator[Batch]:
-    return (batch for task in input_tasks(source) for batch in task_batches(task, in_a_hurry))
+def _input_texts(source: Source) -> Iterator[bytes]:
+    for file in source.files:
+        for blocks in file.documents():
+            yield from bounded(blocks, INPUT_TEXT_BYTES, at_line_ends=True)
 
 
 @dataclass(eq=False)
@@ -103,7 +93,7 @@ class Schedule:
         self.input_error: InputError | None = None
         self._deadline = deadline
         in_a_hurry = deadline < math.inf
-        self.inputs = [Part(source.name, True, _input_batches(source, in_a_hurry)) for source in sources]
+        self._inputs = [Part(each.name, True, batches(_input_texts(each), in_a_hurry)) for each in sources]
         self._parts = [
             Part(name, False, batches(map(str.encode, texts), in_a_hurry))
             for name, texts in suite.parts().items()
@@ -112,17 +102,17 @@ class Schedule:
     def __iter__(self) -> Iterator[tuple[Part, Batch]]:
         if self._deadline < math.inf:
             half_time = (time.monotonic() + self._deadline) / 2
-            yield from self._turns(self.inputs, half_time)
+            yield from self._turns(self._inputs, half_time)
             for part in self._parts[:1]:
                 yield from self._rest(part)
             yield from self._turns(self._parts, math.inf)
-        for part in (*self.inputs, *self._parts):
+        for part in (*self._inputs, *self._parts):
             yield from self._rest(part)
 
     def left_out(self) -> list[Part]:
         return [
             part
-            for part in (*self.inputs, *self._parts)
+            for part in (*self._inputs, *self._parts)
             if part.is_abandoned or not part.is_exhausted or part.checked < part.handed_out
         ]
 

@@ -1,1 +1,5 @@
-"""Worker processes, and the client that talks to them."""
+"""Other processes: a worker for each engine, and a pool that spreads the work on a corpus.
+
+this process                                   a worker
+worker.Worker → process.WorkerProcess  ⇄  serve.serve → host.Host → a runner → the engine
+"""

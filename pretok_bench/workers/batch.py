@@ -1,6 +1,6 @@
 """What goes to an engine, and what comes back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,10 +17,18 @@ class Batch:
 
     data: bytes
     bounds: NDArray[np.int64]
+    at_once: bool = False
+    """An encoder gets them in one call of its batch function, and not in a call for each."""
+    special_tokens: bool = False
+    """An encoder adds those of its post-processor."""
 
     @classmethod
     def of(cls, texts: Sequence[bytes]) -> Self:
         return cls(b"".join(texts), np.cumsum([0, *map(len, texts)], dtype=np.int64))
+
+    @classmethod
+    def encoded(cls, texts: Iterable[str]) -> Self:
+        return cls.of([text.encode() for text in texts])
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -71,3 +79,17 @@ class Splits:
                 row = faulty.argmax()
                 return f"span ({starts[row]}, {ends[row]}) of a {sizes[row]}-byte text is {fault}"
         return None
+
+
+class Ids(Splits):
+    """What an encoder gives. In place of each span stands one token's id, so the shape is (n, 1)."""
+
+    @classmethod
+    def from_bytes(cls, spans: bytes, rows: bytes, inferred: bool) -> Self:
+        return cls(np.frombuffer(spans, np.uint32).reshape(-1, 1), np.frombuffer(rows, np.int64))
+
+    def why_nonsense(self, batch: Batch) -> str | None:
+        return None
+
+
+Split = Callable[[Batch], Splits]

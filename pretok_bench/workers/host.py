@@ -1,134 +1,96 @@
-"""The program of a worker: one engine, one model, and the texts that were loaded last."""
+"""The program of a worker: one engine, one model, and the texts that were loaded last.
 
+Its methods are what the parent can call. They give plain data, since the parent may be another Python.
+"""
+
+from __future__ import annotations
+
+import os
+import resource
+import sys
 import threading
 import time
 from array import array
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
-from pretok_bench.engines import groundwork
-from pretok_bench.engines.groundwork import Groundwork
-from pretok_bench.engines.protocol import Context, Engine, NativeSplitter, PythonSplitter
-from pretok_bench.engines.registry import EngineSpec, load_engine
-from pretok_bench.errors import PretokError, UnsupportedError
-from pretok_bench.models.chain import Behavior, Model, Stage
-from pretok_bench.syntax.dialect import Dialect
-from pretok_bench.workers.runners import ManyTextSplitter, NativeRunner, PythonRunner, RawSplits
-from pretok_bench.workers.serve import CallError, describe, peak_rss_bytes, serve
+from ..engines import memo
+from ..engines.protocol import BatchSplitter, Context, Engine, NativeSplitter, PythonSplitter
+from ..engines.spec import EngineSpec, load_engine
+from ..errors import CallError, EngineError
+from .encoder_runner import EncoderRunner
+from .python_runner import PythonRunner
+from .runner import Runner
+from .serve import serve
 
-Runner = NativeRunner | PythonRunner
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Description:
-    """What an engine says of itself."""
-
-    version: str
-    settings: str
-    build: str
-    approximate: bool
-    interpreted: bool
-    ranked: bool
-    regex_library: bool
-    kernel: str
-
-    @classmethod
-    def of(cls, engine: Engine) -> "Description":
-        return cls(
-            version=str(engine.version()),
-            settings=str(engine.settings()),
-            build=str(engine.build()),
-            approximate=bool(engine.approximate),
-            interpreted=bool(engine.interpreted),
-            ranked=bool(engine.ranked),
-            regex_library=bool(engine.regex_library),
-            kernel=str(engine.kernel),
-        )
-
-
-@dataclass(frozen=True)
-class Compilation:
-    """What an engine says of one model."""
-
-    rewrites: tuple[str, ...]
-    notes: tuple[str, ...]
-    classifies: bool
-    elapsed_ns: int
-    batches: bool
-    """It has a way through many texts other than a call for each."""
-
-
 class Host:
-    _engine: Engine
-    _description: Description
-    _splitter: NativeSplitter | PythonSplitter
+    engine: Engine
+    _compiled: Any
 
     def __init__(self) -> None:
         self._contexts: list[Context] = []
         self._runners: list[Runner] = []
 
-    def open(self, spec: EngineSpec, model_name: str) -> Description:
-        try:
-            self._engine = load_engine(spec, model_name)
-            reason = self._engine.why_unavailable()
-        except UnsupportedError as error:
-            raise CallError("unsupported", str(error)) from error
-        except Exception as error:
-            reason = str(error) if isinstance(error, PretokError) else describe(error)
-        if reason:
-            raise CallError("unavailable", reason)
-        self._description = Description.of(self._engine)
-        return self._description
+    def open(self, spec: dict[str, Any], model_name: str) -> None:
+        self.engine = load_engine(EngineSpec(**spec), model_name)
+        if reason := self.engine.why_unavailable():
+            raise EngineError(reason)
 
-    def compile(self, model: Model, as_written: bool, known: Groundwork) -> tuple[Compilation, Groundwork]:
-        groundwork.known.update(known)
+    def describe(self) -> dict[str, str | bool]:
+        """The fields of an `EngineInfo`."""
+        engine = self.engine
+        return {
+            "version": str(engine.version()),
+            "settings": str(engine.settings()),
+            "build": str(engine.build()),
+            "source": str(engine.source()),
+            "approximate": bool(engine.approximate),
+            "interpreted": bool(engine.interpreted),
+            "ranked": bool(engine.ranked),
+            "regex_library": bool(engine.regex_library),
+            "kernel": str(engine.kernel),
+        }
+
+    def compile(self, model: Any, as_written: bool, known: dict[Any, Any]) -> tuple[dict[str, Any], object]:
+        """The fields of a `Compilation`, and the memo with what this has added to it."""
+        memo.known.update(known)
         start_ns = time.perf_counter_ns()
-        try:
-            self._splitter = splitter = self._engine.compile(model, as_written=as_written)
-        except UnsupportedError as error:
-            raise CallError("unsupported", str(error)) from error
-        elapsed_ns = time.perf_counter_ns() - start_ns
-        classifies = isinstance(splitter, NativeSplitter) and splitter.classify != 0
-        batches = isinstance(splitter, NativeSplitter) and splitter.batch != 0
-        found = Compilation(tuple(splitter.rewrites), tuple(splitter.notes), classifies, elapsed_ns, batches)
-        return found, groundwork.known
+        self._compiled = compiled = self.engine.compile(model, as_written=as_written)
+        compilation = {
+            "elapsed_ns": time.perf_counter_ns() - start_ns,
+            "rewrites": tuple(compiled.rewrites),
+            "notes": tuple(compiled.notes),
+            "classifies": isinstance(compiled, NativeSplitter) and compiled.classify != 0,
+            "batches": isinstance(compiled, NativeSplitter) and compiled.batch != 0,
+        }
+        return compilation, memo.known
 
-    def unicode_version(self) -> str:
-        """Of a regex library: the newest version of whose additions it takes one for assigned."""
-        from pretok_bench.unicode import versions
+    def ask_engine(self, method: str, *args: object) -> object:
+        return getattr(self.engine, method)(*args)
 
-        assigned = Stage(r"[\p{L}\p{M}\p{N}\p{P}\p{S}]", Dialect.ONIGURUMA, Behavior.REMOVED, invert=True)
-        probe = Host()
-        probe._splitter = self._engine.compile(Model("", (assigned,)), as_written=True)
-        for version in reversed(versions.COMPARABLE):
-            data = "".join(chr(start) for start, _ in versions.added_in(version).ranges).encode()
-            probe.load(data, array("q", [0, len(data)]).tobytes(), 1)
-            if probe._runners[0].split().spans:
-                return version
-        return ""
-
-    def load(self, data: bytes, bounds: bytes, threads: int) -> None:
-        edges = array("q", bounds)
+    def load(self, data: bytes, bounds: bytes, copies: int, at_once: bool, special_tokens: bool) -> None:
+        """The fields of a `Batch`, of which each of so many threads gets a copy."""
+        compiled, edges = self._compiled, array("q", bounds)
         self._runners = []
-        for thread in range(threads):
+        for thread in range(copies):
             # Threads that read one copy in step would fetch it for each other.
             copy = bytes(memoryview(data)) if thread else data
-            if isinstance(self._splitter, PythonSplitter):
-                self._runners.append(PythonRunner(self._splitter, copy, edges))
-                continue
-            if thread == len(self._contexts):
-                self._contexts.append(self._splitter.new_context())
-            self._runners.append(NativeRunner(self._splitter, self._contexts[thread], copy, edges))
+            if isinstance(compiled, NativeSplitter):
+                self._runners.append(self._native_runner(thread, copy, edges))
+            elif isinstance(compiled, (PythonSplitter, BatchSplitter)):
+                self._runners.append(PythonRunner(compiled, copy, edges))
+            else:
+                self._runners.append(EncoderRunner(compiled, copy, edges, at_once, special_tokens))
 
-    def split(self, singly: bool = False) -> tuple[RawSplits, Description]:
-        first, *others = self._on_every_thread(lambda runner: runner.split(singly))
+    def run(self, singly: bool) -> tuple[Any, ...]:
+        first, *others = self._on_every_thread(lambda runner: runner.run(singly))
         if any(other != first for other in others):
             raise CallError("error", "threads that ran at once split the same texts differently")
-        if isinstance(self._splitter, ManyTextSplitter):
-            self._description = Description.of(self._engine)
-        return first, self._description
+        return tuple(first)
 
     def confirm(self) -> None:
         self._on_every_thread(lambda runner: runner.confirm())
@@ -137,24 +99,39 @@ class Host:
         """The pieces of the last pass, and the nanoseconds from the first start to the last end."""
         if warm_ups:
             self._on_every_thread(lambda runner: runner.time(warm_ups))
-        pieces, starts, ends = zip(*self._on_every_thread(lambda runner: runner.time(loops)), strict=True)
+        passes = self._on_every_thread(lambda runner: runner.time(loops))
         for runner in self._runners:
             runner.check_timed_pass()
-        return pieces[0], max(ends) - min(starts)
+        return passes[0].pieces, max(each.end_ns for each in passes) - min(each.start_ns for each in passes)
 
     def time_classify(self, loops: int, warm_ups: int) -> int:
-        runner = self._runners[0]
-        assert isinstance(runner, NativeRunner)
+        runner: Any = self._runners[0]
         runner.time_classify(warm_ups)
-        interval = runner.time_classify(loops)
-        return interval.end_ns - interval.start_ns
+        timed = runner.time_classify(loops)
+        return int(timed.end_ns - timed.start_ns)
 
     def peak_rss_bytes(self) -> int:
-        return peak_rss_bytes()
+        if sys.platform == "darwin":
+            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        # On Linux, ru_maxrss starts from the size of the parent that forked us.
+        return 1024 * int(Path("/proc/self/status").read_bytes().partition(b"VmHWM:")[2].split()[0])
+
+    def forget_texts(self) -> None:
+        for runner in self._runners:
+            runner.forget_texts()
+
+    def _native_runner(self, thread: int, data: bytes, bounds: array[int]) -> Runner:
+        # Optional: it needs our C extension, which another environment's Python lacks.
+        from .native_runner import NativeRunner
+
+        if thread == len(self._contexts):
+            self._contexts.append(self._compiled.new_context())
+        return NativeRunner(self._compiled, self._contexts[thread], data, bounds)
 
     def _on_every_thread(self, job: Callable[[Runner], T]) -> list[T]:
         if len(self._runners) == 1:
             return [job(self._runners[0])]
+        # Start-up cost: it brings in `logging`, which takes 10 ms in each of a run's dozens of workers.
         from concurrent.futures import ThreadPoolExecutor
 
         start_line = threading.Barrier(len(self._runners))
@@ -168,4 +145,7 @@ class Host:
 
 
 def main() -> None:
-    serve(Host())
+    host = Host()
+    # A forked copy that came back from the engine would else fork again for each text that is left.
+    os.register_at_fork(after_in_child=host.forget_texts)
+    serve(host)

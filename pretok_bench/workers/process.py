@@ -11,11 +11,10 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from pretok_bench.errors import tells_of_memory
-from pretok_bench.workers.serve import FORKED, HEADER, OUT_OF_MEMORY, PROGRESS_BYTES, CallError, pack
+from pretok_bench.errors import CallError, describe_exit
+from pretok_bench.workers.serve import HEADER, PROGRESS_BYTES, pack
 
 # The guard leads the worker's process group. Its input ends when the parent does, even by SIGKILL, and it
 # then kills the group: the worker, however stuck, and whatever the worker started.
@@ -23,7 +22,6 @@ _GUARD = ("/bin/sh", "-c", "read _; kill -s KILL 0")
 _KEPT_OUTPUT_BYTES = 4096
 _READ_BYTES = 1 << 18
 _LOOK_FOR_PROGRESS_S = 0.1
-_WAIT_FOR_ORPHAN_S = 1.0
 
 
 class OutOfTimeError(Exception):
@@ -40,9 +38,6 @@ class WorkerProcess:
         self.output = b""
         """The end of what the worker printed during the last call, on either stream."""
         self.alive = True
-        self._earlier_kills = _kills_for_memory()
-        self.has_forked = False
-        """Whether a forked copy of the worker has come back from a call."""
         with contextlib.ExitStack() as stack:
             self._channel, far_end = socket.socketpair()
             stack.enter_context(self._channel)
@@ -86,14 +81,13 @@ class WorkerProcess:
             raise CallError("timeout", f"no answer within {silence_s:.3g} s") from None
         except (EOFError, ConnectionError):
             raise self._post_mortem() from None
-        self._look_for_fork()
         if status != "ok":
             raise CallError(status, value)
         return value
 
     def last_words(self) -> str:
         """The last line of `output`, to be appended to a reason."""
-        line = self.output.decode(errors="replace").strip().rpartition("\n")[2][:200]
+        line = self.output.decode(errors="replace").strip().rpartition("\n")[2].strip()[:200]
         return f": {line}" if line else ""
 
     def pin(self, cores: Collection[int]) -> None:
@@ -103,18 +97,11 @@ class WorkerProcess:
                 os.sched_setaffinity(self._child.pid, cores)
 
     def close(self) -> None:
-        self._look_for_fork()
         self.alive = False
         self._resources.close()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def _exchange(self, request: bytes, silence_s: float, deadline: float) -> Any:
-        progress, last_heard = os.pread(self._progress, PROGRESS_BYTES, 0), time.monotonic()
+        progress, last_heard = self._read_progress(), time.monotonic()
         unsent = memoryview(request)
         reply = bytearray()
         while len(reply) < HEADER.size or len(reply) < HEADER.size + HEADER.unpack_from(reply)[0]:
@@ -126,13 +113,9 @@ class WorkerProcess:
             if self._printed in ready:
                 self._read_output()
             if self._channel.fileno() not in ready:
-                now, before, progress = (
-                    time.monotonic(),
-                    progress,
-                    os.pread(self._progress, PROGRESS_BYTES, 0),
-                )
-                if progress != before:
-                    last_heard = now
+                now = time.monotonic()
+                if self._read_progress() != progress:
+                    progress, last_heard = self._read_progress(), now
                 if now - last_heard >= silence_s:
                     raise TimeoutError
                 if now >= deadline:
@@ -143,9 +126,8 @@ class WorkerProcess:
                 reply += chunk
         return pickle.loads(memoryview(reply)[HEADER.size :])
 
-    def _look_for_fork(self) -> None:
-        if self.alive and memoryview(os.pread(self._progress, PROGRESS_BYTES, 0)).cast("Q")[FORKED]:
-            self.has_forked = True
+    def _read_progress(self) -> bytes:
+        return os.pread(self._progress, PROGRESS_BYTES, 0)
 
     def _read_output(self) -> None:
         with contextlib.suppress(BlockingIOError):
@@ -157,39 +139,15 @@ class WorkerProcess:
     def _post_mortem(self) -> CallError:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._child.wait(timeout=2)
-        # A worker that leaves as a daemon's parent does may have a copy that has yet to come back.
-        patience = time.monotonic() + _WAIT_FOR_ORPHAN_S
-        while self._child.returncode == 0 and not self.has_forked and time.monotonic() < patience:
-            time.sleep(_LOOK_FOR_PROGRESS_S)
-            self._look_for_fork()
         self._read_output()
         # Taken before `close`, whose own SIGKILL says nothing of the worker.
         returncode = self._child.returncode
         self.close()
         reason = "closed its connection" if returncode is None else describe_exit(returncode)
-        is_memory = tells_of_memory(self.output.decode(errors="replace")) or (
-            returncode == -signal.SIGKILL and _kills_for_memory() > self._earlier_kills
-        )
-        return CallError(OUT_OF_MEMORY if is_memory else "error", reason + self.last_words())
+        return CallError("error", reason + self.last_words())
 
     def _kill(self, group: int) -> None:
         # The guard is not reaped yet, so the group's id cannot have passed to another process.
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(group, signal.SIGKILL)
         self._child.kill()
-
-
-def _kills_for_memory() -> int:
-    """How many processes Linux has killed for lack of memory, the machine's or a container's."""
-    with contextlib.suppress(OSError, IndexError):
-        return int(Path("/proc/vmstat").read_bytes().partition(b"\noom_kill ")[2].split()[0])
-    return 0
-
-
-def describe_exit(returncode: int) -> str:
-    if returncode >= 0:
-        return f"exited with status {returncode}"
-    if returncode == -signal.SIGKILL:
-        return "was killed by SIGKILL (perhaps for lack of memory)"
-    name = next((known.name for known in signal.Signals if known == -returncode), f"signal {-returncode}")
-    return f"crashed with {name}"

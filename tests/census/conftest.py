@@ -7,7 +7,6 @@ import pytest
 
 from pretok_bench import corpus
 from pretok_bench.census import counting, effects
-from pretok_bench.verify import schedule
 
 
 @pytest.fixture
@@ -15,7 +14,6 @@ def small_tasks(monkeypatch):
     monkeypatch.setattr(counting, "LEAST_TASK_BYTES", 1)
     monkeypatch.setattr(counting, "MOST_TASK_BYTES", 20_000)
     monkeypatch.setattr(effects, "TASK_BYTES", 20_000)
-    monkeypatch.setattr(schedule, "TASK_BYTES", 100_000)
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from pretok_bench.census import cluster
-from pretok_bench.verify.suite import Suite
+from pretok_bench.suite.parts import Suite
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,8 @@ from faulty_splitters import WORDS
 from saved_runs import made_up_run, saved
 from small_vocabulary import trained
 
+from pretok_bench.suite.parts import Suite
 from pretok_bench.testing import assert_splits_like
-from pretok_bench.verify.suite import Suite
 
 BACKREFERENCE = ("--regex", r"(.)\1", "--dialect", "oniguruma")
 QUICKLY = {

@@ -16,10 +16,10 @@ from random_patterns import random_regex, random_text
 from split_oracles import IS_FULL_RUN, fixture_texts, random_texts
 
 from pretok_bench import automata, models
+from pretok_bench.checking.drift import stable_examples
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.models import Behavior, Model
-from pretok_bench.unicode.charset import CharSet
-from pretok_bench.verify.suite import Suite
+from pretok_bench.suite.parts import Suite
 
 SUITE_SAMPLE = 200 if IS_FULL_RUN else 30
 # Its name and regex try to leave the header's comment, in each language.
@@ -74,7 +74,7 @@ def texts():
     found.append("".join(chr(0x430 + i + j) for i in range(202) for j in (0, 1, 1)))
     for name in ["deepseek"] * IS_FULL_RUN + ["o200k"]:
         dfa = automata.marked_dfa(models.load_model(name).stages)
-        parts = Suite(dfa, CharSet.from_ranges([])).parts()
+        parts = Suite(stable_examples(dfa)).parts()
         for part in ("samples", "transitions", "literals"):
             some = list(itertools.islice(parts[part], 10 * SUITE_SAMPLE))
             found += rng.sample(some, min(len(some), SUITE_SAMPLE))

@@ -13,7 +13,7 @@ from split_oracles import IS_FULL_RUN
 from pretok_bench import corpus, emit
 from pretok_bench.engines.registry import select_engines
 from pretok_bench.models import load_model
-from pretok_bench.verify.compare import batch_of
+from pretok_bench.workers.batch import Batch
 from pretok_bench.workers.worker import Worker
 
 CLANG_FORMAT = shutil.which("clang-format", path=Path(sys.executable).parent) or "clang-format"
@@ -56,9 +56,9 @@ def test_the_advised_commands_test_it_and_make_it_an_engine(language, tmp_path, 
     (spec,) = select_engines([f"mine={commands['engine']}"])
     texts = [b"", b'"\\\x00\x08\x0c\r\n/', *(source.sample(300).texts[0] for source in corpus.fixtures())]
     with Worker(spec, model, timeout=60) as worker:
-        splits = worker.split(batch_of(text.decode() for text in texts))
+        splits = worker.split(Batch.encoded(text.decode() for text in texts))
         assert_same_spans(texts, [splits[i] for i in range(len(texts))], map(oniguruma(model.stages), texts))
-        assert worker.description.ranked
+        assert worker.info.ranked
         if IS_FULL_RUN:
             assert worker.time(2) > 0
 

@@ -1,6 +1,7 @@
 """Which added tokens ranks can express, and that each library gets its quickest call."""
 
 import json
+from contextlib import suppress
 from types import SimpleNamespace
 from unittest.mock import Mock
 
@@ -10,9 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
-from pretok_bench.engines.encoders import byte_level
-from pretok_bench.engines.encoders.adapters import ADAPTERS
-from pretok_bench.measure.encode.added_tokens import beyond_ranks, first_in
+from pretok_bench import UnsupportedError
+from pretok_bench.engines.libraries import byte_level
+from pretok_bench.engines.libraries.adapters import ADAPTERS
+from pretok_bench.engines.libraries.added_tokens import beyond_ranks
+from pretok_bench.engines.libraries.encoder import Encoder
 
 RANKS = {bytes([byte]): byte for byte in range(256)}
 FLAGS = ("lstrip", "rstrip", "single_word", "normalized", "normalized", "normalized", None, None, None)
@@ -43,11 +46,12 @@ def test_tiktoken_gives_the_ids_of_tokenizers_on_every_text_that_is_not_refused(
         if flag := flags[token["content"]]:
             token[flag] = True
     reference = Tokenizer.from_str(json.dumps(document))
-    calls = ADAPTERS["tiktoken"].load(tiktoken, files | {"added_tokens": added}, 1)[False]
-    reasons = beyond_ranks(document)
+    calls = ADAPTERS["tiktoken"].load(tiktoken, files | {"added_tokens": added}, 1)
+    encoder = Encoder(calls, beyond_ranks(document))
     for text in data.draw(st.lists(st.lists(st.sampled_from([*"xyz ", *flags])).map("".join), min_size=5)):
-        if not first_in([text.encode()], reasons):
-            assert calls.single(text) == reference.encode(text).ids
+        with suppress(UnsupportedError):
+            encode = encoder.prepare([text], at_once=False, special_tokens=False)
+            assert list(encode()) == [reference.encode(text).ids]
 
 
 def test_ordinary_added_tokens_are_not_refused():

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import venv
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from in_process import exit_status
 from small_vocabulary import trained
 from split_oracles import IS_FULL_RUN
 
-from pretok_bench.cli import encode
+from pretok_bench.measure import encode
 
 TEXTS = {"a": "It's 2026, and the café is open.\nSecond line <|end|> here\n", "b": "Привет, 世界!\n"}
 # A stand-in for fastokens that gives the right ids until `fault` changes them.
@@ -37,7 +38,7 @@ class Tokenizer:
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(encode, "_WORKERS", 1)
+    monkeypatch.setattr(encode, "EFFORT", replace(encode.EFFORT, workers=1))
     Path("texts").mkdir()
     for name, text in TEXTS.items():
         Path(f"texts/{name}.txt").write_text(text, encoding="utf-8")
@@ -122,15 +123,16 @@ def test_a_cache_that_changes_the_ids_is_caught(monkeypatch):
 
 def test_a_first_pass_is_over_text_that_the_process_has_not_seen(monkeypatch):
     install_fake(monkeypatch, "print(os.getpid(), text in seen, ascii(text), file=open('log', 'a'))")
-    monkeypatch.setattr(encode, "_WORKERS", 2)
+    monkeypatch.setattr(encode, "EFFORT", replace(encode.EFFORT, workers=2))
     run_encode("fastokens")
     calls = {}
     for line in Path("log").read_text().splitlines():
         pid, was_seen, text = line.split(" ", 2)
         calls.setdefault(pid, []).append((was_seen, text))
-    _, *timed = calls.values()
+    *timed, _for_memory = calls.values()
     a, b = (("False", ascii(text)) for text in TEXTS.values())
-    assert [process[1:3] for process in timed] == [[a, b], [b, a]]
+    # After the warm-up, each text is timed and then checked.
+    assert [process[1:5:2] for process in timed] == [[a, b], [b, a]]
 
 
 @pytest.mark.parametrize(("fault", "status"), [("os.abort()", "error"), ("time.sleep(60)", "timeout")])

@@ -12,8 +12,9 @@ from pretok_bench.engines import Behavior, Dialect, Model, NativeSplitter, Stage
 from pretok_bench.engines.onig import Oniguruma
 from pretok_bench.engines.pcre2 import Pcre2
 from pretok_bench.engines.python_regex import PythonRegex
-from pretok_bench.workers.runners import NativeRunner, PythonRunner
-from pretok_bench.workers.serve import CallError
+from pretok_bench.errors import CallError
+from pretok_bench.workers.native_runner import NativeRunner
+from pretok_bench.workers.python_runner import PythonRunner
 
 ENGINES = [Oniguruma(), Pcre2(), PythonRegex()]
 REGEXES = [
@@ -42,10 +43,10 @@ def split(engine, stages, texts, as_written=False):
         data += text.encode()
         bounds.append(len(data))
     if isinstance(splitter, NativeSplitter):
-        raw = NativeRunner(splitter, splitter.new_context(), data, bounds).split()
+        raw = NativeRunner(splitter, splitter.new_context(), data, bounds).run()
     else:
-        raw = PythonRunner(splitter, data, bounds).split()
-    edges, rows = array("I", raw.spans), array("q", raw.rows)
+        raw = PythonRunner(splitter, data, bounds).run()
+    edges, rows = array("I", raw.items), array("q", raw.rows)
     return [[list(edges[2 * r : 2 * r + 2]) for r in range(rows[i], rows[i + 1])] for i in range(len(texts))]
 
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from split_oracles import first_mismatch
 
-from pretok_bench.verify.compare import differing_texts, first_mismatch
+from pretok_bench.checking.spans import differing_texts
 from pretok_bench.workers.batch import Batch, Splits
 
 

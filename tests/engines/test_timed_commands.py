@@ -9,18 +9,19 @@ from faulty_splitters import EXAMPLES, WORDS
 from in_process import exit_status
 from kernel_builds import lacks
 from mutants import MAIN_MODELS
-from split_oracles import IS_FULL_RUN
+from split_oracles import IS_FULL_RUN, first_mismatch
 
 from pretok_bench import corpus
+from pretok_bench.checking.drift import stable_examples
+from pretok_bench.checking.examples import guiding_dfa
+from pretok_bench.checking.reference import Reference
 from pretok_bench.engines.registry import select_engines
-from pretok_bench.measure.bench import Effort
+from pretok_bench.errors import CallError
+from pretok_bench.measure.harness import Effort
 from pretok_bench.models import load_model
-from pretok_bench.verify import drift
-from pretok_bench.verify.compare import batch_of, first_mismatch
-from pretok_bench.verify.examples import guiding_dfa
-from pretok_bench.verify.reference import Reference
-from pretok_bench.verify.suite import Suite
-from pretok_bench.workers.worker import CallError, Worker
+from pretok_bench.suite.parts import Suite
+from pretok_bench.workers.batch import Batch
+from pretok_bench.workers.worker import Worker
 
 # Its clock says that each pass takes as many nanoseconds as its argument.
 PROGRAM = """
@@ -40,7 +41,7 @@ for request in map(json.loads, sys.stdin):
 @pytest.fixture
 def bench(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(Effort, "choose", lambda *_, **__: Effort(2, 2, 0))
+    monkeypatch.setattr("pretok_bench.measure.bench.effort_for", lambda options: Effort(2, 2, 0))
     shutil.copy(EXAMPLES / "words.py", ".")
     Path("timed.py").write_text(PROGRAM)
     Path("a.txt").write_text("ten bytes!")
@@ -79,11 +80,11 @@ def test_the_drivers_split_rightly_and_time_themselves(program, driver, model, m
         lacks(program)
     (spec,) = select_engines([f"mine=cmd:{program} {shlex.quote(str(EXAMPLES / driver))} {{model}}"])
     loaded = load_model(model)
-    samples = Suite(guiding_dfa(loaded)[0], drift.newer_code_points()).parts()["samples"]
-    batch = batch_of([*samples, *(source.sample(500).texts[0].decode() for source in corpus.fixtures())])
+    samples = Suite(stable_examples(guiding_dfa(loaded)[0])).parts()["samples"]
+    batch = Batch.encoded([*samples, *(source.sample(500).texts[0].decode() for source in corpus.fixtures())])
     with Worker(spec, loaded, timeout=60) as worker, Reference(loaded) as reference:
         assert first_mismatch(batch, reference.split(batch), worker.split(batch)) is None
-        assert worker.description.ranked
+        assert worker.info.ranked
         assert worker.time(2) > 0
     if program == "node":
         with Worker(spec, load_model("bloom")) as worker, pytest.raises(CallError) as refusal:

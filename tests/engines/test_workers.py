@@ -1,21 +1,22 @@
 import pickle
+import resource
 import shlex
 import sys
 from pathlib import Path
 
 import pytest
 from faulty_splitters import EXAMPLES, WORDS, build_library, spec
+from split_oracles import first_mismatch
 
 from pretok_bench import automata
-from pretok_bench.engines import groundwork, recognize
-from pretok_bench.engines.registry import EngineError, select_engines
+from pretok_bench.checking.reference import Reference
+from pretok_bench.checking.spans import pieces
+from pretok_bench.engines import memo, recognize
+from pretok_bench.engines.registry import select_engines
+from pretok_bench.errors import CallError, EngineError, NoVerdictError
 from pretok_bench.models import load_model
-from pretok_bench.verify.compare import first_mismatch, pieces
-from pretok_bench.verify.reference import Reference
-from pretok_bench.workers import process
 from pretok_bench.workers.batch import Batch
-from pretok_bench.workers.client import NoVerdictError
-from pretok_bench.workers.worker import CallError, Worker
+from pretok_bench.workers.worker import Worker
 
 GOOD, BAD = Batch.of([b"a 1234"]), Batch.of(["é b!".encode()])
 PYTHON = shlex.quote(sys.executable)
@@ -193,8 +194,7 @@ def test_the_examples_split_as_their_pattern_does(tmp_path, monkeypatch):
         expected = reference.split(batch)
     for target in (f"lib:{library}", "py:examples.words:split", f"cmd:{PYTHON} examples/words.py"):
         with worker_for(f"mine={target}") as worker:
-            worker.load(batch, threads=2)
-            assert first_mismatch(batch, expected, worker.split()) is None
+            assert first_mismatch(batch, expected, worker.split(batch, copies=2)) is None
 
 
 @pytest.mark.parametrize(
@@ -221,7 +221,7 @@ def test_an_engine_that_cannot_be_loaded_is_bad_usage(nonsense, option, expected
         worker.start()
 
 
-@pytest.mark.parametrize("function", ["forks", "forks_and_leaves", None])
+@pytest.mark.parametrize("function", ["forks", None])
 def test_a_fork_that_comes_back_gets_no_verdict(function, nonsense):
     option = spec(function) if function else f"mine=lib:{nonsense}:forks"
     with worker_for(option) as worker, pytest.raises(NoVerdictError, match="'mine' forks"):
@@ -234,27 +234,31 @@ def test_a_fork_that_ends_by_itself_is_no_fault(function):
         assert worker.split(GOOD)[0].tolist() == [[0, 1], [1, 2], [2, 5], [5, 6]]
 
 
-def test_a_kill_gets_no_verdict_if_the_system_has_killed_for_memory(monkeypatch):
-    monkeypatch.setattr(process, "_kills_for_memory", lambda: 4)
-    with worker_for(spec("is_killed")) as worker:
-        assert failure(worker) == "error: was killed by SIGKILL (perhaps for lack of memory)"
+@pytest.mark.parametrize(
+    ("function", "expected"),
+    [
+        ("is_killed", "error: was killed by SIGKILL (perhaps for lack of memory)"),
+        ("fills_the_memory", "error: ran out of memory"),
+        ("forks_and_leaves", "error: exited with status 0"),
+    ],
+)
+def test_the_parent_says_only_what_it_has_seen(function, expected):
+    with worker_for(spec(function)) as worker:
+        assert failure(worker) == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
+def test_a_lack_of_memory_for_our_own_buffers_gets_no_verdict():
+    with worker_for("pcre2") as worker:
         worker.split(GOOD)
-        monkeypatch.setattr(process, "_kills_for_memory", lambda: 5)
-        with pytest.raises(NoVerdictError, match="'mine' ran out of memory"):
-            worker.split(BAD)
-
-
-def test_running_out_of_memory_gets_no_verdict_unless_limits_are_sought():
-    with worker_for(spec("fills_the_memory")) as worker:
-        with pytest.raises(NoVerdictError, match="'mine' ran out of memory"):
-            worker.split(GOOD)
-        worker.may_run_out = True
-        assert failure(worker) == "error: out of memory"
+        resource.prlimit(worker._process._child.pid, resource.RLIMIT_AS, (1 << 29, 1 << 29))
+        with pytest.raises(NoVerdictError, match="'pcre2' ran out of memory"):
+            worker.split(Batch.of([b"a" * (1 << 26)]))
 
 
 def test_no_later_worker_pays_for_the_proof_that_a_grammar_fits(monkeypatch):
     model, grammars = load_model(WORDS), {"other": load_model("gpt2").stages}
     assert recognize(model, grammars) is None
-    monkeypatch.setattr(groundwork, "known", pickle.loads(pickle.dumps(groundwork.known)))
+    monkeypatch.setattr(memo, "known", pickle.loads(pickle.dumps(memo.known)))
     monkeypatch.delattr(automata, "marked_dfa")
     assert recognize(model, grammars) is None

@@ -10,7 +10,7 @@ import pytest
 from faulty_splitters import WORDS, spec
 from in_process import exit_status
 
-from pretok_bench.measure.bench import Effort
+from pretok_bench.measure.harness import Effort
 
 COMMAND = [sys.executable, "-m", "pretok_bench"]
 
@@ -18,7 +18,7 @@ COMMAND = [sys.executable, "-m", "pretok_bench"]
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(Effort, "choose", lambda quick, has_baseline: Effort(2, 2, 0))
+    monkeypatch.setattr("pretok_bench.measure.bench.effort_for", lambda options: Effort(2, 2, 0))
     monkeypatch.setattr("pretok_bench.measure.machine.cpu_name", lambda: "Test CPU")
     Path("texts").mkdir()
     for name, text in {"a": "One 1234\ntwo é\n", "b": "Oh no! 12\n", "c": "Fine again\n"}.items():
@@ -27,7 +27,7 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def one_worker(monkeypatch):
-    monkeypatch.setattr(Effort, "choose", lambda quick, has_baseline: Effort(1, 2, 0))
+    monkeypatch.setattr("pretok_bench.measure.bench.effort_for", lambda options: Effort(1, 2, 0))
 
 
 def bench(*args, model=("--model", WORDS), source="texts"):
@@ -104,7 +104,7 @@ def test_shapes_and_threads_multiply_the_rows(one_worker):
 
 def test_the_gate_fails_a_much_slower_build_and_passes_a_much_faster_one(monkeypatch):
     Path("slow.py").write_text("import time\ndef split(text):\n    time.sleep(0.02)\n    return [text]\n")
-    monkeypatch.setattr(Effort, "choose", lambda quick, has_baseline: Effort(4, 3, 0))
+    monkeypatch.setattr("pretok_bench.measure.bench.effort_for", lambda options: Effort(4, 3, 0))
     args = "--engine=slow=py:slow:split", "--engine=fast=py:builtins:str.splitlines", "--fail-over=5"
     Path("line.txt").write_text("word")
     assert bench(*args, "--baseline=fast", source="line.txt")[0] == 1

@@ -1,7 +1,7 @@
 from collections import Counter
 
+from pretok_bench.errors import CallError
 from pretok_bench.measure.sampling import Pace, take_samples, turn_order
-from pretok_bench.workers.serve import CallError
 
 
 def fake_timer(pass_ns, calls):
@@ -15,7 +15,7 @@ def fake_timer(pass_ns, calls):
 def test_short_passes_are_repeated_and_warmed_up_and_long_ones_are_not():
     calls = []
     timers = {"fast": fake_timer(100, calls), "slow": fake_timer(10**9, calls)}
-    samples = take_samples(timers, Pace(sample_ns=10**6, least_rounds=2))
+    samples = take_samples(timers, Pace(sample_ns=10**6, min_rounds=2))
     assert samples.pass_ns == {"fast": [100, 100], "slow": [10**9, 10**9]}
     fast, slow = (100, 10_000, 1), (10**9, 1, 0)
     assert calls[-4:] == [fast, slow, slow, fast]
@@ -35,11 +35,11 @@ def test_a_contender_that_fails_loses_its_samples_and_the_rest_go_on():
             raise CallError("timeout", "stuck")
         return answers.pop()
 
-    samples = take_samples({"bad": failing, "good": fake_timer(7, [])}, Pace(least_rounds=3))
+    samples = take_samples({"bad": failing, "good": fake_timer(7, [])}, Pace(min_rounds=3))
     assert samples.pass_ns == {"good": [7, 7, 7]}
     assert samples.failures["bad"].status == "timeout"
 
 
 def test_a_budget_buys_rounds_up_to_the_most():
-    samples = take_samples({"a": fake_timer(7, [])}, Pace(most_rounds=9, budget_s=600))
+    samples = take_samples({"a": fake_timer(7, [])}, Pace(max_rounds=9, budget_s=600))
     assert len(samples.pass_ns["a"]) == 9

@@ -8,17 +8,17 @@ from pathlib import Path
 import pytest
 from expected_skips import skip_as_expected
 from mutants import MAIN_MODELS
-from split_oracles import IS_FULL_RUN, corpus_texts, random_texts
+from split_oracles import IS_FULL_RUN, corpus_texts, first_mismatch, random_texts
 
 from pretok_bench import corpus, models
 from pretok_bench.corpus import utf8
 from pretok_bench.engines import PythonSplitter
-from pretok_bench.engines.registry import known_engines, load_engine
-from pretok_bench.errors import InputError, UnsupportedError
-from pretok_bench.verify.compare import first_mismatch
+from pretok_bench.engines.registry import known_engines
+from pretok_bench.engines.spec import load_engine
+from pretok_bench.errors import CallError, InputError, UnsupportedError
 from pretok_bench.workers.batch import Batch, Splits
-from pretok_bench.workers.runners import NativeRunner, PythonRunner
-from pretok_bench.workers.serve import CallError
+from pretok_bench.workers.native_runner import NativeRunner
+from pretok_bench.workers.python_runner import PythonRunner
 
 CASES = json.loads((Path(__file__).parent / "data" / "cases.json").read_bytes())["cases"]
 # These have a grammar for a few patterns, and refuse the rest.
@@ -61,7 +61,7 @@ def split(engine, model, texts):
         runner = PythonRunner(splitter, batch.data, bounds)
     else:
         runner = NativeRunner(splitter, splitter.new_context(), batch.data, bounds)
-    return Splits.from_bytes(*runner.split(False))
+    return Splits.from_bytes(*runner.run())
 
 
 def pieces(engine, regexes, dialect, text):

@@ -10,7 +10,7 @@ from tokenizers.models import BPE
 
 import pretok_bench
 from pretok_bench import ModelError, models
-from pretok_bench.measure.encode.vocabulary import load_vocabulary
+from pretok_bench.measure.vocabulary import load_vocabulary
 
 GGUF = Path(__file__).parents[2] / "examples/tutorial/tiny-llama.gguf"
 COMMANDS = [

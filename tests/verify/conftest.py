@@ -1,7 +1,7 @@
 import pytest
 
 from pretok_bench import corpus
-from pretok_bench.verify.suite import Suite
+from pretok_bench.suite.parts import Suite
 
 
 @pytest.fixture

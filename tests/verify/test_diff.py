@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 import pretok_bench
 from pretok_bench import automata, corpus, models
+from pretok_bench.checking.reference import Reference
+from pretok_bench.checking.spans import pieces
+from pretok_bench.diagnose.differences import differing_fixtures, splitter_of
 from pretok_bench.unicode.charset import CharSet
-from pretok_bench.verify.compare import batch_of, pieces
-from pretok_bench.verify.differences import differing_fixtures, splitter_of
-from pretok_bench.verify.reference import Reference
 from pretok_bench.workers.batch import Batch
 
 CASES = json.loads((Path(__file__).parents[1] / "models/data/cases.json").read_bytes())["cases"]
@@ -166,7 +166,7 @@ def test_pieces_that_look_alike_get_their_offsets(run):
 @given(texts=st.lists(st.text("aA1 \n's中😀!", max_size=12), max_size=5))
 def test_an_automaton_splits_as_the_kernel_does(name, texts):
     splitter = pretok_bench.load(name)
-    splits = splitter_of(automata.marked_dfa(models.load_model(name).stages))(batch_of(texts))
+    splits = splitter_of(automata.marked_dfa(models.load_model(name).stages))(Batch.encoded(texts))
     assert [splits[index].tolist() for index in range(len(texts))] == [
         splitter.spans(t).tolist() for t in texts
     ]

@@ -12,9 +12,9 @@ from split_oracles import IS_FULL_RUN
 
 import pretok_bench
 from pretok_bench import automata, models
+from pretok_bench.checking.drift import stable_examples, unsettled_code_points
+from pretok_bench.suite.parts import Suite
 from pretok_bench.testing import assert_splits_like
-from pretok_bench.verify.drift import newer_code_points, unsettled_code_points
-from pretok_bench.verify.suite import Suite
 
 BLOCK = 64
 ASCII = range(0x80)
@@ -46,7 +46,7 @@ def misread(text, script, character, other):
 
 @cache
 def long_texts(name):
-    parts = Suite(automata.marked_dfa(models.load_model(name).stages), newer_code_points()).parts()
+    parts = Suite(stable_examples(automata.marked_dfa(models.load_model(name).stages))).parts()
     return [*parts["ascii-blocks"]], [*parts["script-blocks"]]
 
 
@@ -129,9 +129,7 @@ def test_such_a_fault_is_reported_with_a_long_text(name, splitter, part, only):
 
 @pytest.mark.parametrize("name", MAIN_MODELS)
 def test_some_piece_is_too_long_for_16_bits(name):
-    texts = Suite(automata.marked_dfa(models.load_model(name).stages), newer_code_points()).parts()[
-        "long-runs"
-    ]
+    texts = Suite(stable_examples(automata.marked_dfa(models.load_model(name).stages))).parts()["long-runs"]
     split = pretok_bench.load(name).split
     kinds = {piece[0] for text in texts if len(text) >> 16 for piece in split(text) if len(piece) >> 16}
     assert kinds >= {"a", "!", " "}

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import subprocess
 import time
 import unicodedata
 from pathlib import Path
@@ -205,3 +206,22 @@ def test_a_read_past_the_end_is_named(verify, only, tmp_path):
     )
     assert (status, found["causes"][0]["text"]) == (1, "!")
     assert "reads outside the text" in out
+
+
+@pytest.mark.parametrize("symbol", ["bad_alloc", "regex_error"])
+def test_a_cpp_exception_is_a_fault_of_the_engine(verify, run, only, symbol):
+    only()
+    source = Path(__file__).parents[1] / "engines/throwing.cpp"
+    subprocess.run(["c++", "-shared", "-fPIC", source, "-o", "throwing.so"], check=True)
+    Path("a.txt").write_text("Oh no! Not again")
+    arguments = ("--model", "llama-2", "--input", "a.txt", "--engine", f"mine=lib:throwing.so:{symbol}")
+    status, _, _, (found,) = verify(*arguments)
+    assert (status, found["status"], found["causes"][0]["text"]) == (1, "error", "!")
+    assert "crashed with SIGABRT: what():" in found["reason"]
+    assert run("bench", *arguments, "--quick")[0] == 1
+
+
+def test_a_memory_error_in_a_python_engine_is_its_fault_too(verify, only):
+    only("samples")
+    status, _, _, (found,) = verify("--model", WORDS, "--engine", spec("fills_the_memory"))
+    assert (status, found["reason"], found["causes"][0]["text"]) == (1, "ran out of memory", "!")

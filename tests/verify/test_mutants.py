@@ -4,14 +4,13 @@ from collections import Counter
 
 import pytest
 from mutants import MAIN_MODELS, mutants
-from split_oracles import IS_FULL_RUN
+from split_oracles import IS_FULL_RUN, first_mismatch
 
 from pretok_bench import automata, models
+from pretok_bench.checking.drift import stable_examples
 from pretok_bench.engines.registry import select_engines
-from pretok_bench.verify.compare import first_mismatch
-from pretok_bench.verify.drift import newer_code_points
+from pretok_bench.suite.parts import Suite
 from pretok_bench.verify.schedule import batches
-from pretok_bench.verify.suite import Suite
 from pretok_bench.workers.worker import Worker
 
 (PCRE2,) = select_engines(["pcre2"])
@@ -21,7 +20,7 @@ class Answers:
     """The suite with its right splits, worked out once and only as far as a mutant gets."""
 
     def __init__(self, model, worker):
-        parts = Suite(automata.marked_dfa(model.stages), newer_code_points()).parts().values()
+        parts = Suite(stable_examples(automata.marked_dfa(model.stages))).parts().values()
         self._rest = (
             (batch, worker.split(batch)) for texts in parts for batch in batches(map(str.encode, texts))
         )

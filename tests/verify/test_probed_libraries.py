@@ -1,6 +1,7 @@
 """Libraries that only encode. tokenizers shows its split by itself too, and so is the oracle."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,8 @@ from hypothesis import strategies as st
 from tokenizers import Regex, pre_tokenizers
 
 from pretok_bench import models
-from pretok_bench.engines.encoders import probed
+from pretok_bench.engines.libraries import probed
+from pretok_bench.engines.registry import select_engines
 
 ENCODERS = """
 import json
@@ -39,10 +41,10 @@ def test_the_pieces_are_the_librarys_own_whatever_the_guess(guess, texts):
     model = models.load_model("cl100k")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(probed, "_guess", lambda model: guess and (lambda text: [*filter(None, guess(text))]))
-        patch.setattr(probed.os, "environ", {})
-        splitter = probed.NamedLibrary("tokenizers").compile(model)
+        patch.setattr(os, "environ", {})
+        splitter = probed.ProbedLibrary(*select_engines(["tokenizers"], probed=True)).compile(model)
     own = pre_tokenizers.Split(Regex(model.stages[0].regex), "isolated")
-    assert splitter.split_many(texts) == [
+    assert splitter.split(texts, lambda: None) == [
         [piece for piece, _ in own.pre_tokenize_str(text)] for text in texts
     ]
 

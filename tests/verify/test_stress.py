@@ -22,10 +22,7 @@ def test_growth_the_worst_run_and_the_ratio_come_from_the_times(monkeypatch):
     monkeypatch.setattr(stress, "_best_pass_ns", fake_pass_ns)
     monkeypatch.setattr(stress, "_SECONDS_PER_SIZE", 3600)
     engines = select_engines(["fsm", "fsm-scalar", "onig"])
-    sizes = stress.ladder(10**6)
-    stress.stress(
-        models.load_model(WORDS), engines, sizes, 10, found := stress.blank_stress(sizes), lambda: None
-    )
+    found = stress.stress([models.load_model(WORDS)], engines, stress.StressOptions(10**6))
     rows = {
         line.split()[1]: " ".join(line.split()) for line in render(found).splitlines() if line[:2] == "| "
     }

@@ -4,10 +4,11 @@ import pytest
 
 from pretok_bench import automata, models
 from pretok_bench.automata.marked import DEAD
-from pretok_bench.unicode.charset import ANY, CharSet
-from pretok_bench.verify.examples import guiding_dfa
-from pretok_bench.verify.probes import Probes
-from pretok_bench.verify.suite import Suite
+from pretok_bench.checking.drift import stable_examples
+from pretok_bench.checking.examples import guiding_dfa
+from pretok_bench.checking.probes import Probes
+from pretok_bench.suite.parts import Suite
+from pretok_bench.unicode.charset import ANY
 
 
 def dfa_of(name):
@@ -50,10 +51,12 @@ def tells(dfa, frame, class_id, rival):
 
 
 def test_every_code_point_is_in_the_suite():
-    parts = Suite(dfa_of("bert"), newer=CharSet.of("\u088f")).parts()
+    parts = Suite(stable_examples(dfa_of("bert"))).parts()
     newer = set("".join(parts["newer-code-points"]))
     assert "\u088f" in newer
-    assert len(set("".join(parts["code-points"])) - {"\u088f"}) == len(ANY) - 1
+    older = set("".join(parts["code-points"]))
+    assert "\u088f" not in older
+    assert len(older | newer) == len(ANY)
 
 
 def test_a_class_that_shows_only_at_the_end_of_a_text_gets_texts_of_its_own():
@@ -66,7 +69,7 @@ def test_a_class_that_shows_only_at_the_end_of_a_text_gets_texts_of_its_own():
 
 
 def test_a_large_automaton_is_sampled_and_claims_no_guarantee():
-    suite = Suite(dfa_of("jais-2"), CharSet())
+    suite = Suite(stable_examples(dfa_of("jais-2")))
     assert suite.extra_states is None
     assert sum(map(len, suite.parts()["transitions"])) < 10_000_000
 

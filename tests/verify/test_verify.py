@@ -113,7 +113,7 @@ def test_the_helper_excuses_drift_unless_strict(only):
 def test_as_written_shows_what_the_translation_mends(run, only):
     only("counts")
     arguments = ("verify", "--regex", r"\p{N}{1,3}+", "--dialect", "python-regex", "--engine", "onig")
-    assert run(*arguments)[0] == 0
+    assert run(*arguments, "--engine", "pcre2")[0] == 0
     status, out, _ = run(*arguments, "--as-written")
     assert status == 1
     assert "  - right: `111` `1`\n  - onig: `1111`" in out

@@ -1,0 +1,1 @@
+"""From wrongly split texts to their causes, each with a shortest text."""

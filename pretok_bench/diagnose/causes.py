@@ -1,0 +1,203 @@
+"""Sorting one engine's wrong splits into causes, and counting the real text that each hits."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from pretok_bench.automata.equivalence import plainness
+from pretok_bench.checking.examples import Examples
+from pretok_bench.checking.spans import Evidence
+from pretok_bench.diagnose.faults import Fault, FaultFinder, kind_of
+from pretok_bench.diagnose.shrink import SHORT_TEXT_CHARACTERS
+from pretok_bench.errors import CallError
+from pretok_bench.results.verification import Cause
+from pretok_bench.workers.batch import Batch, Split
+
+# Shrinking is dear, so each kind of wrong edge in real text gets one try, and each part of the suite a share.
+_MAX_KINDS_OF_EDGE = 96
+_TRIES_PER_PART = 40
+_MAX_LONG_TRIES = 2
+_LONG_CHARACTERS = 1_000
+_MAX_SUSPECTS = 2_000
+_MAX_CODE_POINTS = 64
+
+
+@dataclass
+class _Group:
+    fault: Fault
+    """The one with the shortest text."""
+    part: str
+    odd: set[str] = field(default_factory=set)
+    inputs: set[str] = field(default_factory=set)
+    lines: int = 0
+
+
+class _Table(dict[int, str]):
+    """For `str.translate`, filled on demand."""
+
+    def __init__(self, rule: Callable[[str], str]) -> None:
+        self._rule = rule
+
+    def __missing__(self, code: int) -> str:
+        self[code] = self._rule(chr(code))
+        return self[code]
+
+
+class Causes:
+    def __init__(self, examples: Examples, right: Split, tries_per_part: int = _TRIES_PER_PART) -> None:
+        self._examples, self._right, self._tries_per_part = examples, right, tries_per_part
+        self._groups: dict[Hashable, _Group] = {}
+        self._faults: dict[str, Fault | None] = {}
+        self._by_edge: dict[Hashable, _Group] = {}
+        self._confusions: dict[Hashable, str] = {}
+        self._patterns: list[tuple[re.Pattern[str], _Group]] = []
+        self._tries: Counter[str] = Counter()
+        self._long_groups: list[_Group] = []
+        self._unshrunk: _Group | None = None
+        self._has_hung = False
+
+    def ranked(self) -> list[Cause]:
+        """By the real text that each hits; then by how common its characters are."""
+        groups = [*self._groups.values()] or ([self._unshrunk] if self._unshrunk else [])
+        groups.sort(key=lambda g: (-len(g.inputs), -g.lines, not g.fault.text.isascii(), _cost(g.fault.text)))
+        return [*map(_cause, groups)]
+
+    def add_real_text(self, evidence: Evidence, given: Split, name: str) -> None:
+        self._keep_unshrunk(evidence, name)
+        finder, batch = FaultFinder(self._examples, self._right, given, self._faults), evidence.batch
+        text, octets = batch.data.decode(), np.frombuffer(batch.data, np.uint8)
+        places, indices, has_edges = evidence.wrong_edges()
+        # Bytes to characters, and to lines.
+        leads = np.concatenate([[0], np.cumsum(octets & 0xC0 != 0x80)])
+        lines = np.searchsorted(np.flatnonzero(octets == ord("\n")), places) + indices
+        hit: dict[Hashable, set[int]] = {}
+        for position, index, has_edge, line in zip(
+            leads[places].tolist(), indices.tolist(), has_edges.tolist(), lines.tolist(), strict=True
+        ):
+            edge = (has_edge, *map(kind_of, text[max(position - 1, 0) : position + 1]))
+            if edge not in self._by_edge and len(self._by_edge) < _MAX_KINDS_OF_EDGE:
+                start = int(leads[batch.bounds[index]])
+                self._by_edge[edge] = self._explain(finder, evidence, index, position - start, name)
+            if group := self._by_edge.get(edge):
+                group.inputs.add(name)
+                hit.setdefault(group.fault.key, set()).add(line)
+        for key, numbers in hit.items():
+            self._groups[key].lines += len(numbers)
+
+    def add_cases(self, evidence: Evidence, given: Split, part: str) -> None:
+        """Looks only into texts that the known causes do not explain, lest a common fault hide a rare one."""
+        self._keep_unshrunk(evidence, part)
+        finder = FaultFinder(self._examples, self._right, given, self._faults)
+        texts = [evidence.batch[index].decode() for index in evidence.wrong]
+        while texts and self._tries[part] < self._tries_per_part and not self._has_hung:
+            if self._confusions:
+                plain = _Table(lambda character: self._confusions.get(self._sort_of(character), character))
+                try:
+                    evidence = Evidence.of(
+                        Batch.encoded(t.translate(plain) for t in texts), self._right, given
+                    )
+                except CallError:
+                    return
+            if not (suspects := self._unexplained(evidence)):
+                return
+            (index, position), *others = suspects[:_MAX_SUSPECTS]
+            self._tries[part] += 1
+            self._explain(finder, evidence, index, position, part)
+            evidence = Evidence(evidence.batch, evidence.expected, evidence.actual, [at for at, _ in others])
+            texts = [evidence.batch[index].decode() for index in evidence.wrong]
+
+    def _unexplained(self, evidence: Evidence) -> list[tuple[int, int]]:
+        """Shortest first, each text that has a wrong edge away from the known patterns, and that edge."""
+        places, indices, _ = evidence.wrong_edges()
+        offsets = places - evidence.batch.bounds[indices]
+        stride = 1 + len(places) // max(8 * len(evidence.wrong), _MAX_SUSPECTS)
+        spelled, found, unusual = _Table(self._examples.like), {}, self._unusual()
+        for index, offset in zip(indices[::stride].tolist(), offsets[::stride].tolist(), strict=True):
+            if index not in found:
+                data = evidence.batch[index]
+                around = data[max(offset - 32, 0) : offset + 32].decode(errors="ignore")
+                if unusual.isdisjoint(map(self._sort_of, around) if unusual else ()):
+                    around = around.translate(spelled)
+                    if not any(pattern.search(around) for pattern, _ in self._patterns):
+                        found[index] = len(data[:offset].decode(errors="ignore"))
+        return sorted(found.items(), key=lambda item: len(evidence.batch[item[0]]))
+
+    def _unusual(self) -> set[Hashable]:
+        """The sorts of character that the engine is known to put in a class of their own."""
+        groups = (group for group in self._groups.values() if not group.fault.confusion)
+        return {self._sort_of(character) for group in groups for character in group.odd}
+
+    def _explain(
+        self, finder: FaultFinder, evidence: Evidence, index: int, position: int, part: str
+    ) -> _Group:
+        text, fault = evidence.batch[index].decode(), None
+        try:
+            near = None if self._has_hung else finder.near(text, position)
+            is_long = len(near or "") > _LONG_CHARACTERS
+            if is_long and len(self._long_groups) >= _MAX_LONG_TRIES:
+                return self._long_groups[-1]
+            fault = finder.fault_in(near) if near else None
+        except CallError as error:
+            self._has_hung |= error.status == "timeout"
+            summary = "splits wrongly, and breaks down on parts of the text"
+        else:
+            summary = "wrong after other texts, yet right on its own"
+        mismatch = evidence.mismatch(index)
+        group = self._add(fault or Fault(summary, summary, text, mismatch), part)
+        if fault and len(fault.text) > _LONG_CHARACTERS:
+            self._long_groups.append(group)
+        return group
+
+    def _add(self, fault: Fault, part: str) -> _Group:
+        group = self._groups.get(fault.key)
+        if fault.pattern and not group:
+            covering = (
+                known
+                for pattern, known in self._patterns
+                if pattern.search(fault.text) or fault.pattern.search(known.fault.text)
+            )
+            group = next(covering, None)
+        group = group or self._groups.setdefault(fault.key, _Group(fault, part))
+        if _cost(fault.text) < _cost(group.fault.text):
+            group.fault = replace(fault, key=group.fault.key)
+        group.odd |= fault.odd
+        if fault.confusion:
+            self._confusions.setdefault(self._sort_of(fault.confusion[0]), fault.confusion[1])
+        if fault.pattern:
+            self._patterns.append((fault.pattern, group))
+        return group
+
+    def _sort_of(self, character: str) -> Hashable:
+        """Characters of one sort are taken to share their faults. In ASCII, each may have its own."""
+        return character if character.isascii() else (self._examples.like(character), kind_of(character))
+
+    def _keep_unshrunk(self, evidence: Evidence, part: str) -> None:
+        """Shown if time runs out before any text is shrunk."""
+        if not self._unshrunk:
+            index = min(evidence.wrong, key=lambda index: len(evidence.batch[index]))
+            mismatch = evidence.mismatch(index)
+            summary = "splits wrongly; there was no time to shrink the text"
+            self._unshrunk = _Group(Fault(summary, summary, evidence.batch[index].decode(), mismatch), part)
+
+
+def _cost(text: str) -> tuple[int, list[tuple[int, int]], bool]:
+    # Of the two orders of CR and LF, real text has one.
+    return len(text), sorted(map(plainness, text[:SHORT_TEXT_CHARACTERS]), reverse=True), "\n\r" in text
+
+
+def _cause(group: _Group) -> Cause:
+    fault = group.fault
+    return Cause(
+        summary=fault.summary,
+        part=group.part,
+        text=fault.text,
+        expected=fault.mismatch.expected,
+        actual=fault.mismatch.actual,
+        offset=fault.mismatch.offset,
+        code_points=sorted(map(ord, group.odd))[:_MAX_CODE_POINTS],
+        inputs_hit=len(group.inputs),
+        lines_hit=group.lines,
+    )

@@ -1,1 +1,0 @@
-"""Whole tokenizer libraries side by side, and what splitting costs them."""

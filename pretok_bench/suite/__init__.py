@@ -1,0 +1,1 @@
+"""The texts that `verify` generates from a model's automaton."""
