@@ -17,11 +17,10 @@ from github import Repository, retrying
 from pretok_bench.errors import InputError
 from pretok_bench.report import markup
 from pretok_bench.report.comment import BUDGET_BYTES
-from pretok_bench.report.notices import REASON_LIMIT
 
 MARKER = "<!-- pretok-bench -->"
 _SIGNATURE = re.compile(r"<!-- benchmark \w+ -->$")
-_BRANCH_LIMIT_BYTES = 1024
+_MAX_BRANCH_BYTES = 1024
 
 Json = dict[str, Any]
 
@@ -30,7 +29,7 @@ def comment() -> None:
     workflow_run = json.loads(Path(job.setting("GITHUB_EVENT_PATH")).read_bytes()).get("workflow_run")
     if not workflow_run or workflow_run["event"] != "pull_request":
         raise InputError("commenting needs a workflow_run event that follows a pull_request run")
-    job.fail_over()
+    job.fail_over()  # A bad value must fail even when there is nothing to post.
     url = f"{job.setting('GITHUB_API_URL')}/repos/{job.setting('GITHUB_REPOSITORY')}"
     repository = Repository(url, job.setting("GITHUB_TOKEN"))
     poster = _Poster(repository, workflow_run, job.setting("COMMENT_AUTHOR"), job.setting("ARTIFACT"))
@@ -43,11 +42,9 @@ def comment() -> None:
             raise InputError("the run's artifact is missing: check `artifact` and `actions: read`")
         return
     try:
-        markdown = job.outcome(folder, BUDGET_BYTES).markdown
+        markdown = job.report(folder, BUDGET_BYTES).markdown
     except InputError as error:
-        poster.post_failure(
-            markup.text(str(error).replace(f"{folder}/", ""), REASON_LIMIT), _base_branch(folder)
-        )
+        poster.post_failure(markup.remark(str(error).replace(f"{folder}/", "")), _base_branch(folder))
         raise
     poster.post_results(markdown, _base_branch(folder))
 
@@ -56,7 +53,7 @@ def _base_branch(folder: Path) -> str:
     if not (path := folder / job.BASE_BRANCH).is_file():
         return ""
     with path.open("rb") as file:
-        return file.read(_BRANCH_LIMIT_BYTES).decode(errors="replace")
+        return file.read(_MAX_BRANCH_BYTES).decode(errors="replace")
 
 
 @dataclass(frozen=True)
@@ -102,9 +99,8 @@ class _Poster:
             owner = source.partition("/")[0]
             for pull in self.repository.every("pulls", state="open", head=f"{owner}:{run['head_branch']}"):
                 head = pull["head"]
-                if ((head["repo"] or {}).get("full_name"), head["ref"], head["sha"]) == measured and (
-                    not base_branch or pull["base"]["ref"] == base_branch
-                ):
+                has_head = ((head["repo"] or {}).get("full_name"), head["ref"], head["sha"]) == measured
+                if has_head and (not base_branch or pull["base"]["ref"] == base_branch):
                     numbers.append(pull["number"])
             numbers = [number for number in numbers if number in listed] or numbers
         if not numbers:

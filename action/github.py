@@ -18,10 +18,10 @@ T = TypeVar("T")
 _PAGE_SIZE = 100
 _TIMEOUT_S = 30
 _ATTEMPTS = 5
-_MOST_WAITING_S = 300
+_MAX_WAITING_S = 300
 _UNSTATED_LIMIT_S = 60
 """What GitHub asks for after a secondary rate limit that names no time."""
-_MESSAGE_LIMIT = 300
+_MAX_MESSAGE = 300
 
 
 class GitHubError(PretokError):
@@ -43,7 +43,7 @@ def retrying(attempt: Callable[[], T]) -> T:
             # Not a GitHubError, or an enclosing `retrying` would start all over.
             if number == _ATTEMPTS:
                 raise PretokError(f"{error} (tried {number} times)") from error
-            if waited_s + pause_s > _MOST_WAITING_S:
+            if waited_s + pause_s > _MAX_WAITING_S:
                 raise PretokError(
                     f"{error} (GitHub asks to wait {pause_s:.0f} s, which is too long)"
                 ) from error
@@ -96,7 +96,7 @@ def _message(error: HTTPError) -> str:
         details = [
             each.get("message") if isinstance(each, dict) else each for each in answer.get("errors", ())
         ]
-        return ": ".join(str(part) for part in [answer["message"], *details] if part)[:_MESSAGE_LIMIT]
+        return ": ".join(str(part) for part in [answer["message"], *details] if part)[:_MAX_MESSAGE]
     except (OSError, HTTPException, ValueError, KeyError, TypeError, AttributeError):
         return str(error.reason)
 

@@ -11,7 +11,6 @@ import job
 from pretok_bench import results
 from pretok_bench.errors import InputError, PretokError
 from pretok_bench.report import markup
-from pretok_bench.report.notices import REASON_LIMIT
 
 # GitHub drops a step summary of more than 1 MiB.
 _SUMMARY_BYTES = 1_000_000
@@ -21,15 +20,15 @@ def measure() -> None:
     folder = Path(job.setting("RESULTS"))
     try:
         _take_results(folder)
-        outcome = job.outcome(folder, _SUMMARY_BYTES)
+        report = job.report(folder, _SUMMARY_BYTES)
     except PretokError as error:
-        _append("GITHUB_STEP_SUMMARY", f"❌ **Not measured:** {markup.text(str(error), REASON_LIMIT)}\n")
+        _append("GITHUB_STEP_SUMMARY", f"❌ **Not measured:** {markup.remark(str(error))}\n")
         raise
     (folder / job.BASE_BRANCH).write_text(os.environ.get("GITHUB_BASE_REF", ""), encoding="utf-8")
-    (folder / "report.md").write_text(outcome.markdown, encoding="utf-8")
-    _append("GITHUB_STEP_SUMMARY", outcome.markdown)
-    _append("GITHUB_OUTPUT", f"status={int(outcome.fails)}\n")
-    if outcome.undecided:
+    (folder / "report.md").write_text(report.markdown, encoding="utf-8")
+    _append("GITHUB_STEP_SUMMARY", report.markdown)
+    _append("GITHUB_OUTPUT", f"status={int(report.fails)}\n")
+    if report.undecided:
         print("::warning::The timings cannot tell whether the change is within the gate.")
 
 
@@ -59,16 +58,15 @@ def _words(name: str) -> list[str]:
 def _run(name: str, words: list[str], path: Path) -> None:
     # Without -P, a file of the pull request could stand in for one of our modules.
     status = subprocess.run([sys.executable, "-P", "-m", "pretok_bench", *words, "--json", path]).returncode
-    if (
-        status not in (0, 1)
-        or not path.exists()
-        or not _is_finished(results.load(path, results.Saved), status)
-    ):
+    if not _is_finished(path, status):
         raise PretokError(f"{words[0]} with {name} did not finish (exit status {status}); the log says why")
 
 
-def _is_finished(saved: results.Saved, status: int) -> bool:
+def _is_finished(path: Path, status: int) -> bool:
     """A traceback exits with 1 as a finding does, so the file has to bear the finding out."""
+    if status not in (0, 1) or not path.exists():
+        return False
+    saved = results.load(path, results.Saved)
     if isinstance(saved, results.Verification):
         return saved.failed() == bool(status)
     return isinstance(saved, results.Run) and saved.complete

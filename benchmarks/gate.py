@@ -21,7 +21,7 @@ from pretok_bench import results
 from pretok_bench.cli import commands
 from pretok_bench.compare.comparison import Comparison, against_baseline, between_runs
 from pretok_bench.compare.gate import judge
-from pretok_bench.report import markup
+from pretok_bench.report import markup, tables
 from pretok_bench.report.figures import percent
 from pretok_bench.report.notices import environment
 from pretok_bench.results import Run
@@ -47,7 +47,7 @@ def bench(path: Path, engines: list[str], options: list[str]) -> Run:
 
 
 def tally(way: str, slowdown_percent: int, comparisons: list[Comparison]) -> list[str]:
-    changes = [each.on_trial()[0].change for each in comparisons]
+    changes = [each.under_test()[0].change for each in comparisons]
     values = [change.value for change in changes]
     gates = [judge(each, THRESHOLD_PERCENT).gate for each in comparisons]
     truth = math.log1p(slowdown_percent / 100)
@@ -101,7 +101,7 @@ def main() -> None:
             rows.append(tally("two runs", SLOWDOWN_PERCENT, [*map(between_runs, plain, slowed)]))
 
     header = ["way", "head", "passes", "cannot tell", "fails", "interval missed", "Δ base", "median margin"]
-    print(f"{environment(last)}\n\n{markup.table(header, rows, 'llrrrrrr')}")
+    print(f"{environment(last)}\n\n{tables.from_rows(header, rows, 'llrrrrrr')}")
 
 
 if __name__ == "__main__":

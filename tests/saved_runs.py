@@ -40,15 +40,22 @@ def made_up_run(
                         classify_ns_per_byte=speed / 2 if engine.startswith("fsm") else None,
                     )
                 )
-    stock = ("onig", "pcre2", "regex")
     return Run(
         machine=Machine(cpu="Test CPU", isa="avx2"),
         date="2026-01-02T03:04:05+00:00",
-        engines={e: EngineInfo(version="1.0", own=e not in stock, interpreted=e == "regex") for e in speeds},
+        engines={engine: _described(engine) for engine in speeds},
         models={model: ModelInfo(hash="pattern", reference="onig") for model in models},
         fixtures={fixture: FixtureInfo(group="text", hash="text") for fixture in fixtures},
         results=rows,
         **fields,
+    )
+
+
+def _described(engine):
+    is_stock = engine in ("onig", "pcre2", "regex")
+    kernel = {"fsm": "simd", "fsm-scalar": "scalar"}.get(engine, "")
+    return EngineInfo(
+        version="1.0", own=not is_stock, regex_library=is_stock, kernel=kernel, interpreted=engine == "regex"
     )
 
 

@@ -1,29 +1,29 @@
 """`pretok-bench compare`: the pull-request comment."""
 
-import math
 import sys
 
 import click
 
+from pretok_bench.compare.comparison import compare_files
+from pretok_bench.compare.gate import judge, parse_percent
 from pretok_bench.errors import InputError
+from pretok_bench.report.comment import BUDGET_BYTES, comparison_comment
+from pretok_bench.report.exports import comparison_as_json
 
 
-def percentage(value: str) -> float:
+def _percent(_context: click.Context, _option: click.Parameter, value: str | None) -> float | None:
     try:
-        percent = float(value.removesuffix("%"))
-    except ValueError:
-        percent = math.nan
-    if not 0 <= percent < math.inf:
-        raise click.BadParameter(f"{value!r} is not a percentage of 0 or more, such as 5")
-    return percent
+        return None if value is None else parse_percent(value)
+    except InputError as error:
+        raise click.BadParameter(str(error)) from error
 
 
 fail_over_option = click.option(
     "--fail-over",
     metavar="PERCENT",
-    callback=lambda _context, _option, value: None if value is None else percentage(value),
-    help="Exit 1 for a mismatch, a new crash, timings that are missing, or a slowdown that clears both "
-    "the noise and PERCENT.",
+    callback=_percent,
+    help="Exit with 1 if a build is slower by more than PERCENT and by more than the noise. A wrong split, "
+    "a new crash or a missing timing also fails.",
 )
 
 
@@ -31,36 +31,27 @@ fail_over_option = click.option(
 @click.argument("base", metavar="BASE.json")
 @click.argument("head", metavar="[HEAD.json]", required=False)
 @fail_over_option
-@click.option("--full", is_flag=True, help="Keep every table, even past the 65,536 bytes of a comment.")
 @click.option(
     "--format",
     "output_format",
     type=click.Choice(["markdown", "json"]),
     default="markdown",
     show_default=True,
-    help="What to print.",
+    help="Print a comment for people, or the same verdict for a program.",
 )
-def command(base: str, head: str | None, fail_over: float | None, full: bool, output_format: str) -> None:
+@click.option(
+    "--full", is_flag=True, help="Print every table, even if that is too long for a comment on GitHub."
+)
+def command(base: str, head: str | None, fail_over: float | None, output_format: str, full: bool) -> None:
     """Compare two saved runs, and print a pull-request comment.
 
-    Given one run that was made with --baseline, compare its engines with that baseline.
+    BASE.json is the run before your change and HEAD.json the run after it. If you timed both builds in
+    one run with --baseline, give only that file.
     """
-    from pretok_bench import results
-    from pretok_bench.compare.comparison import against_baseline, between_runs
-    from pretok_bench.compare.gate import judge
-    from pretok_bench.report.comment import BUDGET_BYTES, comment
-    from pretok_bench.report.exports import comparison_as_json
-
-    run = results.load(base)
-    if head is not None:
-        comparison = between_runs(run, results.load(head))
-    elif run.baseline is not None:
-        comparison = against_baseline(run)
-    else:
-        raise InputError(f"{base} was made without --baseline, so give a second run to compare it with")
+    decision = judge(compare_files(base, head), fail_over)
     if output_format == "json":
-        click.echo(comparison_as_json(comparison, fail_over))
+        click.echo(comparison_as_json(decision))
     else:
-        click.echo(comment(comparison, fail_over, None if full else BUDGET_BYTES), nl=False)
-    if judge(comparison, fail_over).fails:
+        click.echo(comparison_comment(decision, None if full else BUDGET_BYTES), nl=False)
+    if decision.fails:
         sys.exit(1)

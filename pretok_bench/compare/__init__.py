@@ -1,1 +1,1 @@
-"""Noise, drift and the gate. No text is made here."""
+"""Whether one build is slower than another, and how sure that is. The wording is in report/."""

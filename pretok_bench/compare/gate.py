@@ -1,180 +1,174 @@
-"""What a comparison comes to, and whether more workers could change that. See docs/comparing.md."""
+"""What a comparison comes to, and whether it fails `--fail-over`. docs/comparing.md lists the verdicts."""
 
 import math
 from dataclasses import dataclass
 from typing import Literal
 
-from pretok_bench.compare import drift
-from pretok_bench.compare.comparison import Comparison, Row
-from pretok_bench.compare.noise import Change
+from pretok_bench.compare.comparison import Comparison, ComparisonRow
+from pretok_bench.compare.controls import is_stock
+from pretok_bench.compare.noise import TimeChange
+from pretok_bench.errors import InputError
 from pretok_bench.results import Result
-from pretok_bench.results.panels import Setting
+from pretok_bench.results.matrix import Setting
 
-Speed = Literal["slower", "cannot tell", "faster", "no change", "nothing to compare"]
-Fault = Literal["new mismatch", "broken", "mismatch", "cut short", "not compared"]
-Gate = Literal["passes", "fails", "cannot tell"]
-
-# With a margin this near its allowance, endless workers would narrow it by a tenth.
-_NEARLY_ALL_ALLOWANCE = 1.1
+GateFault = Literal["new mismatch", "broken", "mismatch", "cut short", "not compared"]
+GateResult = Literal["passes", "fails", "cannot tell"]
+SpeedVerdict = Literal["slower", "cannot tell", "faster", "no change", "nothing to compare"]
 
 
 @dataclass(frozen=True)
 class Finding:
     """A change in a row's mean or, if `fixture` is set, on one of its fixtures."""
 
-    row: Row
-    change: Change
+    row: ComparisonRow
+    change: TimeChange
     fixture: str | None = None
 
 
-@dataclass(frozen=True)
-class Judgement:
-    fault: Fault | None
-    """The gravest thing that fails the gate whatever the timings say."""
-    culprits: list[Result]
-    """The results that show the fault."""
-    speed: Speed
-    findings: list[Finding]
-    """The changes that show the speed, the weightiest first."""
-    gate: Gate | None
-    """None without a threshold."""
+class GateDecision:
+    def __init__(self, comparison: Comparison, percent: float | None) -> None:
+        self.comparison = comparison
+        self.percent = percent
+        self.fault, self.culprits = _gravest_fault(comparison)
+        """What fails the gate whatever the timings say, and the results that show it."""
+        self.threshold = math.inf if percent is None else math.log1p(percent / 100)
+        self.over_threshold = _over_threshold(comparison, self.threshold)
+        self.maybe_over_threshold = _maybe_over_threshold(comparison, self.threshold)
+        self.speed, self.findings = self._speed()
+        """The verdict on speed, and the changes that show it, the weightiest first."""
+
+    @property
+    def gate(self) -> GateResult | None:
+        if self.percent is None:
+            return None
+        if self.fault or self.over_threshold:
+            return "fails"
+        if not self.comparison.rows:
+            # A head that mends a base which ran nothing has no timing to be judged against.
+            return "cannot tell" if self.comparison.newly_ok() else "fails"
+        return "cannot tell" if self.maybe_over_threshold else "passes"
 
     @property
     def fails(self) -> bool:
         return self.gate == "fails"
 
+    def is_undecided(self, row: ComparisonRow) -> bool:
+        """Whether the gate can neither pass nor fail this row."""
+        may_fail = any(finding.row is row for finding in self.maybe_over_threshold)
+        return may_fail and not any(finding.row is row for finding in self.over_threshold)
 
-def judge(comparison: Comparison, percent: float | None = None) -> Judgement:
-    fault, culprits = _fault(comparison)
-    gate: Gate | None = None
-    if percent is not None:
-        threshold = math.log1p(percent / 100)
-        if past := _past(comparison, threshold):
-            return Judgement(fault, culprits, "slower", past, "fails")
-        if unsure := _unsure(comparison, threshold):
-            return Judgement(fault, culprits, "cannot tell", unsure, "fails" if fault else "cannot tell")
-        if fault or not (comparison.rows or comparison.mended()):
-            gate = "fails"
-        else:
-            gate = "passes" if comparison.rows else "cannot tell"
-    return Judgement(fault, culprits, *_speed(comparison), gate)
-
-
-def rows_in_doubt(comparison: Comparison, percent: float | None) -> set[tuple[Setting, str]]:
-    """By setting and engine, the rows that the gate can neither pass nor fail."""
-    if percent is None:
-        return set()
-    threshold = math.log1p(percent / 100)
-    unsure, past = (
-        {(each.row.setting, each.row.engine) for each in find(comparison, threshold)}
-        for find in (_unsure, _past)
-    )
-    return unsure - past
+    def _speed(self) -> tuple[SpeedVerdict, list[Finding]]:
+        if self.over_threshold:
+            return "slower", self.over_threshold
+        if self.maybe_over_threshold:
+            return "cannot tell", self.maybe_over_threshold
+        rows = self.comparison.rows
+        means = _of_means([row for row in rows if row.change.slower])
+        fixtures = _of_fixtures([row for row in rows if not row.change.slower])
+        if slower := means + [each for each in fixtures if each.change.slower]:
+            return "slower", slower
+        if faster := _of_means([row for row in rows if row.change.faster]):
+            return "faster", faster[::-1]
+        if rows:
+            means = _of_means(self.comparison.under_test())
+            return "no change", sorted(means, key=lambda each: -each.change.high)
+        return "nothing to compare", []
 
 
-def unsettled_models(comparison: Comparison, percent: float) -> list[str]:
-    """Those on which more workers could show on which side of the threshold the truth lies."""
-    threshold = math.log1p(percent / 100)
-    past = _past(comparison, threshold)
-    if comparison.mismatches() or comparison.broken() or any(each.change.low > threshold for each in past):
-        return []
-    return list(
-        dict.fromkeys(
-            each.row.setting.model
-            for each in past + _unsure(comparison, threshold)
-            if each.change.margin > _NEARLY_ALL_ALLOWANCE * each.change.allowance
-        )
-    )
+def judge(comparison: Comparison, percent: float | None = None) -> GateDecision:
+    """Without `percent` there is a verdict, but no gate."""
+    return GateDecision(comparison, percent)
 
 
-def _means(rows: list[Row]) -> list[Finding]:
+def parse_percent(value: str) -> float:
+    try:
+        percent = float(value.removesuffix("%"))
+    except ValueError:
+        percent = math.nan
+    if not 0 <= percent < math.inf:
+        raise InputError(f"{value!r} is not a percentage of 0 or more, such as 5")
+    return percent
+
+
+def _of_means(rows: list[ComparisonRow]) -> list[Finding]:
     return sorted((Finding(row, row.change) for row in rows), key=lambda each: -each.change.value)
 
 
-def _singles(rows: list[Row]) -> list[Finding]:
-    found = (Finding(row, each.change, each.head.fixture) for row in rows for each in row.fixtures)
-    return sorted(found, key=lambda each: -each.change.value)
+def _of_fixtures(rows: list[ComparisonRow]) -> list[Finding]:
+    findings = (Finding(row, each.change, each.head.fixture) for row in rows for each in row.fixtures)
+    return sorted(findings, key=lambda each: -each.change.value)
 
 
-def _past(comparison: Comparison, threshold: float) -> list[Finding]:
-    def is_past(row: Row) -> bool:
+def _over_threshold(comparison: Comparison, threshold: float) -> list[Finding]:
+    def is_over(row: ComparisonRow) -> bool:
         return row.change.surely_slower and row.change.value > threshold
 
-    # The worst of many fixtures overstates its change, so there the whole interval must be past.
-    singles = _singles([row for row in comparison.rows if not is_past(row)])
-    return _means([*filter(is_past, comparison.rows)]) + [
-        each for each in singles if each.change.surely_slower and each.change.low > threshold
-    ]
+    means = _of_means([row for row in comparison.rows if is_over(row)])
+    fixtures = _of_fixtures([row for row in comparison.rows if not is_over(row)])
+    # The worst of many fixtures overstates its change, so there the whole interval must be over.
+    return means + [each for each in fixtures if each.change.surely_slower and each.change.low > threshold]
 
 
-def _unsure(comparison: Comparison, threshold: float) -> list[Finding]:
-    """Some fixture's interval nearly always reaches the threshold, so one counts only if it looks past it."""
-    rows = comparison.on_trial()
-    singles = _singles([row for row in rows if row.change.high <= threshold])
-    return _means([row for row in rows if row.change.high > threshold]) + [
-        each for each in singles if each.change.slower and each.change.value > threshold
-    ]
+def _maybe_over_threshold(comparison: Comparison, threshold: float) -> list[Finding]:
+    rows = comparison.under_test()
+    means = _of_means([row for row in rows if row.change.high > threshold])
+    fixtures = _of_fixtures([row for row in rows if row.change.high <= threshold])
+    # Some fixture's interval nearly always reaches the threshold, so one counts only if its value is over.
+    return means + [each for each in fixtures if each.change.slower and each.change.value > threshold]
 
 
-def _speed(comparison: Comparison) -> tuple[Speed, list[Finding]]:
-    rows = comparison.rows
-    slower = _means([row for row in rows if row.change.slower])
-    slower += [
-        each for each in _singles([row for row in rows if not row.change.slower]) if each.change.slower
-    ]
-    if slower:
-        return "slower", slower
-    if faster := _means([row for row in rows if row.change.faster]):
-        return "faster", faster[::-1]
-    if rows:
-        return "no change", sorted(_means(comparison.on_trial()), key=lambda each: -each.change.high)
-    return "nothing to compare", []
-
-
-def _fault(comparison: Comparison) -> tuple[Fault | None, list[Result]]:
-    mismatches = comparison.mismatches()
-    old = {result.key for result in comparison.old_mismatches()}
-    if new := [result for result in mismatches if result.key not in old]:
-        return "new mismatch", new
-    if broken := comparison.broken():
-        return "broken", broken
-    if mismatches:
-        return "mismatch", mismatches
-    if not (comparison.base.complete and comparison.head.complete):
+def _gravest_fault(comparison: Comparison) -> tuple[GateFault | None, list[Result]]:
+    if culprits := comparison.new_mismatches():
+        return "new mismatch", culprits
+    if culprits := comparison.new_crashes():
+        return "broken", culprits
+    if culprits := comparison.mismatches():
+        return "mismatch", culprits
+    if not comparison.complete:
         return "cut short", []
-    if escaped := _escaped(comparison):
-        return "not compared", escaped
+    if (
+        culprits := _untimed_builds(comparison)
+        if comparison.baseline is not None
+        else _lost_timings(comparison)
+    ):
+        return "not compared", culprits
     return None, []
 
 
-def _escaped(comparison: Comparison) -> list[Result]:
-    """What was timed of an engine under test that has no timing on the other side, as after a renaming.
+def _untimed_builds(comparison: Comparison) -> list[Result]:
+    """In one run, the results of a user's build that has no timing to set against the baseline's."""
+    compared = {row.engine for row in comparison.rows}
+    untimed = []
+    for base, head in comparison.pairs:
+        info = comparison.head.engine(head.engine)
+        if base.ns_per_byte and info.is_users and info.ranked and head.engine not in compared:
+            untimed.append(head)
+    return untimed
+
+
+def _lost_timings(comparison: Comparison) -> list[Result]:
+    """Of two runs, the base's timings of an engine under test that the head lacks, as after a renaming.
 
     The head may cover less than the base: fewer models or fixtures, or fewer stock engines.
     """
-    base, head = comparison.base, comparison.head
     compared = {(row.engine, row.setting) for row in comparison.rows}
-    tried = {row.engine for row in comparison.rows if not row.yardstick}
 
-    def is_lone(result: Result) -> bool:
-        return (result.engine, Setting.of(result)) not in compared
+    def is_uncompared(result: Result) -> bool:
+        return bool(result.ns_per_byte) and (result.engine, Setting.of(result)) not in compared
 
-    if comparison.baseline is not None:
-        return [
-            h
-            for b, h in comparison.pairs
-            if b and h and b.ns_per_byte and h.engine not in tried and not head.kernel(h.engine)
-            if head.engine(h.engine).own and head.engine(h.engine).ranked
-        ]
-    lone = [b for b, _ in comparison.pairs if b and b.ns_per_byte and is_lone(b)]
-    # One that lost a model and gained another may have had the model renamed.
-    moved = {h.engine for b, h in comparison.pairs if h and not b and h.ns_per_byte and is_lone(h)}
-    present = {row.engine for row in comparison.rows} - moved
-    return [
-        result
-        for result in lone
-        if result.engine not in present and base.engine(result.engine).ranked
-        if not drift.is_stock(base, result.engine)
-        # Our own splitter cannot be renamed, so it may be left out while something else is on trial.
-        if not (base.kernel(result.engine) and tried and result.engine not in moved)
-    ]
+    # An engine that lost a model and gained another may have had the model renamed.
+    gained_a_model = {result.engine for result in comparison.only_in_head() if is_uncompared(result)}
+    has_row = {row.engine for row in comparison.rows}
+    tests_something = any(not row.is_control for row in comparison.rows)
+
+    def may_be_missing(engine: str) -> bool:
+        info = comparison.base.engine(engine)
+        if is_stock(comparison.base, engine) or not info.ranked:
+            return True
+        if engine in gained_a_model:
+            return False
+        # Our own splitter cannot be renamed, so it may be left out while something else is under test.
+        return engine in has_row or (bool(info.kernel) and tests_something)
+
+    in_base = [base for base, _ in comparison.pairs] + comparison.only_in_base()
+    return [result for result in in_base if is_uncompared(result) and not may_be_missing(result.engine)]

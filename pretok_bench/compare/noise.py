@@ -5,7 +5,7 @@ layout and its moment, so they agree with each other far better than two runs do
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean, median
@@ -19,18 +19,21 @@ FALSE_ALARMS = 0.01
 RESOLUTION = math.log(1.01)
 """No interval is narrower: two builds of one source differ this much by the placement of their code."""
 RUN_TO_RUN = math.log(1.07)
-"""How far two runs of one build drift on a quiet machine. It stands in for noise that was not measured."""
+"""How far two runs of one build differ on a quiet machine. It stands in for noise that was not measured."""
+
 # Trimming a fifth hides the smaller hump of two-humped noise: with ten workers, one interval in nine misses.
 _WORKERS_PER_TRIMMED = 10
 _WORKERS_PER_DISTURBED = 5
 _DISTURBED = math.log(2)
 """Past the 1.75 times that a busy neighbour on the same core has been seen to cost."""
-_LEAST_STEP = math.log(1.05)
-_LEAST_STEPS = 5
-_LEAST_SHARE_TOGETHER = 0.9
-_MOST_WORKERS_FOR_SLOPE = 30
 
-Series = dict[int, float]
+# A slope needs several pairs of workers whose loads differ this much, nearly all of which agree.
+_MIN_STEP = math.log(1.05)
+_MIN_STEPS = 5
+_MIN_SHARE_TOGETHER = 0.9
+_MAX_WORKERS_FOR_SLOPE = 30
+
+ByWorker = dict[int, float]
 """A value for each worker process."""
 
 
@@ -44,11 +47,11 @@ def _samples_by_worker(result: Result) -> dict[int, list[float]]:
     return samples
 
 
-def levels(result: Result) -> Series:
+def log_times(result: Result) -> ByWorker:
     return {worker: median(samples) for worker, samples in _samples_by_worker(result).items()}
 
 
-def ratios(result: Result, against: Result) -> Series:
+def log_ratios(result: Result, against: Result) -> ByWorker:
     """Two results of one run, paired round by round, so that what slowed both cancels."""
     ours, theirs = _samples_by_worker(result), _samples_by_worker(against)
     paired = {
@@ -58,11 +61,11 @@ def ratios(result: Result, against: Result) -> Series:
     }
     if paired:
         return paired
-    their_level = median(levels(against).values())
-    return {worker: level - their_level for worker, level in levels(result).items()}
+    their_time = median(log_times(against).values())
+    return {worker: time - their_time for worker, time in log_times(result).items()}
 
 
-def average(all_series: Sequence[Series]) -> Series:
+def _average(all_series: Sequence[ByWorker]) -> ByWorker:
     """Each worker's mean over the series. Going by offsets keeps a worker that lacks some of them in line."""
     centres = [fmean(series.values()) for series in all_series]
     offsets: dict[int, list[float]] = {}
@@ -73,21 +76,21 @@ def average(all_series: Sequence[Series]) -> Series:
     return {worker: middle + fmean(values) for worker, values in offsets.items()}
 
 
-def slope(causes: Sequence[Series], effects: Sequence[Series]) -> float:
-    """How a ratio moves with its denominator: the median slope between two workers (Theil and Sen).
+def slope(loads: Sequence[ByWorker], ratios: Sequence[ByWorker]) -> float:
+    """How a ratio moves with the load, its denominator: the median slope between two workers (Theil-Sen).
 
     It is 0 unless the numerator plainly moves the same way. The denominator's own noise gives a slope of -1.
     """
-    steps = sorted(
-        (abs(cause[a] - cause[b]), (effect[a] - effect[b]) / (cause[a] - cause[b]))
-        for cause, effect in zip(causes, effects, strict=True)
-        for a, b in combinations(sorted(cause.keys() & effect.keys())[:_MOST_WORKERS_FOR_SLOPE], 2)
-        if abs(cause[a] - cause[b]) > _LEAST_STEP
-    )
+    steps = []
+    for load, ratio in zip(loads, ratios, strict=True):
+        workers = sorted(load.keys() & ratio.keys())[:_MAX_WORKERS_FOR_SLOPE]
+        for a, b in combinations(workers, 2):
+            if abs(step := load[a] - load[b]) > _MIN_STEP:
+                steps.append((abs(step), (ratio[a] - ratio[b]) / step))
     # The shorter steps are mostly noise.
-    longer = [gradient for _, gradient in steps[len(steps) // 2 :]]
+    longer = [gradient for _, gradient in sorted(steps)[len(steps) // 2 :]]
     together = sum(gradient > -1 for gradient in longer)
-    return median(longer) if together >= max(_LEAST_STEPS, _LEAST_SHARE_TOGETHER * len(longer)) else 0.0
+    return median(longer) if together >= max(_MIN_STEPS, _MIN_SHARE_TOGETHER * len(longer)) else 0.0
 
 
 @dataclass(frozen=True)
@@ -113,7 +116,7 @@ class Estimate:
         return critical_value(tail, self.freedom) * math.sqrt(self.variance)
 
 
-def estimate(series: Series) -> Estimate:
+def estimate(series: ByWorker) -> Estimate:
     """A trimmed mean with Yuen's (1974) variance, so that one disturbed worker decides nothing."""
     values = sorted(series.values())
     if len(values) < 2:
@@ -128,6 +131,31 @@ def estimate(series: Series) -> Estimate:
     return Estimate(fmean(kept), squares / len(kept) / (len(kept) - 1), len(kept) - 1)
 
 
+@dataclass(frozen=True)
+class Observations:
+    """What the workers measured of one engine, on one fixture or on the mean of several."""
+
+    base: ByWorker | None
+    """None if `head` is already relative to the base."""
+    head: ByWorker
+    offset: float = 0.0
+    """A correction, which is added to the head's values."""
+
+    def estimate(self) -> Estimate:
+        head = estimate({worker: value + self.offset for worker, value in self.head.items()})
+        return head if self.base is None else head - estimate(self.base)
+
+
+def combined(observations: Collection[Observations]) -> Observations:
+    """The geometric mean, worker by worker, since one process times every fixture."""
+    bases = [each.base for each in observations if each.base is not None]
+    return Observations(
+        _average(bases) if bases else None,
+        _average([each.head for each in observations]),
+        fmean(each.offset for each in observations),
+    )
+
+
 def pooled(estimates: Sequence[Estimate]) -> Estimate:
     """The average noise of estimates of one kind, which each of them is taken to have at least.
 
@@ -139,7 +167,7 @@ def pooled(estimates: Sequence[Estimate]) -> Estimate:
 
 
 @dataclass(frozen=True)
-class Change:
+class TimeChange:
     """Head's time over base's: positive is slower."""
 
     value: float
@@ -170,24 +198,27 @@ class Change:
         return self.value > self.gate_margin
 
 
-def share_of_risk(among: int, looks: int) -> float:
+def share_of_risk(among: int, checks: int) -> float:
     """What one of `among` intervals may take of the risk of a miss, so that all hold together (Bonferroni).
 
-    A run that may stop at any look has a chance to miss at each. They take 1/2, 1/4, 1/8... of the risk,
+    A run that may stop at any check has a chance to miss at each. They take 1/2, 1/4, 1/8... of the risk,
     which sum to less than the whole wherever and for whatever reason it stops.
     """
-    return 0.5**looks / among
+    return 0.5**checks / among
 
 
-def change(found: Estimate, pool: Estimate, share: float, doubt: float = 0.0) -> Change:
-    """`doubt` is an allowance for an error that the workers cannot show."""
+def time_change(
+    observations: Observations, min_noise: Estimate, share: float, allowance: float
+) -> TimeChange:
+    """`share` is from `share_of_risk`, and `allowance` is for an error that the workers cannot show."""
+    found = observations.estimate()
     if not found.freedom:
-        allowance = max(doubt, RUN_TO_RUN)
-        return Change(found.value, allowance, allowance, allowance)
-    allowance = math.hypot(doubt, RESOLUTION)
+        allowance = max(allowance, RUN_TO_RUN)
+        return TimeChange(found.value, allowance, allowance, allowance)
+    allowance = math.hypot(allowance, RESOLUTION)
 
     def margin(risk: float) -> float:
         tail = risk * share / 2
-        return math.hypot(max(found.margin(tail), pool.margin(tail)), allowance)
+        return math.hypot(max(found.margin(tail), min_noise.margin(tail)), allowance)
 
-    return Change(found.value, margin(1 - CONFIDENCE), margin(FALSE_ALARMS), allowance)
+    return TimeChange(found.value, margin(1 - CONFIDENCE), margin(FALSE_ALARMS), allowance)

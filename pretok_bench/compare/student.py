@@ -1,11 +1,14 @@
-"""Student's t distribution, for any positive degrees of freedom."""
+"""Student's t distribution, for any positive degrees of freedom.
+
+The standard library has none, and SciPy would be a large and slow import for this one function.
+"""
 
 import math
 from functools import lru_cache
 from statistics import NormalDist
 
 _TOLERANCE = 1e-10
-_MOST_STEPS = 1000
+_MAX_STEPS = 1000
 
 
 @lru_cache(maxsize=4096)
@@ -13,7 +16,7 @@ def critical_value(tail: float, freedom: float) -> float:
     """The t that is exceeded with probability `tail`, which is under one half."""
     # The tail is convex and the normal's value lies below the root, so Newton's steps never overshoot.
     t = -NormalDist().inv_cdf(tail)
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MAX_STEPS):
         density = _density(t, freedom)
         step = (_tail(t, freedom, density) - tail) / density
         t += step
@@ -38,7 +41,7 @@ def _tail(t: float, freedom: float, density: float) -> float:
 def _beta_fraction(a: float, b: float, x: float) -> float:
     """The continued fraction of the incomplete beta function, by Lentz's method."""
     numerators, denominators, value = 1.0, 0.0, 1.0
-    for step in range(1, _MOST_STEPS):
+    for step in range(1, _MAX_STEPS):
         m = step // 2
         term = x * (-(a + m) * (a + b + m) if step % 2 else m * (b - m)) / ((a + step - 1) * (a + step))
         numerators, denominators = 1 + term / numerators, 1 / (1 + term * denominators)

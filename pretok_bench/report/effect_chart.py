@@ -3,31 +3,28 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from pretok_bench import outputs
 from pretok_bench.census.effects import Effect
-from pretok_bench.report.charts import COLOURS, drawing, label_of, save
 from pretok_bench.report.effects import change_in_pieces, changed_share, ranked, share
 from pretok_bench.report.markup import printable
+from pretok_bench.report.plotting import COLOURS, MAX_ROWS, chart_paths, label_of, new_chart
 
-_FILES = ("diff.png", "diff.svg")
-_MOST_ROWS = 100
-_TITLE_LIMIT = 90
+_STEM = "diff"
+_MAX_TITLE = 90
 
 
 def claim(folder: Path) -> None:
-    with drawing(folder):
-        for name in _FILES:
-            outputs.claim(folder / name)
+    for path in chart_paths(folder, _STEM):
+        outputs.claim(path)
 
 
 def draw(effects: Mapping[str, Effect], a: str, b: str, folder: Path) -> None:
-    names, shown = zip(*[*ranked(effects).items()][:_MOST_ROWS], strict=True)
+    names = list(ranked(effects))[:MAX_ROWS]
+    shown = [effects[name] for name in names]
     rows = range(len(shown))
-    with drawing(folder):
-        chart = Figure(figsize=(10, 2.1 + 0.27 * len(rows)), layout="constrained")
+    with new_chart(folder, _STEM, (10, 2.1 + 0.27 * len(rows))) as chart:
         sizes, changes, shares = chart.subplots(1, 3, sharey=True, width_ratios=[3, 2, 2])
         of_a = [e.size_bytes / e.pieces_a if e.pieces_a else float("nan") for e in shown]
         of_b = [e.size_bytes / e.pieces_b if e.pieces_b else float("nan") for e in shown]
@@ -37,7 +34,7 @@ def draw(effects: Mapping[str, Effect], a: str, b: str, folder: Path) -> None:
         dots += sizes.plot(of_b, rows, "o", color=COLOURS[2], markersize=5)
         sizes.set(xlabel="bytes per piece", xlim=(0, None), ylim=(len(rows) - 0.4, -0.6))
         sizes.set_yticks(rows, [*map(label_of, names)])
-        titles = [f"{side}: {printable(name, _TITLE_LIMIT)}" for side, name in (("A", a), ("B", b))]
+        titles = [f"{side}: {printable(name, _MAX_TITLE)}" for side, name in (("A", a), ("B", b))]
         chart.legend(dots, titles, loc="outside upper left")
 
         gains = [e.pieces_b / e.pieces_a - 1 if e.pieces_a else 0 for e in shown]
@@ -58,4 +55,3 @@ def draw(effects: Mapping[str, Effect], a: str, b: str, folder: Path) -> None:
         changes.locator_params(axis="x", nbins=4)
         for axes in (changes, shares):
             axes.xaxis.set_major_formatter(PercentFormatter(1))
-        save(chart, *(folder / name for name in _FILES))

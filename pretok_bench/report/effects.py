@@ -5,14 +5,14 @@ from typing import Any
 
 from pretok_bench.census.changes import Change
 from pretok_bench.census.effects import Effect
-from pretok_bench.report import markup
+from pretok_bench.report import markup, tables
 from pretok_bench.report.figures import BLANK, figure, size
-from pretok_bench.report.notices import NAME_LIMIT, name
+from pretok_bench.report.markup import name
 
 _CHANGES_SHOWN = 3
 _CHANGES_SAVED = 20
 _PIECES_SHOWN = 10
-_PIECE_LIMIT = 30
+_MAX_PIECE = 30
 
 
 def as_json(effects: Mapping[str, Effect]) -> list[dict[str, Any]]:
@@ -34,7 +34,7 @@ def as_json(effects: Mapping[str, Effect]) -> list[dict[str, Any]]:
 
 
 def render(effects: Mapping[str, Effect], a: str, b: str) -> str:
-    return "\n\n".join(_blocks(effects, a, b))
+    return markup.paragraphs(_blocks(effects, a, b))
 
 
 def ranked(effects: Mapping[str, Effect]) -> dict[str, Effect]:
@@ -58,7 +58,9 @@ def change_in_pieces(effect: Effect) -> str:
         return BLANK
     gain = effect.pieces_b - effect.pieces_a
     fraction = abs(gain) / effect.pieces_a
-    return f"{'+' if gain > 0 else '−'}{fraction:,.1%}" if fraction >= 0.0005 else "0.0%" if gain else "0%"
+    if fraction < 0.0005:
+        return "0.0%" if gain else "0%"
+    return f"{'+' if gain > 0 else '−'}{fraction:,.1%}"
 
 
 def _blocks(effects: Mapping[str, Effect], a: str, b: str) -> Iterator[str]:
@@ -78,19 +80,17 @@ def _blocks(effects: Mapping[str, Effect], a: str, b: str) -> Iterator[str]:
         "bytes/piece B",
         "split differently",
     ]
-    yield markup.table(header, rows, "lrrrrrrr")
+    yield tables.from_rows(header, rows, "lrrrrrrr")
     yield (
-        f"A is {markup.text(a, NAME_LIMIT)} and B is {markup.text(b, NAME_LIMIT)}. "
+        f"A is {name(a)} and B is {name(b)}. "
         "Split differently is the share of bytes in pieces that only one of them gives."
     )
     if total.changed_bytes:
         yield "The commonest changes:"
-        for row, effect in effects.items():
-            if effect.changed_bytes:
-                changes = (
-                    _change(each, effect.counts_are_exact) for each in effect.commonest(_CHANGES_SHOWN)
-                )
-                yield "\n".join([f"- {name(row)}", *changes])
+    for row, effect in effects.items():
+        if effect.changed_bytes:
+            changes = (_change(each, effect.counts_are_exact) for each in effect.commonest(_CHANGES_SHOWN))
+            yield "\n".join([f"- {name(row)}", *changes])
 
 
 def _figures(effect: Effect) -> list[markup.Markdown]:
@@ -107,7 +107,8 @@ def _figures(effect: Effect) -> list[markup.Markdown]:
 
 def _change(change: Change, is_exact: bool) -> str:
     def side(pieces: list[str]) -> str:
-        goes_on = change.is_clipped or len(pieces) > _PIECES_SHOWN
-        return (markup.pieces(pieces[:_PIECES_SHOWN], _PIECE_LIMIT) or "dropped") + " …" * goes_on
+        shown = markup.pieces(pieces[:_PIECES_SHOWN], _MAX_PIECE) or "dropped"
+        return f"{shown} …" if change.is_clipped or len(pieces) > _PIECES_SHOWN else shown
 
-    return f"  - {'at least ' * (not is_exact)}{change.count:,}×: {side(change.a)} → {side(change.b)}"
+    often = f"{change.count:,}×" if is_exact else f"at least {change.count:,}×"
+    return f"  - {often}: {side(change.a)} → {side(change.b)}"

@@ -1,4 +1,4 @@
-"""A run in the formats of other tools."""
+"""Results for other programs: CSV, JSON, and the formats of two benchmark tools."""
 
 import csv
 import io
@@ -7,50 +7,38 @@ import statistics
 from collections.abc import Iterator
 from typing import Any
 
-from pretok_bench.compare.comparison import Comparison
-from pretok_bench.compare.gate import judge
-from pretok_bench.compare.noise import Change
-from pretok_bench.report.figures import figure, fraction_of, quartiles, spread
+from pretok_bench.compare.gate import GateDecision
+from pretok_bench.compare.noise import TimeChange
+from pretok_bench.report.figures import figure, fraction_of
 from pretok_bench.report.markup import csv_field, printable
-from pretok_bench.results import Result, Run
-from pretok_bench.results.panels import Setting
-
-_CSV_COLUMNS = (
-    *("model", "fixture", "group", "engine", "shape", "threads", "bytes", "texts", "pieces", "status"),
-    *("ns_per_byte", "spread", "classify_ns_per_byte", "samples", "workers"),
-    *("batch", "special_tokens", "first_pass", "reason"),
-)
+from pretok_bench.results import Result, Run, Saved
+from pretok_bench.results.matrix import Setting
+from pretok_bench.results.rows import flatten
 
 
-def as_csv(run: Run) -> str:
+def as_csv(saved: Saved) -> str:
+    columns, rows = flatten(saved)
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
-    writer.writerow(_CSV_COLUMNS)
-    for result in run.results:
-        fields = dict(result) | {
-            "group": run.fixture(result.fixture).group,
-            "spread": spread(result),
-            "samples": len(result.samples_ns),
-            "workers": len(set(result.sample_workers)) or None,
-        }
-        values = (fields[column] for column in _CSV_COLUMNS)
-        writer.writerow(csv_field(value) if isinstance(value, str) else value for value in values)
+    writer.writerow(columns)
+    for row in rows:
+        writer.writerow(csv_field(value) if isinstance(value, str) else value for value in row)
     return output.getvalue().removesuffix("\n")
 
 
-def comparison_as_json(comparison: Comparison, fail_over: float | None) -> str:
+def comparison_as_json(decision: GateDecision) -> str:
     """Changes are fractions of the base's time: 0.05 is 5% slower."""
 
-    def fractions(change: Change) -> dict[str, float]:
+    def fractions(change: TimeChange) -> dict[str, float]:
         logarithms = {"change": change.value, "low": change.low, "high": change.high}
         return {key: fraction_of(value) for key, value in logarithms.items()}
 
-    judgement = judge(comparison, fail_over)
+    comparison = decision.comparison
     document = {
         "format": 1,
-        "verdict": judgement.fault or judgement.speed,
-        "gate": judgement.gate,
-        "fail_over": fail_over,
+        "verdict": decision.fault or decision.speed,
+        "gate": decision.gate,
+        "fail_over": decision.percent,
         "splits_match": not comparison.mismatches(),
         "interval": "allowance" if comparison.baseline is None else "confidence",
         "rows": [
@@ -58,7 +46,7 @@ def comparison_as_json(comparison: Comparison, fail_over: float | None) -> str:
                 **row.setting._asdict(),
                 "engine": row.engine,
                 **fractions(row.change),
-                "yardstick": row.yardstick,
+                "yardstick": row.is_control,
                 "fixtures": [
                     {"fixture": each.head.fixture, **fractions(each.change)} for each in row.fixtures
                 ],
@@ -82,8 +70,8 @@ def as_github_action_benchmark(run: Run) -> str:
     entries = []
     for name, result, ns_per_byte in _timed(run):
         entry: dict[str, str | float] = {"name": name, "unit": "ns/byte", "value": ns_per_byte}
-        if (fraction := spread(result)) is not None:
-            entry["range"] = f"± {figure(fraction * ns_per_byte)}"
+        if result.spread is not None:
+            entry["range"] = f"± {figure(result.spread * ns_per_byte)}"
         engine = f"{result.engine} {run.engine(result.engine).version}".strip()
         entry["extra"] = printable(f"{engine}, {run.machine.cpu}, {run.machine.isa}")
         entries.append(entry)
@@ -129,7 +117,7 @@ def as_pytest_benchmark(run: Run) -> str:
 def _statistics(seconds: list[float]) -> dict[str, Any]:
     mean = statistics.fmean(seconds)
     stddev = statistics.stdev(seconds) if len(seconds) > 1 else 0.0
-    q1, median, q3 = quartiles(seconds)
+    q1, median, q3 = statistics.quantiles(seconds, method="inclusive") if len(seconds) > 1 else seconds * 3
     iqr = q3 - q1
     inside = [value for value in seconds if q1 - 1.5 * iqr <= value <= q3 + 1.5 * iqr] or seconds
     stddev_outliers = sum(abs(value - mean) > stddev for value in seconds)

@@ -1,10 +1,11 @@
 """Numbers as the tables show them."""
 
 import math
-import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from statistics import geometric_mean
 
 from pretok_bench.results import Result
+from pretok_bench.results.matrix import ResultMatrix
 
 BLANK = "–"
 
@@ -22,6 +23,14 @@ def times(ratio: float | None) -> str:
     return BLANK if ratio is None else f"{figure(ratio)}×"
 
 
+def mean_of(matrix: ResultMatrix, values: Mapping[str, float], show: Callable[[float], str] = figure) -> str:
+    """The geometric mean over fixtures. One over fewer than the matrix has timed says how many."""
+    if not values:
+        return BLANK
+    mean = show(geometric_mean(values.values()))
+    return f"{mean} (of {len(values)})" if len(values) < len(matrix.timed_fixtures) else mean
+
+
 def side_by_side(cells: Sequence[str]) -> str:
     return " / ".join(cells) if set(cells) != {BLANK} else BLANK
 
@@ -35,11 +44,6 @@ def percent(log_ratio: float) -> str:
     """A change with its sign. The minus is U+2212, which starts no list and no formula."""
     change = round(100 * fraction_of(log_ratio), 1)
     return f"{change:+,.1f}%".replace("-", "−") if change else "0.0%"
-
-
-def more_or_less(log_ratio: float) -> str:
-    """A change for use in a sentence, where a sign would be read twice: "12.1% less"."""
-    return f"{abs(fraction_of(log_ratio)):,.1%} {'less' if log_ratio < 0 else 'more'}"
 
 
 def mebibytes(size_bytes: int | None) -> str:
@@ -59,25 +63,12 @@ def _scaled(value: float, units: tuple[str, ...]) -> str:
     return f"{figure(value / 1000**step)} {units[step]}"
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def quartiles(samples: list[float]) -> list[float]:
-    return statistics.quantiles(samples, method="inclusive") if len(samples) > 1 else samples * 3
-
-
-def spread(result: Result) -> float | None:
-    """Half the interquartile range of the samples, as a fraction of their median."""
-    if len(result.samples_ns) < 2:
-        return None
-    lower, median, upper = quartiles(result.samples_ns)
-    return (upper - lower) / 2 / median
+def count(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def plus_minus(result: Result) -> str:
-    fraction = spread(result)
-    return "" if fraction is None else f"±{fraction:.0%}"
+    return "" if result.spread is None else f"±{result.spread:.0%}"
 
 
 def with_spread(value: float, result: Result) -> str:

@@ -1,44 +1,44 @@
-"""A whole run as Markdown, ready to paste."""
+"""A run of `bench` or `encode` as Markdown, ready to paste."""
 
 from collections.abc import Iterator
 
 from pretok_bench.compare.comparison import against_baseline
-from pretok_bench.compare.gate import rows_in_doubt
-from pretok_bench.report import comment, encode, notices, tables, verdict
+from pretok_bench.compare.gate import judge
+from pretok_bench.report import bench, encode, notices, verdict
+from pretok_bench.report.markup import bullets, paragraphs
 from pretok_bench.results import Run
 
 
 def render(run: Run, fail_over: float | None = None, wide: bool = False) -> str:
-    return "\n\n".join(block for block in _blocks(run, fail_over, wide) if block)
+    return paragraphs(_blocks(run, fail_over, wide))
 
 
 def _blocks(run: Run, fail_over: float | None, wide: bool) -> Iterator[str]:
-    comparison = against_baseline(run) if _has_verdict(run, fail_over) else None
+    decision = judge(against_baseline(run), fail_over) if _has_verdict(run, fail_over) else None
+    compared = decision.comparison.rows if decision else []
     grave = [result for result in run.results if run.fails(result)]
     minor = [result for result in run.results if result.status != "ok" and not run.fails(result)]
 
-    if comparison:
-        yield verdict.verdict(comparison, fail_over)
+    if decision:
+        yield verdict.verdict(decision)
     yield notices.agreement(run) if run.results else "The run holds no results."
-    yield notices.bullets(notices.problems(grave, run))
+    yield bullets(notices.problems(grave, run))
     yield notices.unread_records(run)
     if not run.complete:
         yield "⚠️ This run is incomplete: it holds only what was measured before it stopped."
-    if comparison:
-        yield comment.summary(comparison, comparison.rows, rows_in_doubt(comparison, fail_over))
-        yield notices.bullets(f"⚠️ {warning}" for warning in verdict.warnings(comparison, fail_over))
-        yield verdict.method(comparison)
+    if decision:
+        yield verdict.summary(decision, compared)
+        yield bullets(verdict.warnings(decision))
+        yield verdict.method(decision.comparison)
 
-    if run.results and run.kind == "encode":
-        yield from encode.sections(run)
-    elif run.results:
-        yield from tables.sections(run, comparison.rows if comparison else [], wide)
+    if run.results:
+        yield from encode.sections(run) if run.kind == "encode" else bench.sections(run, compared, wide)
     if minor:
         yield "### Not timed"
-        yield notices.bullets(notices.problems(minor, run))
+        yield bullets(notices.problems(minor, run))
     yield notices.samples(run)
     if run.results and run.kind == "split":
-        yield tables.legend(run, wide)
+        yield bench.legend(run, wide)
     yield f"**pretok-bench** · {notices.environment(run)}"
 
 

@@ -1,10 +1,13 @@
 """Users' text made inert for terminals, GitHub-flavoured Markdown and CSV."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from html import escape
 
 from pretok_bench import display
+
+MAX_NAME = 80
+_MAX_REMARK = 300
 
 # GitHub links mentions, issue numbers, commits, addresses and emoji after it has parsed the Markdown, so a
 # backslash does not stop them. Only a code span does. This is the text that is safe without one.
@@ -18,7 +21,7 @@ _NEEDS_CODE = re.compile(
 
 
 class Markdown(str):
-    """Text that is already Markdown, which `text` and `table` leave as it is."""
+    """Text that is already Markdown, which `text` and the tables leave as it is."""
 
 
 def printable(value: str, limit: int | None = None) -> str:
@@ -46,10 +49,25 @@ def text(value: str, limit: int | None = None) -> Markdown:
     return code(shown) if _NEEDS_CODE.search(shown) else Markdown(shown)
 
 
-def html(value: str, limit: int | None = None) -> str:
-    """`text` for the inside of an HTML block, where Markdown is not read."""
-    shown = printable(value, limit)
+def name(value: str) -> Markdown:
+    return text(value, MAX_NAME)
+
+
+def names(values: Iterable[str], shown: int = 4) -> Markdown:
+    unique = list(dict.fromkeys(values))
+    rest = f" and {len(unique) - shown:,} more" if len(unique) > shown else ""
+    return Markdown(", ".join(map(name, unique[:shown])) + rest)
+
+
+def html_name(value: str) -> str:
+    """`name` for the inside of an HTML block, where Markdown is not read."""
+    shown = printable(value, MAX_NAME)
     return f"<code>{escape(shown)}</code>" if _NEEDS_CODE.search(shown) else escape(shown)
+
+
+def remark(value: str) -> Markdown:
+    """A note, a reason or an error message."""
+    return text(value, _MAX_REMARK)
 
 
 def pieces(values: Iterable[str], limit: int | None = None) -> Markdown:
@@ -57,20 +75,14 @@ def pieces(values: Iterable[str], limit: int | None = None) -> Markdown:
     return Markdown(" ".join(code(display.visible(value), limit) for value in values))
 
 
-def cell(value: str) -> str:
-    # A table is cut at its bars before code spans are read, so they need escaping even there.
-    return text(value).replace("|", r"\|")
+def bullets(lines: Iterable[str]) -> str:
+    """The lines are Markdown already."""
+    return "\n".join(f"- {line}" for line in lines)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str = "") -> Markdown:
-    """A table whose cells go through `text`. `align` has an "l" or "r" per column; the rest are "l"."""
-    from tabulate import tabulate
-
-    sides = ["right" if side == "r" else "left" for side in align.ljust(len(header))]
-    # As a header, the first row would get two more spaces in each column. As data, it comes after the rule.
-    grid = [[*map(cell, row)] for row in (header, *rows)]
-    rule, first, *rest = tabulate(grid, tablefmt="pipe", disable_numparse=True, colalign=sides).split("\n")
-    return Markdown("\n".join([first, rule, *rest]))
+def paragraphs(blocks: Iterable[str]) -> str:
+    """The blocks are Markdown already. Empty ones are left out."""
+    return "\n\n".join(block for block in blocks if block)
 
 
 def csv_field(value: str) -> str:

@@ -1,31 +1,17 @@
 """The prose around the tables: where a run was made, and why a result has no number."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 
 from pretok_bench.report import markup
 from pretok_bench.report.figures import count, size
-from pretok_bench.results import Result, Run
-from pretok_bench.results.panels import Setting
+from pretok_bench.report.markup import MAX_NAME, name, names
+from pretok_bench.results import EngineInfo, Result, Run
+from pretok_bench.results.matrix import Setting
 
-NAME_LIMIT = 80
-REASON_LIMIT = 300
 _PIECES_SHOWN = 12
 _FIELDS_SHOWN = 12
-
-
-def name(value: str) -> markup.Markdown:
-    return markup.text(value, NAME_LIMIT)
-
-
-def names(values: Iterable[str], shown: int = 4) -> markup.Markdown:
-    unique = list(dict.fromkeys(values))
-    rest = f" and {len(unique) - shown:,} more" if len(unique) > shown else ""
-    return markup.Markdown(", ".join(map(name, unique[:shown])) + rest)
-
-
-def bullets(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {line}" for line in lines)
+_HASH_SHOWN = 12
 
 
 def where(results: Sequence[Result]) -> str:
@@ -43,26 +29,27 @@ def agreement(run: Run) -> str:
         texts = f"{len({r.fixture for r in wrong})} of {count(len({r.fixture for r in checked}), 'fixture')}"
         return f"❌ **Mismatch:** wrong {output} from {names(r.engine for r in wrong)} on {texts}."
     if crashed:
-        rest = f" All other {output} match." * any(result.status == "ok" for result in checked)
+        rest = f" All other {output} match." if any(result.status == "ok" for result in checked) else ""
         return f"❌ **Failed:** {crashed[0].status} in {where(crashed)}.{rest}"
     if not checked:
         return "⚠️ **Nothing was checked:** no engine could run."
     if all(result.engine == run.model(result.model).reference for result in checked):
         return f"⚠️ **Timed, but not checked:** {names(r.engine for r in checked)} is itself the reference."
-    references = [e for r in checked if (e := run.model(r.model).reference)]
-    extent = [
-        count(len({r.engine for r in checked}), "engine"),
-        count(len({r.fixture for r in checked if not run.fixture(r.fixture).pooled}), "fixture"),
-    ]
-    if len(models := {r.model for r in checked}) > 1:
-        extent.append(count(len(models), "model"))
-    against = f", checked against {names(e for each in references for e in each.split(', '))}" * bool(
-        references
-    )
-    scope = f"{', '.join(extent)}{against}."
+    scope = _scope(run, checked)
     if tolerated := [result.engine for result in checked if result.status == "mismatch"]:
         return f"✅ **The {output} match**, but for tolerated differences in {names(tolerated)}: {scope}"
     return f"✅ **All {output} match{'' if run.complete else ' so far'}:** {scope}"
+
+
+def _scope(run: Run, checked: list[Result]) -> str:
+    models = dict.fromkeys(result.model for result in checked)
+    fixtures = {result.fixture for result in checked if not run.fixture(result.fixture).pooled}
+    parts = [count(len({result.engine for result in checked}), "engine"), count(len(fixtures), "fixture")]
+    if len(models) > 1:
+        parts.append(count(len(models), "model"))
+    if references := [e for model in models for e in run.model(model).reference.split(", ") if e]:
+        parts.append(f"checked against {names(references)}")
+    return f"{', '.join(parts)}."
 
 
 def samples(run: Run) -> str:
@@ -72,7 +59,8 @@ def samples(run: Run) -> str:
         return ""
     least, most = size(min(sizes.values())), size(max(sizes.values()))
     timed = "was timed on a sample" if len(sizes) == 1 else "were timed on samples"
-    return f"{names(sizes)} {timed} of {'up to ' * (least != most)}{most}; `--sample` sets the size."
+    extent = most if least == most else f"up to {most}"
+    return f"{names(sizes)} {timed} of {extent}; `--sample` sets the size."
 
 
 def unread_records(run: Run) -> str:
@@ -80,9 +68,8 @@ def unread_records(run: Run) -> str:
     unread = {fixture: info.unread_fields for fixture, info in run.fixtures.items() if info.unread_fields}
     if not unread:
         return ""
-    listed = ", ".join(
-        markup.code(field, NAME_LIMIT) for field in next(iter(unread.values()))[:_FIELDS_SHOWN]
-    )
+    fields = next(iter(unread.values()))[:_FIELDS_SHOWN]
+    listed = ", ".join(markup.code(field, MAX_NAME) for field in fields)
     return (
         f"⚠️ The records of {names(unread)} were read as one text, markup and all. "
         f"To time one field of each, pass `--field`: there are {listed}."
@@ -93,9 +80,22 @@ def environment(run: Run) -> str:
     """One line: CPU, instruction set, engine versions, date and commit."""
     engines = run.engine_names()
     versions = names((f"{engine} {run.engine(engine).version}".strip() for engine in engines), shown=16)
-    commit = markup.code(run.commit[:10]) + (" with changes" if run.dirty else "") if run.commit else ""
-    parts = [name(run.machine.cpu), name(run.machine.isa), versions, name(run.date[:10]), commit]
+    parts: list[str] = [name(run.machine.cpu), name(run.machine.isa), versions, name(run.date[:10])]
+    if run.commit:
+        commit = markup.code(run.commit[:10])
+        parts.append(f"{commit} with changes" if run.dirty else commit)
     return " · ".join(part for part in parts if part)
+
+
+def provenance(tool: str, engines: Mapping[str, EngineInfo], command: str) -> str:
+    """The last lines of a report of `verify` or `stress`, with which a reader can repeat it."""
+    versions = [
+        f"{engine} {info.version or f'build {info.build[:_HASH_SHOWN]}'}"
+        for engine, info in engines.items()
+        if (info.version or info.build) and not info.kernel
+    ]
+    line = f"Versions: {', '.join(map(markup.text, (tool, *versions)))}."
+    return f"{line}\n\nCommand: {markup.code(command)}" if command else line
 
 
 def problems(results: Sequence[Result], run: Run) -> list[str]:
@@ -126,11 +126,11 @@ def _problem(group: list[Result], run: Run) -> str:
         models = name(Setting.of(first).label())
     line = f"{name(first.engine)} on {models}, {cases}: {status}"
     if first.reason:
-        line += f": {markup.text(first.reason, REASON_LIMIT)}"
+        line += f": {markup.remark(first.reason)}"
     if first.difference:
         unit = "token" if run.kind == "encode" else "byte"
         reference = run.model(first.model).reference or "expected"
         for who, pieces in ((reference, first.difference.expected), (first.engine, first.difference.actual)):
-            shown = markup.pieces(pieces[:_PIECES_SHOWN], NAME_LIMIT) or "nothing"
+            shown = markup.pieces(pieces[:_PIECES_SHOWN], MAX_NAME) or "nothing"
             line += f"\n  - {name(who)}, around {unit} {first.difference.offset:,}: {shown}"
     return line

@@ -4,15 +4,15 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from tempfile import SpooledTemporaryFile
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pretok_bench.display import PIECE_SEPARATOR, visible
 from pretok_bench.splitting.texts import Unit, array_of
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-Stretch = tuple[bytes, "NDArray[Any]"]
+Stretch = tuple[bytes, NDArray[Any]]
 """A part of the text that begins where the last ended, and the byte spans of the pieces in it."""
 
 HELD_BYTES = 1 << 20
@@ -53,22 +53,23 @@ def as_json(stretches: Iterable[Stretch], unit: Unit, names: Mapping[str, str]) 
     yield "]}\n"
 
 
-def _batches(spans: "NDArray[Any]") -> Iterator["NDArray[Any]"]:
+def _batches(spans: NDArray[Any]) -> Iterator[NDArray[Any]]:
     return (spans[first : first + _BATCH_PIECES] for first in range(0, len(spans), _BATCH_PIECES))
 
 
-def _pieces(text: bytes, spans: "NDArray[Any]") -> list[str]:
+def _pieces(text: bytes, spans: NDArray[Any]) -> list[str]:
     # Another engine may cut inside a character.
     return [text[start:end].decode(errors="backslashreplace") for start, end in spans.tolist()]
 
 
-def _in_unit(text: bytes, spans: "NDArray[Any]", unit: Unit) -> "tuple[NDArray[Any], int]":
+def _in_unit(text: bytes, spans: NDArray[Any], unit: Unit) -> tuple[NDArray[Any], int]:
     """The spans of any engine, and the text's length."""
-    import numpy as np
-
     if unit == "byte" or text.isascii():
         return spans, len(text)
     data = array_of(text, "uint8")
-    units = (data & 0xC0 != 0x80).view(np.uint8) + ((data >= 0xF0) & (unit == "utf16"))
+    # A character counts at its first byte. In UTF-16, one of four bytes counts twice.
+    units = (data & 0xC0 != 0x80).view(np.uint8)
+    if unit == "utf16":
+        units += data >= 0xF0
     before = np.insert(units.cumsum(dtype=np.uint32), 0, 0)
     return before[spans], int(before[-1])

@@ -1,8 +1,8 @@
 """What `stress` found, as Markdown."""
 
-from pretok_bench.report import figures, markup
-from pretok_bench.report.figures import BLANK
-from pretok_bench.report.provenance import provenance
+from pretok_bench.report import markup, tables
+from pretok_bench.report.figures import BLANK, count, figure, size, times
+from pretok_bench.report.notices import provenance
 from pretok_bench.results.stress import Endurance, Limit, Peak, Repetition, Stress, StressedModel
 
 # By the power of the size. A hundredfold size may cost a linear engine ten times as much for each byte.
@@ -11,7 +11,7 @@ _GROWTHS = ((1.6, "linear"), (2.5, "quadratic"))
 
 def render(stress: Stress) -> str:
     models = dict.fromkeys(each.model for each in stress.results)
-    return "\n\n".join([*(render_model(stress, model) for model in models), render_summary(stress)])
+    return markup.paragraphs([*(render_model(stress, model) for model in models), render_summary(stress)])
 
 
 def render_model(stress: Stress, model: str) -> str:
@@ -19,18 +19,16 @@ def render_model(stress: Stress, model: str) -> str:
     stressed = stress.models.get(model) or StressedModel()
     blocks = [
         f"## {markup.text(model)}",
-        markup.table(header, [_row(each) for each in stress.results if each.model == model], align="lr"),
-        f"{figures.count(stressed.repetitions, 'run')} from {figures.size(stress.smallest_bytes)} to "
-        f"{figures.size(stress.largest_bytes)}. Where time is short, the slowest runs grow first.",
+        tables.from_rows(header, [_row(each) for each in stress.results if each.model == model], align="lr"),
+        f"{count(stressed.repetitions, 'run')} from {size(stress.smallest_bytes)} to "
+        f"{size(stress.largest_bytes)}. Where time is short, the slowest runs grow first.",
     ]
     if ratio := stressed.simd_ratio:
         blocks.append(
-            f"At worst {markup.code(ratio.simd)} takes {figures.times(ratio.worst.value)} the time of "
+            f"At worst {markup.code(ratio.simd)} takes {times(ratio.worst.value)} the time of "
             f"{markup.code(ratio.scalar)}, on {_place(ratio.worst)} ({ratio.comparisons:,} comparisons)."
         )
-    if stressed.notes:
-        blocks.append("\n".join(f"- {markup.text(note)}" for note in stressed.notes))
-    return "\n\n".join(blocks)
+    return markup.paragraphs([*blocks, markup.bullets(map(markup.text, stressed.notes))])
 
 
 def render_summary(stress: Stress) -> str:
@@ -43,12 +41,10 @@ def _row(each: Endurance) -> list[str]:
     worst = each.worst_ns_per_byte
     return [
         each.engine,
-        figures.figure(worst.value) if worst else BLANK,
+        figure(worst.value) if worst else BLANK,
         markup.Markdown(_place(worst)) if worst else BLANK,
         _growth(each.steepest_power),
-        f"{figures.size(each.reached_bytes)} on {figures.count(each.reached_by, 'run')}"
-        if each.reached_by
-        else BLANK,
+        f"{size(each.reached_bytes)} on {count(each.reached_by, 'run')}" if each.reached_by else BLANK,
         _limits(each.limits),
     ]
 
@@ -61,24 +57,20 @@ def _growth(steepest: Peak | None) -> str:
 
 
 def _limits(limits: list[Limit]) -> str:
+    # For each reason, the limit at the smallest size.
     earliest = {each.reason: each for each in sorted(limits, key=lambda each: each.failed_bytes)[::-1]}
     shown = []
     for each in earliest.values():
-        failed = figures.size(each.failed_bytes)
-        size = (
-            f"between {figures.size(each.survived_bytes)} and {failed}"
-            if each.survived_bytes
-            else f"at {failed}"
-        )
-        shown.append(f"{markup.text(each.reason, 120)}, {size} of {_shown(each.on)}")
+        failed = size(each.failed_bytes)
+        when = f"between {size(each.survived_bytes)} and {failed}" if each.survived_bytes else f"at {failed}"
+        shown.append(f"{markup.text(each.reason, 120)}, {when} of {_shown(each.on)}")
     return markup.Markdown("; ".join(shown) or "none")
 
 
 def _place(peak: Peak) -> str:
-    return f"{_shown(peak.on)} at {figures.size(peak.bytes)}"
+    return f"{_shown(peak.on)} at {size(peak.bytes)}"
 
 
 def _shown(repetition: Repetition) -> str:
-    return f"{markup.pieces([repetition.unit])}…" + (
-        markup.pieces([repetition.end]) if repetition.end else ""
-    )
+    end = markup.pieces([repetition.end]) if repetition.end else ""
+    return f"{markup.pieces([repetition.unit])}…{end}"

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 
 from pretok_bench import display
-from pretok_bench.report import figures, markup
-from pretok_bench.report.provenance import provenance
+from pretok_bench.report import markup, tables
+from pretok_bench.report.figures import BLANK, count, size
+from pretok_bench.report.markup import bullets, names, paragraphs
+from pretok_bench.report.notices import provenance
 from pretok_bench.results.verification import Cause, Scope, StageInfo, Verdict, Verification
 
 DRIFT = "Unicode version drift"
@@ -19,23 +21,22 @@ _LONG_RUN = re.compile(r"(.)\1{11,}", re.DOTALL)
 
 def render(found: Verification) -> str:
     models = dict.fromkeys(verdict.model for verdict in found.results)
-    return "\n\n".join([*(render_model(found, model) for model in models), render_summary(found)])
+    return paragraphs([*(render_model(found, model) for model in models), render_summary(found)])
 
 
 def render_model(found: Verification, model: str) -> str:
     verdicts = [verdict for verdict in found.results if verdict.model == model]
     rows = [(each.engine, result(each), _detail(found, each)) for each in verdicts]
     title = f"## {markup.text(model)}{', as written' if found.as_written else ''}"
-    blocks = [title, markup.table(("engine", "result", "detail"), rows)]
+    blocks = [title, tables.from_rows(("engine", "result", "detail"), rows)]
     checked = found.models.get(model)
     if checked and any(result(each) != "unsupported" for each in verdicts):
         blocks += [_scope(scope, verdicts, len(checked.scopes) > 1) for scope in checked.scopes]
-        lines = [*map(_stage, checked.stages), *map(markup.text, checked.notes)]
-        blocks += ["\n".join(f"- {line}" for line in lines)] if lines else []
+        blocks.append(bullets([*map(_stage, checked.stages), *map(markup.text, checked.notes)]))
     for verdict in verdicts:
         if verdict.causes:
             blocks += [f"### {markup.text(verdict.engine)}", render_causes(found, verdict)]
-    return "\n\n".join(blocks)
+    return paragraphs(blocks)
 
 
 def render_summary(found: Verification) -> str:
@@ -47,9 +48,9 @@ def render_summary(found: Verification) -> str:
     if len(by_model) > 1:
         engines = [*dict.fromkeys(verdict.engine for verdict in found.results)]
         rows = [[model, *(_cell(row.get(name)) for name in engines)] for model, row in by_model.items()]
-        blocks += ["## All models", markup.table(("model", *engines), rows)]
+        blocks += ["## All models", tables.from_rows(("model", *engines), rows)]
     tool = f"pretok-bench {found.tool_version} with Unicode {found.unicode}"
-    return "\n\n".join([*blocks, provenance(tool, found.engines, found.command)])
+    return paragraphs([*blocks, provenance(tool, found.engines, found.command)])
 
 
 def render_causes(found: Verification, verdict: Verdict) -> str:
@@ -57,8 +58,26 @@ def render_causes(found: Verification, verdict: Verdict) -> str:
     inputs = _inputs(found, _scope_of(found, verdict).input_count)
     lines = [line for cause in shown for line in _cause(cause, verdict.engine, inputs)]
     if hidden := len(verdict.causes) - len(shown):
-        lines.append(f"- and {figures.count(hidden, 'other cause')}, which `--all` shows")
+        lines.append(f"- and {count(hidden, 'other cause')}, which `--all` shows")
     return "\n".join(lines)
+
+
+def headline(found: Verification) -> str:
+    """The whole run in one line."""
+    failing = [verdict for verdict in found.results if found.fails(verdict)]
+    checked = [verdict for verdict in found.results if verdict.texts and not verdict.is_reference]
+    if not (shown := failing or checked):
+        return "⚠️ **Verify checked nothing.**"
+    which = f"{names(each.engine for each in shown)} on {names(each.model for each in shown)}"
+    if failing:
+        if causes := sum(len(verdict.causes) for verdict in failing):
+            which += f", with {count(causes, 'cause')}"
+        return f"❌ **Verify fails:** {which}."
+    if cut_short := [verdict for verdict in checked if not verdict.complete]:
+        least = min(cut_short, key=lambda verdict: verdict.texts)
+        extent = "It checked" if len(checked) == 1 else "The least checked got"
+        return f"✅ **Verify passes, as far as it checked:** {which}. {extent} {_coverage(found, least)}."
+    return f"✅ **Verify passes:** {which}."
 
 
 def result(verdict: Verdict) -> str:
@@ -69,17 +88,17 @@ def result(verdict: Verdict) -> str:
     return DRIFT if verdict.drifting_code_points else "ok"
 
 
-def coverage(found: Verification, verdict: Verdict) -> str:
+def _coverage(found: Verification, verdict: Verdict) -> str:
     """How much of a run that was cut short the engine went through."""
     scope = _scope_of(found, verdict)
-    texts = figures.count(verdict.texts, "text")
+    texts = count(verdict.texts, "text")
     if not scope.parts_planned:
         return texts
     inputs_done = scope.inputs_planned - scope.inputs_left_out
     parts_done = scope.parts_planned - (len(scope.left_out) - scope.inputs_left_out)
     return (
         f"{texts}, which finish {inputs_done:,} of {_inputs(found, scope.inputs_planned)} "
-        f"and {parts_done} of the suite's {figures.count(scope.parts_planned, 'part')}"
+        f"and {parts_done} of the suite's {count(scope.parts_planned, 'part')}"
     )
 
 
@@ -88,23 +107,23 @@ def _scope_of(found: Verification, verdict: Verdict) -> Scope:
     return next((scope for scope in scopes if verdict.engine in scope.engines), Scope())
 
 
-def _inputs(found: Verification, count: int) -> str:
-    return figures.count(count, "input" if found.own_inputs else "fixture")
+def _inputs(found: Verification, number: int) -> str:
+    return count(number, "input" if found.own_inputs else "fixture")
 
 
 def drift(found: Verification, verdict: Verdict) -> str:
-    count = figures.count(verdict.drifting_code_points, "code point")
-    older = min(
-        filter(None, (verdict.unicode, found.unicode)), key=lambda name: (len(name), name), default=""
-    )
+    drifting = count(verdict.drifting_code_points, "code point")
+    versions = [version for version in (verdict.unicode, found.unicode) if version]
+    # By length first, so that 9.0 comes before 16.0.
+    older = min(versions, key=lambda version: (len(version), version), default="")
     examples = _some_code_points(verdict.drift_examples, 2)
     follows = f"; it follows Unicode {verdict.unicode}" if verdict.unicode else ""
-    return f"{count} assigned or changed after Unicode {older.removesuffix('.0')} ({examples}){follows}"
+    return f"{drifting} assigned or changed after Unicode {older.removesuffix('.0')} ({examples}){follows}"
 
 
 def _cell(verdict: Verdict | None) -> str:
     if verdict is None:
-        return figures.BLANK
+        return BLANK
     word = result(verdict)
     if verdict.status == "ok" and verdict.texts:
         word = "ok" if verdict.complete else "ok as far as checked"
@@ -116,18 +135,18 @@ def _cell(verdict: Verdict | None) -> str:
 
 
 def _stage(stage: StageInfo) -> str:
-    how = [
-        stage.dialect,
-        *([stage.behavior] * (stage.behavior != "isolated")),
-        *(["inverted"] * stage.invert),
-    ]
+    how = [stage.dialect]
+    if stage.behavior != "isolated":
+        how.append(stage.behavior)
+    if stage.invert:
+        how.append("inverted")
     return f"regex ({markup.text(', '.join(how))}): {markup.code(stage.regex)}"
 
 
 def _scope(scope: Scope, verdicts: Sequence[Verdict], is_one_of_several: bool) -> str:
     tallies = [("the inputs", scope.inputs), ("the suite", scope.suite)]
     checked = " and ".join(
-        f"{name} ({figures.count(tally.texts, 'text')}, {figures.size(tally.bytes)})"
+        f"{name} ({count(tally.texts, 'text')}, {size(tally.bytes)})"
         for name, tally in tallies
         if tally.texts
     )
@@ -147,15 +166,12 @@ def _scope(scope: Scope, verdicts: Sequence[Verdict], is_one_of_several: bool) -
     ran = [each for each in verdicts if each.engine in scope.engines and each.status != "unsupported"]
     finished = [each.engine for each in ran if each.complete and not each.is_reference]
     if scope.extra_states is not None and finished:
-        only = (
-            ""
-            if all(each.complete for each in ran)
-            else f" Only {markup.text(', '.join(finished))} finished it."
-        )
-        extra = figures.count(scope.extra_states, "state")
+        extra = count(scope.extra_states, "state")
         sentences.append(
-            f"The suite is complete for splitters with the model's classes and up to {extra} more.{only}"
+            f"The suite is complete for splitters with the model's classes and up to {extra} more."
         )
+        if not all(each.complete for each in ran):
+            sentences.append(f"Only {markup.text(', '.join(finished))} finished it.")
     return " ".join(sentences)
 
 
@@ -164,13 +180,13 @@ def _detail(found: Verification, verdict: Verdict) -> str:
     if verdict.is_reference:
         details.append("gave the right splits, so nothing checked it")
     if verdict.wrong_texts:
-        details.append(f"{figures.count(verdict.wrong_texts, 'text')} split wrongly")
+        details.append(f"{count(verdict.wrong_texts, 'text')} split wrongly")
     if verdict.reason:
         details.append(verdict.reason)
     if verdict.stopped_in:
         details.append(f"stopped in {verdict.stopped_in}")
     elif verdict.status == "ok" and verdict.texts and not verdict.complete:
-        details.append(f"as far as checked: {coverage(found, verdict)}")
+        details.append(f"as far as checked: {_coverage(found, verdict)}")
     elif result(verdict) == "not checked":
         details.append("the run ended before it had split a batch")
     if verdict.drifting_code_points:
@@ -184,9 +200,7 @@ def _cause(cause: Cause, engine: str, inputs: str) -> list[str]:
     seen = f", as with {_some_code_points(cause.code_points)}" if cause.code_points else ""
     lines = [f"- {markup.text(cause.summary)}{seen} (found in {markup.text(cause.part)})"]
     if cause.inputs_hit:
-        lines.append(
-            f"  - hits {cause.inputs_hit:,} of {inputs}, in {figures.count(cause.lines_hit, 'line')}"
-        )
+        lines.append(f"  - hits {cause.inputs_hit:,} of {inputs}, in {count(cause.lines_hit, 'line')}")
     if cause.text is None:
         return lines
     if len(cause.text) <= _SHOWN_CHARACTERS:
@@ -195,7 +209,7 @@ def _cause(cause: Cause, engine: str, inputs: str) -> list[str]:
         )
     else:
         encoded = cause.text.encode(errors="replace")
-        lines.append(f"  - text of {figures.count(len(encoded), 'byte')}: {_abridged(cause.text)}")
+        lines.append(f"  - text of {count(len(encoded), 'byte')}: {_abridged(cause.text)}")
         if (offset := cause.offset) is not None:
             near = encoded[max(0, offset - 4) : offset + 4].decode(errors="ignore")
             lines.append(f"  - the splits part at byte {offset:,}, amid {display.code_points(near)}")
@@ -222,6 +236,6 @@ def _ends(text: str) -> str:
     return f"{markup.pieces([text[:_SHOWN_CHARACTERS]])} … {markup.pieces([text[-_SHOWN_CHARACTERS:]])}"
 
 
-def _some_code_points(codes: Sequence[int], most: int = _SHOWN_CODE_POINTS) -> str:
-    shown = display.code_points("".join(map(chr, codes[:most])))
-    return f"{shown} …" if len(codes) > most else shown
+def _some_code_points(codes: Sequence[int], limit: int = _SHOWN_CODE_POINTS) -> str:
+    shown = display.code_points("".join(map(chr, codes[:limit])))
+    return f"{shown} …" if len(codes) > limit else shown

@@ -1,11 +1,12 @@
 """Format 1 of the result file, described for users in docs/results.md.
 
 A field may be added if it has a default; readers skip fields that they do not know. Any other change
-needs a new format number. Only commands import this package, as pydantic is slow to load.
+needs a new format number. `import pretok_bench` must not import this package, as pydantic is slow to load.
 """
 
-from pretok_bench.results.files import FORMAT, MAX_FILE_BYTES, load, save
-from pretok_bench.results.record import Count, Record, Saved, Status, Time
+from pretok_bench.results.files import MAX_FILE_BYTES, load, save
+from pretok_bench.results.outcome import exit_status
+from pretok_bench.results.record import Saved, Status
 from pretok_bench.results.run import (
     Difference,
     EngineInfo,
@@ -19,13 +20,10 @@ from pretok_bench.results.run import (
     SplitEstimate,
 )
 from pretok_bench.results.stress import Stress
-from pretok_bench.results.unchecked import exit_status
 from pretok_bench.results.verification import Verification
 
 __all__ = [
-    "FORMAT",
     "MAX_FILE_BYTES",
-    "Count",
     "Difference",
     "EngineInfo",
     "FixtureInfo",
@@ -33,14 +31,12 @@ __all__ = [
     "Key",
     "Machine",
     "ModelInfo",
-    "Record",
     "Result",
     "Run",
     "Saved",
     "SplitEstimate",
     "Status",
     "Stress",
-    "Time",
     "Verification",
     "exit_status",
     "load",

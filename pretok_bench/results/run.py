@@ -1,7 +1,6 @@
 """The saved run of `bench` and `encode`."""
 
-# pydantic copies these defaults for each instance.
-# ruff: noqa: RUF012
+# ruff: noqa: RUF012 (pydantic copies a mutable default for each instance)
 
 import statistics
 from collections import Counter
@@ -11,12 +10,8 @@ from pydantic import Field, model_validator
 
 from pretok_bench.results.record import Count, Record, Saved, Status, Time
 
-MOST_LOOKS = 30
-# The first release did not record what kind of engine each is. These are its names, and they never change.
-_FIRST_KERNELS = dict.fromkeys(("fsm", "fsm-avx512", "fsm-avx2", "fsm-neon"), "simd") | {
-    "fsm-scalar": "scalar"
-}
-_FIRST_REGEX_LIBRARIES = ("onig", "pcre2", "regex", "fancy")
+# Each check halves a risk, which a stranger's file could otherwise bring down to zero.
+_MAX_GATE_CHECKS = 30
 
 
 class Machine(Record):
@@ -35,17 +30,21 @@ class EngineInfo(Record):
     source: str = ""
     """For the user's own engine, the file that really ran and the function in it, or the command."""
     own: bool = False
-    """The user's code or ours. It may be what changed, so it is never a yardstick for drift."""
+    """The user's code or ours. It may be what changed, so it is never a control engine."""
     approximate: bool = False
     """Known to split some texts differently: its mismatches are shown but fail nothing."""
     interpreted: bool = False
     """Its times include the cost of the Python interpreter."""
     ranked: bool = True
     """False if it is checked but its times, if any, enter no ratio."""
-    kernel: str | None = None
-    """For our own splitter "simd" or "scalar", else empty. Read it through `Run.kernel`."""
-    regex_library: bool | None = None
-    """A stock regex library, whose version pins its code. Read it through `Run.is_regex_library`."""
+    kernel: str = ""
+    """For our own splitter "simd" or "scalar", else empty."""
+    regex_library: bool = False
+    """A stock regex library, whose version pins its code."""
+
+    @property
+    def is_users(self) -> bool:
+        return self.own and not self.kernel
 
 
 class ModelInfo(Record):
@@ -55,7 +54,7 @@ class ModelInfo(Record):
     """The engine whose output the others were checked against."""
     rewrites: dict[str, list[str]] = {}
     """By engine, the regexes that it was given, if they differ from the model's."""
-    looks: Annotated[int, Field(ge=0, le=MOST_LOOKS)] = 0
+    looks: Annotated[int, Field(ge=0, le=_MAX_GATE_CHECKS)] = 0
     """How often `bench --fail-over` judged the timings to see whether it could stop taking workers."""
 
 
@@ -68,7 +67,7 @@ class FixtureInfo(Record):
     unread_fields: list[str] = []
     """The fields of its records, if they were read as one text for want of --field."""
     pooled: bool = False
-    """No input, but a share of every input, on which an `encode` run compares ways of feeding texts."""
+    """It is made of a part of every input. On it, `encode` compares ways of feeding texts."""
 
 
 class Difference(Record):
@@ -155,6 +154,19 @@ class Result(Record):
     def crashed(self) -> bool:
         return self.status in ("error", "timeout")
 
+    @property
+    def workers(self) -> int:
+        """How many processes took the samples; 0 if the file does not say."""
+        return len(set(self.sample_workers))
+
+    @property
+    def spread(self) -> float | None:
+        """Half the interquartile range of the samples, as a fraction of their median."""
+        if len(self.samples_ns) < 2:
+            return None
+        lower, median, upper = statistics.quantiles(self.samples_ns, method="inclusive")
+        return (upper - lower) / 2 / median
+
 
 class Footprint(Record):
     """What one engine costs to set up for one model, taken in a fresh process."""
@@ -173,7 +185,7 @@ class Run(Saved):
 
     kind: Literal["split", "encode"] = "split"
     complete: bool = True
-    """False until the last cell is measured, so that an interrupted run says so."""
+    """False until the last result is measured, so that an interrupted run says so."""
     date: str = ""
     """ISO 8601, UTC."""
     commit: str = ""
@@ -202,14 +214,6 @@ class Run(Saved):
     def engine_names(self) -> list[str]:
         """Those that have results, in their order. `engines` need not describe them all."""
         return list(dict.fromkeys(result.engine for result in self.results))
-
-    def kernel(self, engine: str) -> str:
-        recorded = self.engine(engine).kernel
-        return _FIRST_KERNELS.get(engine, "") if recorded is None else recorded
-
-    def is_regex_library(self, engine: str) -> bool:
-        recorded = self.engine(engine).regex_library
-        return engine in _FIRST_REGEX_LIBRARIES if recorded is None else recorded
 
     def model(self, name: str) -> ModelInfo:
         return self.models.get(name) or ModelInfo()

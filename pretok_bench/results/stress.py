@@ -1,7 +1,6 @@
 """What `stress` found."""
 
-# pydantic copies these defaults for each instance.
-# ruff: noqa: RUF012
+# ruff: noqa: RUF012 (pydantic copies a mutable default for each instance)
 
 from typing import Annotated, Literal
 
@@ -21,12 +20,16 @@ class Repetition(Record):
 
 
 class Peak(Record):
+    """The highest value of some figure, and the text and size that gave it."""
+
     value: Annotated[float, Field(ge=-1e18, le=1e18)]
     on: Repetition
     bytes: Count
 
 
 class Limit(Record):
+    """A text on which the engine failed, once it had grown long enough."""
+
     on: Repetition
     survived_bytes: Count
     failed_bytes: Count
@@ -76,10 +79,10 @@ class Stress(Saved):
     models: dict[str, StressedModel] = {}
     results: list[Endurance]
 
+    def engine(self, name: str) -> EngineInfo:
+        return self.engines.get(name) or EngineInfo()
+
     def failed(self) -> bool:
         """A third party's limit is a finding. One of ours or the user's is a fault."""
-        return any(
-            bool(each.limits or each.status not in ("ok", "unsupported"))
-            for each in self.results
-            if self.engines.get(each.engine, EngineInfo()).own
-        )
+        own = [each for each in self.results if self.engine(each.engine).own]
+        return any(each.limits or each.status not in ("ok", "unsupported") for each in own)

@@ -1,7 +1,6 @@
 """What `verify` found."""
 
-# pydantic copies these defaults for each instance.
-# ruff: noqa: RUF012
+# ruff: noqa: RUF012 (pydantic copies a mutable default for each instance)
 
 from typing import Annotated, Literal
 
@@ -55,7 +54,7 @@ class Verdict(Record):
     """The part in which checking was given up."""
 
 
-class Tally(Record):
+class TextCount(Record):
     texts: Count = 0
     bytes: Count = 0
 
@@ -64,8 +63,8 @@ class Scope(Record):
     """What some engines were checked on. Those that only encode get a lighter suite than the others."""
 
     engines: list[str] = []
-    suite: Tally = Field(default_factory=Tally)
-    inputs: Tally = Field(default_factory=Tally)
+    suite: TextCount = Field(default_factory=TextCount)
+    inputs: TextCount = Field(default_factory=TextCount)
     input_count: Count = 0
     """How many fixtures or inputs were read."""
     references: list[str] = []

@@ -185,7 +185,7 @@ def test_a_successful_run_without_an_artifact_is_a_fault_of_the_set_up(api):
 
 
 def test_the_longest_comment_fits_with_all_that_is_added(api, monkeypatch):
-    monkeypatch.setattr(job, "comment", lambda *_: "x" * BUDGET_BYTES)
+    monkeypatch.setattr(job, "comparison_comment", lambda *_: "x" * BUDGET_BYTES)
     post(api, name="\U000e0001" * 500, html_url="https://example.com/" + "r" * 200)
     assert len(api.comments[0]["body"].encode()) < GITHUB_LIMIT_BYTES
 

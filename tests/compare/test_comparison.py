@@ -7,10 +7,18 @@ from saved_runs import BUILDS, FIXTURES, Page, made_up_run, saved, scaled, spoil
 from pretok_bench.compare import noise
 from pretok_bench.compare.comparison import against_baseline, between_runs
 from pretok_bench.compare.gate import judge
-from pretok_bench.report.comment import BUDGET_BYTES, comment
+from pretok_bench.report import verdict as wording
+from pretok_bench.report.comment import BUDGET_BYTES, comparison_comment
 from pretok_bench.report.markdown import render
-from pretok_bench.report.verdict import verdict
 from pretok_bench.results import EngineInfo
+
+
+def comment(comparison, percent=None, budget=BUDGET_BYTES):
+    return comparison_comment(judge(comparison, percent), budget)
+
+
+def verdict(comparison, percent=None):
+    return wording.verdict(judge(comparison, percent))
 
 
 def changes(comparison):
@@ -26,7 +34,7 @@ def slower(comparison):
 
 
 @pytest.mark.parametrize("machine", [0.7, 1.0, 1.4])
-def test_drift_is_cancelled_and_a_real_change_is_not(machine):
+def test_a_machine_shift_is_cancelled_and_a_real_change_is_not(machine):
     base = made_up_run()
     assert not fails(between_runs(base, made_up_run(factor=scaled(machine))), 0)
     comparison = between_runs(base, made_up_run(factor=scaled(machine, fsm=1.15)))
@@ -72,7 +80,7 @@ def test_a_change_in_an_engine_that_looks_unchanged_shows_there_alone():
     assert slower(comparison) == ["pcre2"] and not any(row.change.faster for row in comparison.rows)
 
 
-def test_an_upgraded_engine_is_no_yardstick():
+def test_an_upgraded_engine_is_no_control():
     speeds = {"fsm": 1.0, "pcre2": 8.0, "onig": 50.0}
     head = made_up_run(speeds, factor=scaled(pcre2=0.5))
     head.engines["pcre2"].version = "2.0"
@@ -81,7 +89,7 @@ def test_an_upgraded_engine_is_no_yardstick():
     assert "The versions of pcre2 differ: 1.0 in the base, 2.0 in the head." in comment(comparison)
 
 
-def test_a_pattern_that_slows_every_engine_is_not_taken_for_drift():
+def test_a_pattern_that_slows_every_engine_is_not_taken_for_a_machine_shift():
     models = ["gpt2", "mine"]
     head = made_up_run(models=models, factor=lambda model, *_: 1.2 * (1.5 if model == "mine" else 1))
     head.models["mine"].hash = "edited"
@@ -176,7 +184,7 @@ def test_the_comment_warns_and_lists_what_one_side_lacks():
     assert "details" in page.tags and page.records(1)[0]["fsm"] == "0.500 → 0.500 (0.0%)"
 
 
-def test_stock_engines_beside_two_builds_are_not_on_trial():
+def test_stock_engines_beside_two_builds_are_not_under_test():
     run = made_up_run(BUILDS | {"onig": 50.0, "fsm-scalar": 4.0}, factor=scaled(head=0.8), baseline="base")
     comparison = against_baseline(run)
     assert changes(comparison) == {"head": 0.8} and not fails(comparison, 5)

@@ -46,7 +46,7 @@ class Simulation:
         self.run = Run(
             machine=Machine(cpu="", isa=""),
             baseline=baseline,
-            engines={engine: EngineInfo(own=engine != "pcre2") for engine in speeds},
+            engines={e: EngineInfo(own=e != "pcre2", regex_library=e == "pcre2") for e in speeds},
             models={"m": ModelInfo()},
             results=[
                 Result(
@@ -88,7 +88,7 @@ def two_runs(noise, draw, slowdown):
 
 
 def two_busy_runs(noise, draw, slowdown):
-    """A neighbour is busy for a part of each run, and costs the engine more than its yardstick."""
+    """A neighbour is busy for a part of each run, and costs the engine more than its control."""
     speeds = ({"head": speed, "pcre2": 8.0} for speed in (1.0, slowdown))
     return between_runs(
         *(Simulation(noise, draw, s, 8, busy_share=draw.uniform(0.2, 0.8)).run for s in speeds)
@@ -143,6 +143,6 @@ def test_more_workers_catch_what_the_first_cannot(noise):
     assert rates(sequential, noise, 1.1)[1] >= 0.9 > rates(quick, noise, 1.1)[1]
 
 
-def test_a_build_on_the_threshold_gets_every_look_and_no_more_misses():
+def test_a_build_on_the_threshold_gets_every_check_and_no_more_misses():
     misses, _, passes = rates(sequential, "even", 1.05)
     assert misses <= at_most(0.07) and passes <= at_most(0.035)

@@ -44,7 +44,7 @@ def test_so_do_a_renamed_model_and_renamed_fixtures(compare, engine, renamed):
     assert status == 1 and "Not compared" in out
 
 
-def test_yardsticks_alone_do_not_pass_for_our_splitter(compare):
+def test_controls_alone_do_not_pass_for_our_splitter(compare):
     assert compare(made_up_run({"fsm": 1.0} | STOCK), made_up_run(STOCK))[0] == 1
 
 
@@ -158,7 +158,7 @@ def test_only_the_models_in_doubt_get_more_and_none_once_one_has_failed():
     assert workers_taken({"a": 2.0, "b": 1.0}, 0.05, 1000)[0] == [4, 4]
 
 
-def test_the_budget_ends_the_looking():
+def test_the_budget_ends_the_checks():
     assert workers_taken({"a": 1.0}, 0.3, 14) == ([14], [3], "cannot tell")
     assert workers_taken({"a": 1.0}, 0.3, 9) == ([8], [2], "cannot tell")
     assert workers_taken({"a": 1.0}, 0.3, 0) == ([4], [0], "cannot tell")

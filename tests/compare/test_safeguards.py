@@ -60,7 +60,7 @@ def test_bonferroni_over_rows_and_over_fixtures():
     assert t_of(row.fixtures[0].change.margin) == pytest.approx(4.773, abs=1e-3)
 
 
-def test_each_look_halves_the_risk():
+def test_each_check_halves_the_risk():
     run = noisy_head()
     run.models["gpt2"].looks = 1
     assert t_of(against_baseline(run).rows[0].change.margin) == pytest.approx(3.163, abs=1e-3)
@@ -81,29 +81,29 @@ def test_pooling_lends_a_noisy_fixture_no_certainty():
     assert t_of(row.fixtures[0].change.margin) == pytest.approx(4.032, abs=1e-3)
 
 
-def test_the_doubt_of_drift_allows_for_a_yardstick_that_drifts_less():
+def test_the_allowance_covers_a_control_that_shifts_less():
     speeds = {"mine": 1.0, "pcre2": 8.0}
     head = made_up_run(speeds, factor=scaled(1.5, mine=1.07))
     assert judge(between_runs(made_up_run(speeds), head), 5).gate == "cannot tell"
 
 
-def test_the_doubt_of_drift_allows_for_yardsticks_that_disagree():
+def test_the_allowance_covers_controls_that_disagree():
     speeds = {"mine": 1.0, "pcre2": 8.0, "onig": 50.0}
     head = made_up_run(speeds, factor=scaled(mine=1.06, pcre2=0.93, onig=1.07))
     assert not between_runs(made_up_run(speeds), head).rows[0].change.slower
 
 
-def test_a_yardstick_is_not_blamed_for_a_change_unseen_by_the_clock():
+def test_a_control_is_not_blamed_for_a_change_unseen_by_the_clock():
     speeds = {"pcre2": 8.0, "onig": 50.0}
     comparison = between_runs(made_up_run(speeds), made_up_run(speeds, factor=scaled(onig=0.7)))
     assert [row.change.slower for row in comparison.rows] == [False, False]
 
 
-def test_a_yardstick_may_stray_from_the_others_by_seven_percent():
+def test_a_control_may_stray_from_the_others_by_seven_percent():
     assert not judge(between_runs(made_up_run(), made_up_run(factor=scaled(pcre2=1.06))), 5).fails
 
 
-def test_a_yardsticks_own_noise_is_not_taken_for_load():
+def test_a_controls_own_noise_is_not_taken_for_load():
     load = dict(enumerate([0.0, 0.1, 0.2, 0.3] * 4))
     alone = {worker: 0.01 * (-1) ** worker * (worker // 4) - level for worker, level in load.items()}
     assert noise.slope([load], [alone]) == 0
@@ -115,7 +115,7 @@ def test_the_gate_needs_more_than_the_interval():
     assert comparison.rows[0].change.slower and judge(comparison, 3).gate == "cannot tell"
 
 
-def test_the_only_yardstick_is_not_blamed_for_the_drift():
+def test_the_only_control_is_not_blamed_for_the_machine_shift():
     speeds = {"mine": 1.0, "pcre2": 8.0}
     assert (
         judge(between_runs(made_up_run(speeds), made_up_run(speeds, factor=scaled(1.2))), 5).gate == "passes"
@@ -130,7 +130,7 @@ def test_noise_unseen_in_one_process_is_allowed_for():
     assert (gate(1.06), gate(1.08)) == ("cannot tell", "fails")
 
 
-def test_without_a_yardstick_seven_percent_is_allowed():
+def test_without_a_control_seven_percent_is_allowed():
     def gate(slowdown):
         runs = (made_up_run({"mine": speed}) for speed in (1.0, slowdown))
         return judge(between_runs(*runs), 5).gate

@@ -6,9 +6,10 @@ import sys
 import pytest
 from in_process import run_command
 from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
 from saved_runs import made_up_run, saved, spoil
 
-from pretok_bench.report.charts import _Painter
+from pretok_bench.report.charts import draw
 
 
 @pytest.fixture
@@ -61,9 +62,17 @@ def test_charts(run_file, tmp_path, capsys):
     assert b"speed-up against pcre2" in files["gpt2-speedup.svg"]
 
 
-def test_the_passes_share_one_scale_and_no_two_engines_a_colour():
+def test_the_passes_share_one_scale_and_no_two_engines_a_colour(tmp_path, monkeypatch):
     run = made_up_run({"fsm": 0.5, "fsm-scalar": 2.0, **{f"engine{n}": 3.0 + n for n in range(18)}})
-    charts = {kind: chart for _, kind, chart in _Painter(run).charts()}
+    drawn = []
+
+    def keep(chart, path, **_):
+        drawn.append(chart)
+        path.touch()
+
+    monkeypatch.setattr(Figure, "savefig", keep)
+    draw(run, tmp_path)
+    charts = dict(zip(["time", "speedup", "passes"], dict.fromkeys(drawn), strict=True))
     assert len({axes.get_xlim() for axes in charts["passes"].axes}) == 1 < len(charts["passes"].axes)
     assert len({to_hex(line.get_color()) for line in charts["time"].axes[0].lines}) == 20
 
@@ -86,7 +95,8 @@ def test_first_and_warm_passes_of_an_encode_run_stay_apart(tmp_path, capsys):
 
 def test_charts_without_matplotlib(run_file, tmp_path, capsys, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    monkeypatch.delitem(sys.modules, "pretok_bench.report.charts", raising=False)
+    for module in ("charts", "plotting"):
+        monkeypatch.delitem(sys.modules, f"pretok_bench.report.{module}", raising=False)
     status, _, err = run_command(capsys, "report", run_file, "--charts", tmp_path)
     assert status == 2 and "pip install matplotlib" in err
 

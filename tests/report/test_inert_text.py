@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from saved_runs import Page, made_up_run, spoil
 
 from pretok_bench.compare.comparison import against_baseline, between_runs
-from pretok_bench.report import charts, exports, markup, verify_comment
-from pretok_bench.report.comment import comment
+from pretok_bench.compare.gate import judge
+from pretok_bench.report import charts, exports, markup, tables
+from pretok_bench.report.comment import comparison_comment, verification_comment
 from pretok_bench.report.markdown import render
 from pretok_bench.results import Difference, EngineInfo, Footprint
 from pretok_bench.results.verification import Cause, CheckedModel, Scope, StageInfo, Verdict, Verification
@@ -43,10 +44,10 @@ def named(text):
     return run
 
 
-@given(st.lists(st.sampled_from(FRAGMENTS), min_size=1, max_size=6).map("".join))
-def test_any_text_shows_as_itself(text):
+@given(st.lists(st.sampled_from(FRAGMENTS), min_size=1, max_size=6).map("".join), st.booleans())
+def test_any_text_shows_as_itself(text, pad):
     shown = markup.printable(text)
-    cell = Page(markup.table(["a", "b"], [[text, "end"]]))
+    cell = Page(tables.from_rows(["a", "b"], [[text, "end"]], pad=pad))
     assert cell.tables == [[["a", "b"], [shown, "end"]]] and cell.tags <= TABLE_TAGS | {"code"}
     item = Page(f"- {markup.text(text)}")
     assert item.text.strip("\n") == shown and item.tags <= {"ul", "li", "code"}
@@ -58,9 +59,9 @@ def test_markdown(text):
     for markdown in (
         render(run),
         render(run, wide=True),
-        comment(against_baseline(run)),
-        comment(between_runs(run, run)),
-        comment(between_runs(made_up_run(), run)),
+        comparison_comment(judge(against_baseline(run))),
+        comparison_comment(judge(between_runs(run, run))),
+        comparison_comment(judge(between_runs(made_up_run(), run))),
     ):
         page = Page(markdown)
         assert page.tags <= OUR_TAGS | TABLE_TAGS
@@ -86,7 +87,7 @@ def test_a_strangers_verification_in_a_comment(text):
             Verdict(model="plain", engine=text, complete=True, **facts),
         ],
     )
-    page = Page(verify_comment.section(found, 60_000))
+    page = Page(verification_comment(found, 60_000))
     assert page.tags <= OUR_TAGS | TABLE_TAGS | {"h2", "pre"} and markup.printable(text) in page.text
     assert not re.search(r"[@#$|`<\x1b\u202e]", page.outside_code)
 
@@ -103,9 +104,9 @@ def test_csv(text):
 
 def test_svg(tmp_path):
     run = made_up_run({"_first": 1.0, "<b>$x$": 2.0}, models=["../<up>"], fixtures=NASTY)
-    written = charts.draw(run, tmp_path)
-    assert {path.parent for path in written} == {tmp_path}
-    picture = ElementTree.parse(tmp_path / "up-time.svg")
+    charts.draw(run, tmp_path / "charts")
+    assert {path.parent for path in tmp_path.rglob("*.*")} == {tmp_path / "charts"}
+    picture = ElementTree.parse(tmp_path / "charts/up-time.svg")
     texts = {element.text for element in picture.iterfind(".//{*}text")}
     assert {markup.printable(text) for text in NASTY} | {"_first: 1.00", "<b>$x$: 2.00"} <= texts
     assert picture.find(".//{*}script") is None

@@ -57,9 +57,32 @@ def test_the_least_that_format_1_needs_renders_and_compares(capsys):
 
 def test_every_field_of_the_kept_format_1_file_is_still_read():
     path = DATA / "format-1.json"
-    assert results.load(path).model_dump(exclude_unset=True, exclude_none=True) == json.loads(
-        path.read_text()
-    )
+    expected = json.loads(path.read_text())
+    # The file is older than these fields, so loading adds them.
+    expected["engines"]["fsm"]["kernel"] = "simd"
+    expected["engines"]["pcre2"]["regex_library"] = True
+    assert results.load(path).model_dump(exclude_unset=True, exclude_none=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("engine", "recorded", "kernel", "regex_library"),
+    [
+        ("fsm", None, "simd", False),
+        ("fsm-neon", {"version": "1"}, "simd", False),
+        ("fsm-scalar", {"kernel": None}, "scalar", False),
+        ("fancy", {}, "", True),
+        ("mine", None, "", False),
+        ("fsm", {"kernel": ""}, "", False),
+        ("onig", {"regex_library": False}, "", False),
+    ],
+)
+def test_an_old_file_gets_each_engines_kind_from_its_name(tmp_path, engine, recorded, kernel, regex_library):
+    document = json.loads(with_row(engine=engine))
+    if recorded is not None:
+        document["engines"] = {engine: recorded}
+    (tmp_path / "run.json").write_text(json.dumps(document))
+    info = results.load(tmp_path / "run.json").engine(engine)
+    assert (info.kernel, info.regex_library) == (kernel, regex_library)
 
 
 def test_the_kept_format_1_file_renders(capsys):

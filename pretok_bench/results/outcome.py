@@ -1,9 +1,9 @@
-"""A run that found no fault passes only if it checked what it was asked to."""
+"""The exit status of a run. One that found no fault passes only if it checked what it was asked to."""
 
 from collections.abc import Sequence
 
 from pretok_bench.errors import NoVerdictError
-from pretok_bench.results.run import EngineInfo, Result, Run
+from pretok_bench.results.run import Result, Run
 from pretok_bench.results.stress import Endurance, Stress
 from pretok_bench.results.verification import Verdict, Verification
 
@@ -31,8 +31,7 @@ def _why_not_run(saved: Run | Stress | Verification) -> str | None:
         reasons = "; ".join(f"{engine}: {reason}" for engine, reason in refusals.items())
         return f"none of the engines can run {what} ({reasons})"
     for engine, reason in refusals.items():
-        info = saved.engines.get(engine, EngineInfo())
-        if info.own and not info.kernel:
+        if saved.engine(engine).is_users:
             return f"{engine} was not checked, as it cannot run {what} ({reason})"
     return None
 
