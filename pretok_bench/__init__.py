@@ -1,7 +1,14 @@
 """Compile, verify and time the split regexes of tokenizers."""
 
+from typing import TYPE_CHECKING
+
 from pretok_bench.errors import InputError, ModelError, PatternError, PretokError, UnsupportedError
 from pretok_bench.splitter import Splitter, compile, difference, load
+
+if TYPE_CHECKING:
+    from os import PathLike
+
+    from pandas import DataFrame
 
 __version__ = "0.2.0"
 
@@ -15,4 +22,17 @@ __all__ = [
     "compile",
     "difference",
     "load",
+    "read_results",
 ]
+
+
+def read_results(path: "str | PathLike[str]") -> "DataFrame":
+    """A run that `bench`, `encode`, `verify` or `stress` saved with --json, with a row for each result.
+
+    The columns are those of `report --format csv`. Raises InputError for any other file.
+    """
+    # pydantic takes several times as long to load as this whole package.
+    from pretok_bench import results
+    from pretok_bench.results.rows import data_frame
+
+    return data_frame(results.load(path, results.Saved))
