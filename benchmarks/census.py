@@ -2,6 +2,9 @@
 
 python benchmarks/census.py scaling --megabytes 200 2000 --jobs 1 2 --corpus DIR
 python benchmarks/census.py forms --megabytes 20 200
+python benchmarks/census.py records --corpus DIR
+
+`records` has a line of text in each record, and gives each time as a multiple of the plain file's.
 """
 
 import argparse
@@ -9,9 +12,11 @@ import bz2
 import csv
 import gzip
 import io
+import itertools
 import json
 import lzma
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -32,7 +37,17 @@ PACKERS = {
     ".xz": lzma.compress,
     ".bz2": bz2.compress,
 }
-FORMS = [".txt", ".jsonl", *(f".jsonl{packer}" for packer in PACKERS), ".json", ".csv", ".parquet", ".arrow"]
+RECORD_FORMS = [".txt", ".jsonl", ".ndjson", ".parquet", ".arrow", ".csv"]
+FORMS = [
+    ".txt",
+    ".jsonl",
+    ".ndjson",
+    *(f".jsonl{packer}" for packer in PACKERS),
+    ".json",
+    ".csv",
+    ".parquet",
+    ".arrow",
+]
 
 
 def write(path: Path, texts: list[str], copies: int) -> None:
@@ -45,7 +60,9 @@ def write(path: Path, texts: list[str], copies: int) -> None:
             for _ in range(copies):
                 file.write_table(table)
         return
-    records, rows = [json.dumps({"text": text}, ensure_ascii=False) for text in texts], io.StringIO()
+    # .ndjson stands for JSON Lines with \u escapes, which `json.dumps` writes by default.
+    records = [json.dumps({"text": text}, ensure_ascii=path.suffix == ".ndjson") for text in texts]
+    rows = io.StringIO()
     csv.writer(rows).writerows([text] for text in texts)
     head, body, tail = {
         ".txt": ("", "".join(texts), ""),
@@ -58,8 +75,13 @@ def write(path: Path, texts: list[str], copies: int) -> None:
         )
 
 
-def measure(command: str, path: Path, jobs: int) -> tuple[float, float]:
-    """Seconds, and the peak megabytes of all processes together."""
+def cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def measure(command: str, path: Path, jobs: int) -> tuple[float, float, float]:
+    """Seconds on the clock and of the CPU, and the peak megabytes of all processes together."""
     models = (
         ["--model", "o200k", "--out", path.with_name("counts.parquet")]
         if command == "count"
@@ -78,7 +100,7 @@ def measure(command: str, path: Path, jobs: int) -> tuple[float, float]:
         "--jobs",
         str(jobs),
     ]
-    start, peak = time.monotonic(), 0
+    start, cpu_start, peak = time.monotonic(), cpu_seconds(), 0
     with subprocess.Popen(argv, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             peak = max(peak, resident_bytes(str(process.pid)))
@@ -87,38 +109,46 @@ def measure(command: str, path: Path, jobs: int) -> tuple[float, float]:
                 process.wait(0.25 if jobs > 1 else 0.02)
     if process.returncode != (command == "diff"):
         sys.exit(f"{command} ended with status {process.returncode}")
-    return time.monotonic() - start, peak / 1e6
+    return time.monotonic() - start, cpu_seconds() - cpu_start, peak / 1e6
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("what", choices=["scaling", "forms"])
+    parser.add_argument("what", choices=["scaling", "forms", "records"])
     parser.add_argument("--megabytes", type=int, nargs="+", default=[200, 2000])
     parser.add_argument("--jobs", type=int, nargs="+", default=[1])
     parser.add_argument("--commands", nargs="+", choices=["count", "diff"])
     parser.add_argument("--forms", nargs="+", choices=FORMS)
+    parser.add_argument("--runs", type=int, default=1, help="Of several runs, the fastest is shown.")
     parser.add_argument("--corpus", help="The text to repeat. The default is the bundled fixtures.")
     options = parser.parse_args()
     is_scaling = options.what == "scaling"
     sources = corpus.open_inputs([options.corpus]).sources if options.corpus else corpus.fixtures()
     texts = [text.decode() for source in sources for text in source.texts(RECORD_BYTES)]
+    if options.what == "records":
+        texts = [line for text in texts for line in text.splitlines(keepends=True)]
     size = sum(len(text.encode()) for text in texts)
+    forms = options.forms or {"scaling": FORMS[:1], "forms": FORMS, "records": RECORD_FORMS}[options.what]
+    commands = options.commands or (["count", "diff"] if is_scaling else ["count"])
 
-    print("| command | form | MB | jobs | s | peak MB |\n|---|---|--:|--:|--:|--:|")
-    for form in options.forms or (FORMS[:1] if is_scaling else FORMS):
-        for megabytes in options.megabytes:
-            with tempfile.TemporaryDirectory() as folder:
-                write(path := Path(folder, f"corpus{form}"), texts, round(megabytes * 1e6 / size) or 1)
-                os.sync()
-                for command in options.commands or (["count", "diff"] if is_scaling else ["count"]):
-                    for jobs in options.jobs:
-                        seconds, peak = measure(command, path, jobs)
-                        print(
-                            f"| {command} | {form} | {megabytes:,} | {jobs} | {seconds:.1f} | {peak:.0f} |",
-                            flush=True,
-                        )
+    print(f"{size / len(texts):.0f} bytes in a record\n")
+    print("| command | form | MB | jobs | s | × first form | CPU s | × first form | peak MB |")
+    print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
+    first_form = {}
+    for megabytes, form in itertools.product(options.megabytes, forms):
+        with tempfile.TemporaryDirectory() as folder:
+            write(path := Path(folder, f"corpus{form}"), texts, round(megabytes * 1e6 / size) or 1)
+            os.sync()
+            for command, jobs in itertools.product(commands, options.jobs):
+                seconds, cpu, peak = min(measure(command, path, jobs) for _ in range(options.runs))
+                base, base_cpu = first_form.setdefault((command, megabytes, jobs), (seconds, cpu))
+                print(
+                    f"| {command} | {form} | {megabytes:,} | {jobs} | {seconds:.1f} | {seconds / base:.2f} "
+                    f"| {cpu:.1f} | {cpu / base_cpu:.2f} | {peak:.0f} |",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pretok_bench.census.frequencies import Frequencies, strings_of, taken
+from pretok_bench.census.frequencies import Frequencies, taken
+from pretok_bench.corpus.arrays import strings_of
 
 Cells = NDArray[np.uint16]
 Spans = NDArray[np.int64]
@@ -40,7 +41,7 @@ class Change:
     is_clipped: bool
 
 
-def cells_of(data: bytes | bytearray, a: Spans, b: Spans) -> Cells:
+def cells_of(data: bytearray | memoryview, a: Spans, b: Spans) -> Cells:
     """Each span overlaps the data. The first may start before it, and the last end after it."""
     marks = _marks(len(data), a, 1) | _marks(len(data), b, 1 << _SHIFT_B)
     cells: Cells = marks.astype(_CELL) << 8 | np.frombuffer(data, np.uint8)

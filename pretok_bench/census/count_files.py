@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from pretok_bench.census.frequencies import Frequencies
 from pretok_bench.display import escape_line_breaks
@@ -17,6 +18,7 @@ FORMAT = 1
 _BATCH_ROWS = 1 << 14
 # A piece that starts with apostrophes before such a sign gets one more, so that the guard can be undone.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
+_json_string = json.JSONEncoder(ensure_ascii=False).encode
 
 Writer = Callable[[Frequencies, Path], None]
 
@@ -29,8 +31,6 @@ def writer_for(path: Path) -> Writer:
 
 
 def _parquet(pieces: Frequencies, path: Path) -> None:
-    import pyarrow.parquet as pq
-
     about = {"pretok-bench": json.dumps({"format": FORMAT, "kind": "count"})}
     schema = pa.schema([("piece", pa.large_string()), ("count", pa.int64())], about)
     with path.open("wb") as file:
@@ -40,21 +40,29 @@ def _parquet(pieces: Frequencies, path: Path) -> None:
 
 
 def _json_lines(pieces: Frequencies, path: Path) -> None:
-    quoted = json.JSONEncoder(ensure_ascii=False).encode
     with path.open("w", encoding="utf-8", newline="") as file:
         for rows in _batches(pieces):
-            lines = "".join(f'{{"piece": {quoted(piece)}, "count": {count}}}\n' for piece, count in rows)
+            lines = "".join(
+                f'{{"piece": {_json_string(piece)}, "count": {count}}}\n' for piece, count in rows
+            )
             file.write(escape_line_breaks(lines))
 
 
 def _csv(pieces: Frequencies, path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        file.write("piece,count\n")
+        file.write("piece,count,piece_json\n")
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
         for rows in _batches(pieces):
-            writer.writerows(
-                ("'" + piece if _FORMULA.match(piece) else piece, count) for piece, count in rows
-            )
+            writer.writerows((_guarded(piece), count, _exact(piece)) for piece, count in rows)
+
+
+def _guarded(piece: str) -> str:
+    return "'" + piece if _FORMULA.match(piece) else piece
+
+
+def _exact(piece: str) -> str:
+    """In its quotes, a JSON string is no formula to a spreadsheet, and no number or NA to pandas."""
+    return escape_line_breaks(_json_string(piece))
 
 
 def _batches(pieces: Frequencies) -> Iterator[Iterator[tuple[str, int]]]:

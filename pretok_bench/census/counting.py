@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from functools import partial
 
-from pretok_bench.census.frequencies import Frequencies, Total, strings_of
+from pretok_bench.census.frequencies import Frequencies, Total
 from pretok_bench.census.reading import feed
 from pretok_bench.census.runners import Runner
 from pretok_bench.corpus import Source
+from pretok_bench.corpus.arrays import strings_of
 from pretok_bench.corpus.opening import Progress
 from pretok_bench.corpus.shards import Task, stored_bytes, tasks_of
 from pretok_bench.splitter import Splitter
 from pretok_bench.splitting.sure_cuts import sure_cut
-from pretok_bench.splitting.tally import Tally
+from pretok_bench.splitting.tally import PieceCounter
 
 # Each task sends back all its distinct pieces, so tasks are large. The most is what a lost worker costs.
 LEAST_TASK_BYTES = 8 << 20
@@ -32,7 +33,7 @@ def count_pieces(
 
 
 def _count(splitter: Splitter, task: Task, on_read: Progress | None) -> Frequencies:
-    tally = Tally(splitter)
+    tally = PieceCounter(splitter)
     for shard in task:
         feed(shard, tally.add, tally.add_blocks, on_read)
     data, offsets, counts = tally.arrays()

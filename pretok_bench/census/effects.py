@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from pretok_bench.corpus import Source
 from pretok_bench.corpus.opening import Progress
 from pretok_bench.corpus.shards import Task, tasks_of
 from pretok_bench.splitter import Splitter
+from pretok_bench.splitting.batches import buffers_of
 from pretok_bench.splitting.sure_cuts import sure_cut
 
 # Whatever the number of jobs, since what is forgotten of rare changes depends on where tasks end.
@@ -87,8 +89,9 @@ def _compare(a: Splitter, b: Splitter, task: Task, on_read: Progress | None) -> 
     return effects
 
 
-def _add_texts(effect: Effect, a: Splitter, b: Splitter, texts: list[bytes]) -> None:
-    bounds = np.cumsum([0, *map(len, texts)])
+def _add_texts(effect: Effect, a: Splitter, b: Splitter, texts: Any) -> None:
+    data, bounds = buffers_of(texts)
+    data, bounds = data[bounds[0] : bounds[-1]], bounds - bounds[0]
 
     def spans_of(splitter: Splitter) -> Spans:
         spans, first_rows = splitter.spans_batch(texts)
@@ -98,7 +101,7 @@ def _add_texts(effect: Effect, a: Splitter, b: Splitter, texts: list[bytes]) -> 
     spans_a, spans_b = spans_of(a), spans_of(b)
     stretches = Stretches()
     if not np.array_equal(spans_a, spans_b):
-        effect.add_changes(stretches.add(cells_of(b"".join(texts), spans_a, spans_b), is_end=True))
+        effect.add_changes(stretches.add(cells_of(data, spans_a, spans_b), is_end=True))
     effect.add(Effect(int(bounds[-1]), len(spans_a), len(spans_b), stretches.changed_bytes))
 
 

@@ -6,13 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-
-def strings_of(data: Any, offsets: Any) -> Any:
-    """An Arrow array over the same memory. `offsets` are int64, and one more than the strings."""
-    bounds = pa.py_buffer(offsets)
-    return pa.Array.from_buffers(pa.large_binary(), bounds.size // 8 - 1, [None, bounds, pa.py_buffer(data)])
+from pretok_bench.corpus.arrays import strings_of
 
 
 def _arrow(numbers: NDArray[Any]) -> Any:
@@ -56,8 +53,6 @@ class Frequencies:
 
     def commonest(self, limit: int | None = None) -> Self:
         """Equal counts go by their keys' bytes, so that the order of the input does not show."""
-        import pyarrow.compute as pc
-
         order = pc.sort_indices(self.table(), [("count", "descending"), ("key", "ascending")])[:limit]
         return type(self)(self.keys.take(order), self.counts[_numpy(order, "uint64")])
 

@@ -1,5 +1,6 @@
 """`pretok-bench count`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -15,14 +16,14 @@ from pretok_bench.models import Model
 
 @click.command("count", short_help="Count the pieces of a corpus.")
 @model_options
-@input_options
+@partial(input_options, is_total=True)
 @click.option(
     "--out",
     "path",
     metavar="FILE",
     required=True,
     type=click.Path(dir_okay=False, path_type=Path),
-    help="A .parquet, .jsonl or .csv file, for the columns piece and count.",
+    help="A .parquet, .jsonl or .csv file, for the columns piece and count (and piece_json in CSV).",
 )
 @click.option("--top", metavar="N", type=click.IntRange(1), help="Write only the N most frequent pieces.")
 @special_tokens_option
@@ -37,6 +38,7 @@ def command(
     scheduler: str | None,
 ) -> None:
     """Write each piece of the --input and how often it occurs, the most frequent first."""
+    # `--help` imports every command, and importing Arrow takes longer than most commands do.
     from pretok_bench.census.count_files import writer_for
     from pretok_bench.census.counting import count_pieces
 

@@ -96,6 +96,7 @@ def command(
     dialect: str | None,
     input_paths: Sequence[str],
     field: str | None,
+    as_text: bool,
     errors: str,
     charts: Path | None,
     jobs: int,
@@ -110,10 +111,10 @@ def command(
     from pretok_bench.automata.equivalence import shortest_difference
 
     check_dialect_is_used((a, b), dialect)
-    if not input_paths and (charts or field is not None or jobs > 1 or scheduler is not None):
-        raise click.UsageError("--charts, --field, --jobs and --scheduler go with --input")
+    if not input_paths and (charts or field is not None or as_text or jobs > 1 or scheduler is not None):
+        raise click.UsageError("--charts, --field, --as-text, --jobs and --scheduler go with --input")
     models = [load_model(a, dialect), load_model(b, dialect)]
-    sources = resolve_inputs(input_paths, field, errors) if input_paths else []
+    sources = resolve_inputs(input_paths, field, errors, as_text, is_total=True) if input_paths else []
     draw = _chart_painter(charts) if charts else None
     first, second = (_automaton(spec, model) for spec, model in zip((a, b), models, strict=True))
     for model in models:

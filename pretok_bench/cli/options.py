@@ -96,6 +96,7 @@ file_options = _adding(
         metavar="PATH",
         help="Where a record's text is, such as body, meta.url or messages[].content.  [default: text]",
     ),
+    click.option("--as-text", is_flag=True, help="Read a JSON, CSV or TSV file as one text, markup and all."),
     click.option(
         "--errors",
         type=click.Choice(["strict", "replace"]),
@@ -104,7 +105,7 @@ file_options = _adding(
         help="Refuse invalid UTF-8, or put U+FFFD in its place.",
     ),
 )
-"""Passes `input_paths`, `field` and `errors` as given."""
+"""Passes `input_paths`, `field`, `as_text` and `errors` as given."""
 _fixture_option = click.option(
     "--fixture",
     "fixture_globs",
@@ -125,16 +126,24 @@ def model_options(command: Command) -> Command:
     return resolved
 
 
-def input_options(command: Command) -> Command:
-    """--input, --field, --errors and --fixture, passed as `sources: list[Source]`."""
+def input_options(command: Command, is_total: bool = False) -> Command:
+    """`file_options` and --fixture, passed as `sources: list[Source]`."""
 
     @file_options
     @_fixture_option
     @functools.wraps(command)
     def resolved(
-        input_paths: Sequence[str], field: str | None, errors: str, fixture_globs: Sequence[str], **rest: Any
+        input_paths: Sequence[str],
+        field: str | None,
+        as_text: bool,
+        errors: str,
+        fixture_globs: Sequence[str],
+        **rest: Any,
     ) -> Any:
-        sources = resolve_inputs(input_paths, field, errors) if input_paths else _protected(corpus.fixtures())
+        if input_paths:
+            sources = resolve_inputs(input_paths, field, errors, as_text, is_total)
+        else:
+            sources = _protected(corpus.fixtures())
         return command(sources=corpus.select(sources, fixture_globs), **rest)
 
     return resolved
@@ -190,9 +199,14 @@ def splitter_of(model: Model, special_tokens: bool = False) -> Splitter:
         ) from error
 
 
-def resolve_inputs(paths: Sequence[str], field: str | None, errors: str) -> list[corpus.Source]:
-    inputs = corpus.open_inputs(paths, field=field, errors=errors)
-    if field is not None and not any(file.has_records for source in inputs.sources for file in source.files):
+def resolve_inputs(
+    paths: Sequence[str], field: str | None, errors: str, as_text: bool, is_total: bool = False
+) -> list[corpus.Source]:
+    if as_text and field is not None:
+        raise click.UsageError("give --field or --as-text, not both")
+    inputs = corpus.open_inputs(paths, field=field, errors=errors, as_text=as_text, is_total=is_total)
+    has_records = any(file.has_records for source in inputs.sources for file in source.files)
+    if field is not None and not has_records:
         raise click.UsageError(
             "--field needs records: a pipe, or an --input named .jsonl, .json, .csv, .tsv, .parquet or .arrow"
         )

@@ -15,7 +15,8 @@ from pretok_bench.cli import options
 from pretok_bench.corpus import Source, utf8
 from pretok_bench.display import printable
 from pretok_bench.models import Model
-from pretok_bench.report.pieces import HELD_BYTES, Stretch, as_json, as_text
+from pretok_bench.report import pieces
+from pretok_bench.report.pieces import HELD_BYTES, Stretch
 from pretok_bench.splitting.texts import UNITS, Unit, pairs_of
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ def command(
     models: Sequence[Model],
     input_paths: Sequence[str],
     field: str | None,
+    as_text: bool,
     errors: str,
     special_tokens: bool,
     engines: Sequence[str],
@@ -75,7 +77,9 @@ def command(
         raise click.UsageError(
             "--special-tokens goes with our own splitter; an --engine sees only the regexes"
         )
-    sources = options.resolve_inputs(input_paths or ["-"], field, errors) if text is None else []
+    # What is piped in place of TEXT is a text, whatever it looks like.
+    as_text = as_text or (not input_paths and field is None)
+    sources = options.resolve_inputs(input_paths or ["-"], field, errors, as_text) if text is None else []
     splitters = _splitters(models, engines, special_tokens)
     labels = [printable(" ".join(names.values())) for names, _ in splitters]
     width = max(map(len, labels)) + 2 if len(splitters) > 1 else 0
@@ -84,9 +88,9 @@ def command(
         readings = _readings(blocks, len(splitters))
         for (names, cut), label, reading in zip(splitters, labels, readings, strict=True):
             if output_format == "json":
-                _write(as_json(cut(reading), unit, {"file": file, **names} if input_paths else names))
+                _write(pieces.as_json(cut(reading), unit, {"file": file, **names} if input_paths else names))
             else:
-                _write(as_text(cut(reading), label.ljust(width)))
+                _write(pieces.as_text(cut(reading), label.ljust(width)))
 
 
 def _splitters(
@@ -156,9 +160,7 @@ class _TokenWatch:
 def _argument_bytes(text: str, errors: str) -> bytes:
     try:
         # Python hands over the invalid bytes of an argument as surrogates; this brings the bytes back.
-        return os.fsencode(text).decode(errors=errors).encode()
-    except UnicodeDecodeError as error:
-        raise utf8.invalid(error, "TEXT", 0) from error
+        return utf8.checked(os.fsencode(text), "TEXT", errors)
     except UnicodeEncodeError:
         return utf8.encode(text, "TEXT", errors)
 

@@ -2,33 +2,45 @@
 
 import io
 import json
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
-from pretok_bench.corpus import fields, utf8
+from pretok_bench.corpus import arrays, fields, utf8
 from pretok_bench.corpus.fields import EACH
 from pretok_bench.errors import InputError
+from pretok_bench.splitting.batches import plain_array
 
-_BATCH_ROWS = 64
+_MIN_BATCH_ROWS = 16
+_MAX_BATCH_ROWS = 4096
 
 
 def parquet(
-    stream: io.BufferedIOBase, label: str, field: str, errors: str, start: int = 0, stop: int = sys.maxsize
-) -> Iterator[bytes]:
+    stream: io.BufferedIOBase, label: str, field: str, errors: str, start: int, stop: int
+) -> Iterator[Any]:
     """Of the row groups from `start` to `stop`."""
+
+    def columns() -> Iterator[Any]:
+        # One group at a time, as Arrow cannot join the dictionaries of two inside a list or struct.
+        for index in range(file.num_row_groups)[start:stop]:
+            group, rows_read = file.metadata.row_group(index), 0
+            rows = _batch_rows(group.num_rows, group.total_byte_size)
+            for batch in file.iter_batches(rows, [index], columns=[name], use_threads=False):
+                rows_read += len(batch)
+                yield batch[name]
+            # No checksum covers a page's header, and Arrow skips a page whose type it does not know.
+            if rows_read != group.num_rows:
+                raise pa.ArrowInvalid(f"row group {index} has {rows_read} of its {group.num_rows} rows")
+
     with _reading(label, "Parquet"):
         file = _parquet_file(stream)
-        if not file.metadata.num_rows:
-            return
-        groups = range(file.num_row_groups)[start:stop]
-        name, *steps = _checked_steps(file.schema_arrow, label, field)
-        batches = file.iter_batches(_BATCH_ROWS, groups, columns=[name], use_threads=False)
-        first_row = sum(file.metadata.row_group(group).num_rows for group in range(start))
-        yield from _texts((batch[name] for batch in batches), steps, label, field, errors, first_row)
+        if file.metadata.num_rows:
+            name, *steps = _checked_steps(file.schema_arrow, label, field)
+            first_row = sum(file.metadata.row_group(group).num_rows for group in range(start))
+            yield from _batches(columns(), steps, label, field, errors, first_row)
 
 
 def row_group_count(stream: io.BufferedIOBase, label: str) -> int:
@@ -36,38 +48,62 @@ def row_group_count(stream: io.BufferedIOBase, label: str) -> int:
         return int(_parquet_file(stream).num_row_groups)
 
 
-def arrow(stream: io.BufferedIOBase, label: str, field: str, errors: str, is_file: bool) -> Iterator[bytes]:
+def arrow(stream: io.BufferedIOBase, label: str, field: str, errors: str, is_file: bool) -> Iterator[Any]:
     """`datasets` writes Arrow's stream format, and Feather is its file format."""
 
     def columns(batches: Iterable[Any]) -> Iterator[Any]:
         for batch in batches:
-            for row in range(0, len(batch), _BATCH_ROWS):
-                yield batch[name][row : row + _BATCH_ROWS]
+            column = _validated(batch[name])
+            if pa.types.is_dictionary(column.type):
+                # Else each slice would convert all of Polars' categories again.
+                column = pa.DictionaryArray.from_arrays(column.indices, plain_array(column.dictionary))
+            rows = _batch_rows(len(column), column.get_total_buffer_size())
+            for row in range(0, len(column), rows):
+                yield column[row : row + rows]
 
     with _reading(label, "Arrow"):
-        reader = (pa.ipc.open_file if is_file else pa.ipc.open_stream)(stream)
+        reader = pa.ipc.open_file(stream) if is_file else pa.ipc.open_stream(_ExactReads(stream))
         if reader.schema.names:
             name, *steps = _checked_steps(reader.schema, label, field)
             batches = map(reader.get_batch, range(reader.num_record_batches)) if is_file else reader
-            yield from _texts(columns(map(_validated, batches)), steps, label, field, errors, 0)
+            yield from _batches(columns(batches), steps, label, field, errors, 0)
+            if not is_file and stream.read(1):
+                raise pa.ArrowInvalid("more data follows the end of its stream")
 
 
-def _validated(batch: Any) -> Any:
+class _ExactReads(io.RawIOBase):
+    """Arrow takes the end of the file for the end of a stream, also if it was cut between two batches."""
+
+    def __init__(self, stream: io.BufferedIOBase) -> None:
+        self._stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        block = self._stream.read(size)
+        if len(block) < size:
+            raise pa.ArrowInvalid("it is cut short, or its writer was not closed")
+        return block
+
+
+def _batch_rows(rows: int, size_bytes: int) -> int:
+    return min(max(rows * arrays.BATCH_BYTES // max(size_bytes, 1), _MIN_BATCH_ROWS), _MAX_BATCH_ROWS)
+
+
+def _validated(column: Any) -> Any:
     # Arrow trusts a file's offsets, and would read outside its buffers. Invalid UTF-8 is ours to report.
-    for column in batch.columns:
-        try:
-            column.validate(full=True)
-        except pa.ArrowInvalid as error:
-            if "UTF8" not in str(error):
-                raise
-    return batch
+    try:
+        column.validate(full=True)
+    except pa.ArrowInvalid as error:
+        if "UTF8" not in str(error):
+            raise
+    return column
 
 
 def _parquet_file(stream: io.BufferedIOBase) -> Any:
-    import pyarrow.parquet as pq
-
     # Without a buffer size, Arrow reads a row group's whole column at once.
-    return pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+    return pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
 
 
 @contextmanager
@@ -77,8 +113,10 @@ def _reading(label: str, form: str) -> Iterator[None]:
     except (pa.ArrowException, KeyError, OSError, UnicodeDecodeError, json.JSONDecodeError) as error:
         if isinstance(error, MemoryError) or getattr(error, "errno", None):
             raise
-        hint = "; unpack it first" * ("seek" in str(error))
-        raise InputError(f"{label} cannot be read as {form}: {' '.join(str(error).split())}{hint}") from error
+        cause = " ".join(str(error).split())
+        if "seek" in cause:
+            cause = "it is compressed or a pipe; unpack it first, into a file"
+        raise InputError(f"{label} cannot be read as {form}: {cause}") from error
 
 
 def _checked_steps(schema: Any, label: str, field: str) -> Sequence[str]:
@@ -98,12 +136,12 @@ def _checked_steps(schema: Any, label: str, field: str) -> Sequence[str]:
     return steps
 
 
-def _texts(
+def _batches(
     columns: Iterable[Any], steps: Sequence[str], label: str, field: str, errors: str, row: int
-) -> Iterator[bytes]:
+) -> Iterator[Any]:
     for column in columns:
         try:
-            yield from _texts_in(column, steps, label, field, errors)
+            yield _texts_in(column, steps, label, field, errors)
         except InputError:
             # Once more, a row at a time, for the message.
             for index in range(len(column)):
@@ -112,7 +150,7 @@ def _texts(
         row += len(column)
 
 
-def _texts_in(column: Any, steps: Sequence[str], place: str, field: str, errors: str) -> list[bytes]:
+def _texts_in(column: Any, steps: Sequence[str], place: str, field: str, errors: str) -> Any:
     if _is_json(column.type):
         values = [json.loads(value or "null") for value in column.storage.to_pylist()]
         # Nested as it is in the record, so that a message lists whole paths.
@@ -122,23 +160,18 @@ def _texts_in(column: Any, steps: Sequence[str], place: str, field: str, errors:
             raise fields.missing(place, field, paths)
         if not all(isinstance(value, str | None) for value in found):
             raise fields.not_text(place, field, "", paths)
-        return [utf8.encode(str(value or ""), place, errors) for value in found]
+        return arrays.pack([utf8.encode(str(value or ""), place, errors) for value in found])
     if pa.types.is_null(column.type):
-        return [b""] * (0 if EACH in steps else len(column))
+        return arrays.pack([] if EACH in steps else [b""] * len(column))
     if steps:
         inner = column.flatten()
         inner = inner if steps[0] == EACH else inner[column.type.get_field_index(steps[0])]
         return _texts_in(inner, steps[1:], place, field, errors)
-    # As bytes, because neither format sees to it that its strings are valid.
-    texts = [value or b"" for value in column.cast(pa.large_binary()).to_pylist()]
-    try:
-        for text in texts:
-            text.decode()
-    except UnicodeDecodeError as error:
-        if errors == "strict":
-            raise utf8.invalid(error, place, 0) from error
-        return [text.decode(errors=errors).encode() for text in texts]
-    return texts
+    texts = plain_array(column)
+    # Neither format sees to it that its strings are valid.
+    if arrays.is_utf8(texts):
+        return texts
+    return arrays.pack([utf8.checked(text, place, errors) for text in texts.cast("large_binary").to_pylist()])
 
 
 def _before(field: str, steps: Sequence[str]) -> str:

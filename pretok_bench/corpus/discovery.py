@@ -1,7 +1,6 @@
 """Paths to named, grouped sources."""
 
 import os
-import stat
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -12,29 +11,34 @@ from importlib import resources
 from pathlib import Path, PurePath
 
 from pretok_bench.corpus.files import TextFile
-from pretok_bench.corpus.folders import Skipped, text_files
-from pretok_bench.corpus.opening import Pipe, without_compression_suffix
+from pretok_bench.corpus.folders import text_files
+from pretok_bench.corpus.opening import COMPRESSION_SUFFIXES, Pipe
+from pretok_bench.corpus.probing import ReadOptions, probe
 from pretok_bench.corpus.source import Source
+from pretok_bench.corpus.walking import FolderWalker, Skipped
 from pretok_bench.errors import InputError
 
 MAX_ROWS = 50
 
 _FIXTURE_GROUPS = {"languages": "language", "modalities": "modality"}
 _FILE_GROUP = "input"
+_NAMES_LISTED = 3
 
 
 @dataclass(frozen=True)
 class Inputs:
     sources: list[Source]
     skipped: list[Skipped]
-    """The files in folders that hold no text."""
+    """The files in folders that are not read."""
 
     def notes(self) -> list[str]:
         """What users should be told before they trust a figure."""
         by_reason: dict[str, list[str]] = defaultdict(list)
         for each in self.skipped:
-            by_reason[each.reason].append(each.label)
-        notes = [f"skipped as {reason}: {_first_of(labels)}" for reason, labels in by_reason.items()]
+            labels = by_reason[each.reason]
+            labels.append(PurePath(each.label).name if labels else each.label)
+        skipped = [f"as {reason}: {_first_of(labels)}" for reason, labels in by_reason.items()]
+        notes = [f"skipped {'; '.join(skipped)}"] if skipped else []
         if unread := {source.name: found for source in self.sources if (found := source.unread_fields)}:
             listed = ", ".join(map(repr, next(iter(unread.values()))))
             notes.append(
@@ -45,7 +49,8 @@ class Inputs:
 
 
 def _first_of(names: Sequence[str]) -> str:
-    return names[0] + f" and {len(names) - 1:,} more" * (len(names) > 1)
+    listed = ", ".join(names[:_NAMES_LISTED])
+    return f"{listed} and {len(names) - _NAMES_LISTED:,} more" if len(names) > _NAMES_LISTED else listed
 
 
 @dataclass(frozen=True)
@@ -82,39 +87,44 @@ def select(sources: Sequence[Source], globs: Sequence[str]) -> list[Source]:
 
 
 def open_inputs(
-    paths: Sequence[str | os.PathLike[str]], *, field: str | None = None, errors: str = "strict"
+    paths: Sequence[str | os.PathLike[str]],
+    *,
+    field: str | None = None,
+    errors: str = "strict",
+    as_text: bool = False,
+    is_total: bool = False,
 ) -> Inputs:
-    """Sources with distinct names for files, folders and "-", which is standard input."""
+    """Sources with distinct names for files, folders and "-", which is standard input. See `ReadOptions`."""
+    options = ReadOptions(field, errors, as_text, is_total)
+    walker = FolderWalker()
     rows: list[_Row] = []
-    skipped: list[Skipped] = []
     for label in dict.fromkeys(os.fspath(path) for path in paths):
-        file = TextFile(label, Path(label), field, errors)
         try:
-            if label == "-":
-                rows.append(_standard_input_row(file))
-            elif stat.S_ISDIR(mode := os.stat(label).st_mode):
-                rows += _folder_rows(file, skipped)
-            elif os.path.getsize(label) == 0 and stat.S_ISREG(mode):
-                raise InputError(f"{label} is empty")
-            else:
-                if not stat.S_ISREG(mode):
-                    file = replace(file, origin=Pipe(open(label, "rb")))  # noqa: SIM115 - read on demand
-                rows.append(_Row(Source(_stem(PurePath(label)), _FILE_GROUP, (file,)), PurePath(label)))
+            if os.path.isdir(label) and label != "-":
+                rows += _folder_rows(Path(label), text_files(Path(label), walker, options))
+            elif label == "-" or walker.is_new(label):
+                rows.append(_file_row(label, options))
         except OSError as error:
             raise InputError(f"cannot read {error.filename or label}: {error.strerror}") from error
-    return Inputs(_named_apart(rows), skipped)
+    return Inputs(_named_apart(rows), walker.skipped)
 
 
-def _standard_input_row(template: TextFile) -> _Row:
-    if sys.stdin is None:
-        raise InputError("standard input is closed")
-    file = replace(template, label="standard input", origin=Pipe(sys.stdin.buffer))
-    return _Row(Source("stdin", _FILE_GROUP, (file,)), PurePath("stdin"))
+def _file_row(label: str, options: ReadOptions) -> _Row:
+    path = Path(label)
+    origin: Path | Pipe = path
+    if label == "-":
+        if sys.stdin is None:
+            raise InputError("standard input is closed")
+        label, path, origin = "standard input", Path("stdin"), Pipe(sys.stdin.buffer)
+    elif not path.is_file():
+        origin = Pipe(path.open("rb"))
+    elif not path.stat().st_size:
+        raise InputError(f"{label} is empty")
+    file = probe(label, origin, options).resolved(options)
+    return _Row(Source(_stem(path), _FILE_GROUP, (file,)), path)
 
 
-def _folder_rows(template: TextFile, skipped: list[Skipped]) -> list[_Row]:
-    folder = Path(template.label)
-    files = text_files(template, skipped)
+def _folder_rows(folder: Path, files: dict[Path, list[TextFile]]) -> list[_Row]:
     group = folder.resolve().name or _FILE_GROUP
     if len(files) <= MAX_ROWS:
         return [
@@ -141,12 +151,11 @@ def _folder_rows(template: TextFile, skipped: list[Skipped]) -> list[_Row]:
 
 
 def _stem(path: PurePath) -> str:
-    return without_compression_suffix(path).stem
+    return PurePath(path.stem).stem if path.suffix.lower() in COMPRESSION_SUFFIXES else path.stem
 
 
 def _named_apart(rows: Sequence[_Row]) -> list[Source]:
     """Rows that share a name take the shortest end of their paths that tells them apart."""
-    rows = list({os.path.abspath(row.path): row for row in rows}.values())
     names = [row.source.name for row in rows]
     paths = [PurePath(os.path.abspath(row.path)).parts for row in rows]
     for depth in range(1, max(map(len, paths), default=0) + 1):

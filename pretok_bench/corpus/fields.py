@@ -19,6 +19,13 @@ _LISTED_DEPTH = 8
 class FieldError(InputError):
     """A file, or one record, is not made of what the field was to be read from."""
 
+    paths: Sequence[str] = ()
+    """The first few fields that do hold text."""
+
+
+class MissingFieldError(FieldError):
+    pass
+
 
 def steps_of(field: str, top_level: Container[str]) -> Sequence[str]:
     return (field,) if field in top_level else _steps(field)
@@ -73,22 +80,27 @@ def paths_in(value: object, path: str = "", depth: int = 0) -> Iterator[str]:
 
 
 def first_few(paths: Iterable[str]) -> list[str]:
-    return [path[:80] for path in islice(dict.fromkeys(paths), _LISTED_FIELDS)]
+    first = islice(dict.fromkeys(paths), _LISTED_FIELDS)
+    # A key of JSON may hold a lone surrogate, which no report can.
+    return [path[:80].encode(errors="replace").decode() for path in first]
 
 
 def missing(place: str, field: str, paths: Iterable[str]) -> FieldError:
-    return FieldError(f"{place} has no field {field!r}; choose one with --field ({_offer(paths)})")
+    return _offering(MissingFieldError, f"{place} has no field {field!r}; choose one with --field", paths)
 
 
 def not_text(place: str, field: str, kind: str, paths: Iterable[str]) -> FieldError:
     what = f"{kind}, not a string" if kind else "not a string"
-    return FieldError(f"{place}: field {field!r} is {what}; choose another with --field ({_offer(paths)})")
+    return _offering(FieldError, f"{place}: field {field!r} is {what}; choose another with --field", paths)
 
 
 def too_long(place: str) -> InputError:
     return InputError(f"{place} is longer than the limit of {MAX_RECORD_BYTES >> 20} MiB for a record")
 
 
-def _offer(paths: Iterable[str]) -> str:
-    listed = ", ".join(map(repr, first_few(paths)))
-    return f"it has text in {listed}" if listed else "it has none that holds text"
+def _offering(kind: type[FieldError], message: str, paths: Iterable[str]) -> FieldError:
+    listed = first_few(paths)
+    offer = f"it has text in {', '.join(map(repr, listed))}" if listed else "it has none that holds text"
+    error = kind(f"{message} ({offer})")
+    error.paths = listed
+    return error

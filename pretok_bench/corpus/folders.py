@@ -1,107 +1,152 @@
 """Which files of a folder are its texts."""
 
-import json
 import os
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+import re
 from pathlib import Path
-from typing import NoReturn
 
-from pretok_bench import outputs
-from pretok_bench.corpus import signatures, utf8
-from pretok_bench.corpus.fields import FieldError
-from pretok_bench.corpus.files import ALWAYS_RECORDS, RECORDS_WITH_FIELD, Form, TextFile
+from pretok_bench.corpus import signatures
+from pretok_bench.corpus.files import TextFile
+from pretok_bench.corpus.formats import COLUMNAR, RECORD_SUFFIXES, FileFormat, suffix_of
+from pretok_bench.corpus.opening import named_compression
+from pretok_bench.corpus.probing import Probe, ReadOptions, probe
+from pretok_bench.corpus.walking import METADATA, FolderWalker, Skipped
 from pretok_bench.errors import InputError
 
-# What `datasets` writes beside its shards.
-_METADATA = {"dataset_info.json", "dataset_infos.json", "dataset_dict.json"}
-_SHARD_LIST = "state.json"
+_CARD = re.compile(
+    r"(readme|licen[cs]e)([._-].*)?"
+    r"|(copying|notice|citation|changelog|authors|data(set)?_?card|datasheet|(md5|sha\d+|check)sums?)(\.\w+)?",
+    re.IGNORECASE,
+)
+_METADATA_TABLE = re.compile(
+    r"(.*[._-])?(meta(data)?|info|index|manifest|stat(istic)?s|config|schema|croissant)\.\w+", re.IGNORECASE
+)
+_SCRIPT_SUFFIXES = {".py", ".ipynb", ".sh", ".yaml", ".yml", ".toml", ".lock", ".log", ".md5", ".sha256"}
+_PROJECT_FILES = ("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml")
+_TEXT_SUFFIXES = {*RECORD_SUFFIXES, ".txt"}
+_UNREAD_SHARD_SUFFIXES = {".zip", ".tar", ".tgz", ".7z", ".rar", ".lz4", ".br", ".avro", ".orc", ".tfrecord"}
+_DOWNLOAD_SUFFIXES = {".incomplete", ".part", ".crdownload"}
+_SHARD_SUFFIXES = {*RECORD_SUFFIXES, *_UNREAD_SHARD_SUFFIXES, *_DOWNLOAD_SUFFIXES}
 
 
-@dataclass(frozen=True)
-class Skipped:
-    label: str
-    reason: str
-    """Follows "skipped as"."""
-    error: str = ""
-    """Why it could not be read, if it may have been meant as data."""
-
-
-def text_files(template: TextFile, skipped: list[Skipped]) -> dict[Path, list[TextFile]]:
-    """By their paths inside the folder. The shards of a saved data set share the path of their folder."""
-    folder = Path(template.label)
-    files: dict[Path, list[TextFile]] = {}
-    left_out = []
-    for whole, path in _walk(folder):
-        file = replace(template, label=str(path), origin=path)
-        if found := _why_skipped(file):
-            left_out.append(found)
-        else:
-            files.setdefault(whole.relative_to(folder), []).append(file)
-    # A data set whose shards cannot be read must not pass for its README.
-    if not any(file.has_records for file, *_ in files.values()):
-        for each in sorted(left_out, key=lambda each: each.reason != signatures.LFS_POINTER.kind):
-            is_pointer = each.reason == signatures.LFS_POINTER.kind
-            if each.error and (is_pointer or template.field is not None or not files):
-                raise InputError(each.error)
-    if not files:
-        example = f" ({left_out[0].label} was skipped as {left_out[0].reason})" if left_out else ""
+def text_files(folder: Path, walker: FolderWalker, options: ReadOptions) -> dict[Path, list[TextFile]]:
+    """By their paths inside the folder. The shards of a saved dataset share the path of their folder."""
+    if not walker.is_new(str(folder)):
+        return {}
+    rows = dict(walker.files(folder))
+    readable, skipped = _sorted_out(folder, [_probed(path, options) for path in rows], options)
+    if not readable:
+        example = f" ({skipped[0].label} was skipped as {skipped[0].reason})" if skipped else ""
         raise InputError(f"{folder} is empty: it holds no text file{example}")
-    skipped += left_out
+    walker.skipped += skipped
+
+    # Of a file and a link to it, the file gives the name.
+    links_last = sorted(readable, key=lambda file: os.path.islink(file.label))
+    distinct = {file.label for file in links_last if walker.is_new(file.label)}
+    files: dict[Path, list[TextFile]] = {}
+    for file in readable:
+        if file.label in distinct:
+            files.setdefault(rows[Path(file.label)].relative_to(folder), []).append(file)
     return files
 
 
-def _why_skipped(file: TextFile) -> Skipped | None:
-    head = file.head()
-    if file.form not in (Form.PARQUET, Form.ARROW) or signatures.signature_of(head) == signatures.LFS_POINTER:
-        if found := signatures.signature_of(head):
-            is_shard = file.suffix in {*ALWAYS_RECORDS, *RECORDS_WITH_FIELD} - {""}
-            return Skipped(file.label, found.kind, f"{file.label} is {found.kind}; {found.remedy}" * is_shard)
-        if not head.removeprefix(utf8.MARK) or (
-            signatures.is_binary(head) and file.suffix not in ALWAYS_RECORDS
-        ):
-            return Skipped(file.label, "binary or empty")
+def _sorted_out(
+    folder: Path, found: list[Probe | Skipped], options: ReadOptions
+) -> tuple[list[TextFile], list[Skipped]]:
+    """Raises InputError if a shard would be lost from a total, or if no shard is left."""
+    probes = [each for each in found if isinstance(each, Probe)]
+    unreadable = [each for each in found if isinstance(each, Skipped)]
+    is_dataset = _is_dataset(folder, probes, unreadable, options)
+    shard_names = {_unnumbered(each.file) for each in probes if each.file.has_records and not each.misfit}
+    chosen = [_chosen(each, is_dataset, shard_names, options) for each in probes]
+    readable = [each for each in chosen if isinstance(each, TextFile)]
+    left_out = [each for each in chosen if isinstance(each, Skipped)]
+
+    # Only its name can tell whether a file that cannot be read is data.
+    data_suffixes = {"", *_TEXT_SUFFIXES, *(suffix_of(file.label) for file in readable)}
+    if is_dataset:
+        data_suffixes |= _SHARD_SUFFIXES
+    lost = [each for each in unreadable if each.error and suffix_of(each.label) in data_suffixes]
+    lost += [each for each in left_out if each.error]
+    has_data = shard_names if options.field is not None else readable
+    if lost and (options.is_total or not has_data):
+        raise InputError(lost[0].error)
+    return readable, unreadable + left_out
+
+
+def _is_dataset(folder: Path, probes: list[Probe], unreadable: list[Skipped], options: ReadOptions) -> bool:
+    """As against source code, or plain texts."""
+    has_field = options.field is not None
+    if not has_field and any((folder / name).exists() for name in _PROJECT_FILES):
+        return False
+    texts = [each.file for each in probes if not each.file.has_records and not _is_card(each.file.label)]
+    # JSON objects that have no other text beside them are no settings, but a record to a file.
+    shards = [each.file for each in probes if each.file.has_records and not (each.is_settings and texts)]
+    lost_shards = [each for each in unreadable if each.error and suffix_of(each.label) in _SHARD_SUFFIXES]
+    if not shards and not lost_shards:
+        return False
+    code = [file for file in texts if suffix_of(file.label) not in _TEXT_SUFFIXES]
+    return has_field or _size_of(shards) >= _size_of(code)
+
+
+def _chosen(
+    found: Probe, is_dataset: bool, shard_names: set[str], options: ReadOptions
+) -> TextFile | Skipped:
+    """`shard_names` are those of the files of records that have the field, without their digits."""
+    file, label = found.file, found.file.label
     if not file.has_records:
-        return None
-    documents, has_read = file.documents(), False
-    try:
-        for blocks in documents:
-            has_read = True
-            if any(blocks):
-                return None
-    except FieldError as error:
-        # Data sets come with settings and indexes in JSON, CSV and Arrow. The other forms are always shards.
-        if has_read or ALWAYS_RECORDS.get(file.suffix, Form.ARROW) is not Form.ARROW:
-            return None
-        return Skipped(file.label, f"no records with the field {file.field or 'text'!r}", str(error))
-    except InputError:
-        # The fault is raised when the file is read, if it ever is.
-        return None
-    return Skipped(file.label, "binary or empty")
+        is_card = (is_dataset or shard_names) and _is_card(label)
+        is_script = is_dataset and suffix_of(label) in _SCRIPT_SUFFIXES
+        return Skipped(label, METADATA) if is_card or is_script else file
+    if not found.misfit:
+        return file
+    is_metadata = found.is_settings or _is_card(label) or _METADATA_TABLE.fullmatch(Path(label).name)
+    if is_dataset and is_metadata and shard_names and _unnumbered(file) not in shard_names:
+        return Skipped(label, METADATA)
+    if not is_dataset and found.is_json_object:
+        return found.as_text()
+    if options.field is None and not options.is_total:
+        return found.resolved(options)
+    is_shard = is_dataset or file.format in (FileFormat.JSON_LINES, FileFormat.PARQUET)
+    error = found.refusal(options) if is_shard else ""
+    return Skipped(label, f"records without the field {file.field!r}", error)
 
 
-def _walk(folder: Path) -> Iterator[tuple[Path, Path]]:
-    """Each regular file after the whole that it is part of. No hidden entries, no links to folders."""
-
-    def fail(error: OSError) -> NoReturn:
-        raise error
-
-    for parent, folders, names in os.walk(folder, onerror=fail):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__pycache__")
-        metadata = {*names} & {*_METADATA, _SHARD_LIST}
-        outputs.protect((Path(parent, name) for name in metadata), "part of an input folder")
-        if shards := _saved_shards(Path(parent), names):
-            yield from ((Path(parent), shard) for shard in shards)
-        else:
-            paths = (Path(parent, name) for name in sorted({*names} - _METADATA) if not name.startswith("."))
-            yield from ((path, path) for path in paths if path.is_file())
+def _probed(path: Path, options: ReadOptions) -> Probe | Skipped:
+    found = _probed_file(path, options)
+    # A card that cannot be read is no loss.
+    return Skipped(found.label, found.reason) if isinstance(found, Skipped) and _is_card(path) else found
 
 
-def _saved_shards(folder: Path, names: list[str]) -> list[Path]:
-    """Those of `save_to_disk`. `map` and `filter` leave other Arrow files there, with the same texts."""
-    if _SHARD_LIST in names and not _METADATA.isdisjoint(names):
-        with suppress(ValueError, LookupError, TypeError):
-            state = json.loads((folder / _SHARD_LIST).read_bytes())
-            return [folder / Path(entry["filename"]).name for entry in state["_data_files"]]
-    return []
+def _probed_file(path: Path, options: ReadOptions) -> Probe | Skipped:
+    label, suffix = str(path), suffix_of(path.name)
+    if path.is_symlink() and not path.exists():
+        return Skipped(label, "a dangling link", f"{label} is a link to {path.readlink()}, which is missing")
+    if suffix in _DOWNLOAD_SUFFIXES:
+        return Skipped(label, "an unfinished download", f"{label} is an unfinished download")
+    if not path.stat().st_size and (named_compression(label) or RECORD_SUFFIXES.get(suffix) in COLUMNAR):
+        return Skipped(label, "cut short", f"{label} is cut short: it has no bytes")
+    found = probe(label, path, options)
+    signature = signatures.signature_of(found.head)
+    if signature and signature not in (signatures.PARQUET, signatures.ARROW):
+        # An image with no suffix would pass for a shard by its name.
+        may_be_shard = suffix or signature is signatures.LFS_POINTER
+        return Skipped(label, signature.kind, signature.message(label) if may_be_shard else "")
+    if suffix in _UNREAD_SHARD_SUFFIXES:
+        return Skipped(
+            label, "a format that cannot be read", f"{label} is in a format that cannot be read; convert it"
+        )
+    is_binary = signatures.is_binary(found.head) and not found.file.has_records and suffix != ".txt"
+    return Skipped(label, "binary or empty") if is_binary or found.is_empty else found
+
+
+def _is_card(path: str | Path) -> bool:
+    name = Path(path).name
+    return bool(_CARD.fullmatch(name)) and suffix_of(name) not in _SHARD_SUFFIXES
+
+
+def _unnumbered(file: TextFile) -> str:
+    return re.sub(r"\d+", "", Path(file.label).name)
+
+
+def _size_of(files: list[TextFile]) -> int:
+    return sum(os.path.getsize(file.label) for file in files)

@@ -9,21 +9,59 @@ import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path, PurePath
 from typing import IO, Any, NamedTuple
 
+from pretok_bench.corpus import signatures
 from pretok_bench.errors import InputError
 
 Progress = Callable[[int], object]
 """Is told of each further number of bytes."""
 
 _BUFFER_BYTES = 1 << 16
+_LONGEST_MAGIC_BYTES = 10
 
 
 def _zstandard(stream: Any) -> io.BufferedIOBase:
+    # Importing Arrow takes longer than most commands do.
     import pyarrow as pa
 
     return io.BufferedReader(pa.CompressedInputStream(stream, "zstd"), _BUFFER_BYTES)
+
+
+class _ConcatenatedStreams(io.RawIOBase):
+    """LZMAFile and BZ2File end without an error at a damaged stream after the first, and at xz's padding."""
+
+    def __init__(self, stream: IO[bytes], new_decompressor: Callable[[], Any]) -> None:
+        self._stream, self._new_decompressor = stream, new_decompressor
+        self._decompressor = new_decompressor()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        block = b""
+        while not block:
+            packed = b""
+            if self._decompressor.eof:
+                if not (packed := self._after_padding()):
+                    return 0
+                self._decompressor = self._new_decompressor()
+            elif self._decompressor.needs_input and not (packed := self._stream.read(_BUFFER_BYTES)):
+                raise EOFError("it ends inside a stream")
+            block = self._decompressor.decompress(packed, len(buffer))
+        buffer[: len(block)] = block
+        return len(block)
+
+    def _after_padding(self) -> bytes:
+        rest = chain([self._decompressor.unused_data], iter(partial(self._stream.read, _BUFFER_BYTES), b""))
+        return next(filter(None, (packed.lstrip(b"\0") for packed in rest)), b"")
+
+
+def _concatenated(new_decompressor: Callable[[], Any], stream: IO[bytes]) -> io.BufferedIOBase:
+    return io.BufferedReader(_ConcatenatedStreams(stream, new_decompressor), _BUFFER_BYTES)
 
 
 class Compression(NamedTuple):
@@ -34,22 +72,33 @@ class Compression(NamedTuple):
 
 
 _COMPRESSIONS = (
-    Compression("gzip", (".gz",), rb"\x1f\x8b", lambda stream: gzip.GzipFile(fileobj=stream)),
+    Compression("gzip", (".gz", ".gzip"), rb"\x1f\x8b", lambda stream: gzip.GzipFile(fileobj=stream)),
     # pzstd starts with a skippable frame.
     Compression("Zstandard", (".zst", ".zstd"), rb"\(\xb5/\xfd|P\*M\x18", _zstandard),
-    Compression("xz", (".xz",), rb"\xfd7zXZ\0", lzma.LZMAFile),
-    Compression("bzip2", (".bz2",), rb"BZh\d(?:1AY&SY|\x17rE8P\x90)", bz2.BZ2File),
+    Compression(
+        "xz", (".xz",), rb"\xfd7zXZ\0", partial(_concatenated, partial(lzma.LZMADecompressor, lzma.FORMAT_XZ))
+    ),
+    Compression(
+        "bzip2", (".bz2",), rb"BZh\d(?:1AY&SY|\x17rE8P\x90)", partial(_concatenated, bz2.BZ2Decompressor)
+    ),
 )
 
-
-def without_compression_suffix(path: PurePath) -> PurePath:
-    is_compressed = any(path.suffix.lower() in each.suffixes for each in _COMPRESSIONS)
-    return path.with_suffix("") if is_compressed else path
+COMPRESSION_SUFFIXES = {suffix: each for each in _COMPRESSIONS for suffix in each.suffixes}
 
 
-def compression_of(head: bytes) -> Compression | None:
+def named_compression(label: str) -> Compression | None:
+    unnumbered = re.sub(r"\.\d+$", "", label.lower())
+    return COMPRESSION_SUFFIXES.get(PurePath(unnumbered).suffix)
+
+
+def compression_of(head: bytes, label: str) -> Compression | None:
     """By the first bytes, since a pipe has no name and a browser may unpack a file without renaming it."""
-    return next((each for each in _COMPRESSIONS if re.match(each.magic, head)), None)
+    for each in _COMPRESSIONS:
+        if re.match(each.magic, head):
+            return each
+    # What is neither text nor a known format is compressed after all, and damaged at its start.
+    is_text = len(head) >= _LONGEST_MAGIC_BYTES and not re.search(rb"[\0-\x08]", head)
+    return None if is_text or signatures.signature_of(head) else named_compression(label)
 
 
 class Pipe:
@@ -109,7 +158,7 @@ def opened(origin: Path | Pipe, label: str, on_read: Progress | None = None) -> 
             raw: io.RawIOBase
             raw = _PipeReader(origin, on_read) if isinstance(origin, Pipe) else _FileReader(origin, on_read)
             stream = stack.enter_context(io.BufferedReader(raw, _BUFFER_BYTES))
-            compression = compression_of(stream.peek())
+            compression = compression_of(stream.peek(), label)
             yield stack.enter_context(compression.open(stream)) if compression else stream
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         if not compression or getattr(error, "errno", None):

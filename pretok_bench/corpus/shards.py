@@ -5,14 +5,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any, TypeVar
 
-from pretok_bench.corpus.files import Form, TextFile
+from pretok_bench.corpus.files import TextFile
+from pretok_bench.corpus.formats import FileFormat
 from pretok_bench.corpus.opening import Pipe, Progress, compression_of
 from pretok_bench.corpus.source import Source
 
+T = TypeVar("T")
 FindCut = Callable[[bytes], int | None]
 """Where in a window on a plain file it may be cut, if anywhere."""
 
+_DIVISIBLE = (FileFormat.TEXT, FileFormat.JSON_LINES, FileFormat.PARQUET)
 _WINDOW_BYTES = 1 << 10
 _WINDOWS_TRIED = 4
 
@@ -30,6 +34,14 @@ class Shard:
     """In bytes; in Parquet, in row groups."""
 
     def documents(self, on_read: Progress | None = None) -> Iterator[Iterable[bytes]]:
+        return self._read(self.file.documents, on_read)
+
+    def batches(self, on_read: Progress | None = None) -> Iterator[Any]:
+        return self._read(self.file.batches, on_read)
+
+    def _read(
+        self, read: Callable[[int, int, Progress], Iterator[T]], on_read: Progress | None
+    ) -> Iterator[T]:
         told = 0
 
         def tell(size: int) -> None:
@@ -40,7 +52,7 @@ class Shard:
             if on_read:
                 on_read(size)
 
-        yield from self.file.documents(self.start, self.stop, tell)
+        yield from read(self.start, self.stop, tell)
         tell(self.size_bytes)
 
     @property
@@ -87,9 +99,10 @@ def _shards(row: int, file: TextFile, task_bytes: int, find_cut: FindCut) -> Ite
     path = file.origin.absolute()
     whole = Shard(row, replace(file, origin=path), size, size)
     count = -(-size // task_bytes)
-    if count < 2 or _is_compressed(path) or file.form not in (Form.TEXT, Form.JSON_LINES, Form.PARQUET):
+    if count < 2 or _is_compressed(path) or file.format not in _DIVISIBLE:
         yield whole
-    elif file.form is Form.PARQUET:
+    elif file.format is FileFormat.PARQUET:
+        # Importing Arrow takes longer than most commands do.
         from pretok_bench.corpus import columnar
 
         with file.open() as stream:
@@ -113,7 +126,7 @@ def _shards(row: int, file: TextFile, task_bytes: int, find_cut: FindCut) -> Ite
 
 def _is_compressed(path: Path) -> bool:
     with path.open("rb") as stream:
-        return compression_of(stream.read(_WINDOW_BYTES)) is not None
+        return compression_of(stream.read(_WINDOW_BYTES), path.name) is not None
 
 
 def _cut_after(path: Path, offset: int, reach: int, find_cut: FindCut) -> int | None:

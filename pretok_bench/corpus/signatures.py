@@ -15,6 +15,9 @@ class Signature(NamedTuple):
     magic: bytes
     remedy: str
 
+    def message(self, label: str) -> str:
+        return f"{label} is {self.kind}; {self.remedy}"
+
 
 _UNPACK = "unpack it, and pass the folder"
 _EXTRACT = "extract its text first"
@@ -63,6 +66,6 @@ def is_binary(head: bytes) -> bool:
 def refuse_other_format(head: bytes, label: str, expected: Signature | None = None) -> None:
     """Replacing bytes would turn all of such a file into noise, so --errors does not apply."""
     if (found := signature_of(head)) and found != expected:
-        raise InputError(f"{label} is {found.kind}; {found.remedy}")
+        raise InputError(found.message(label))
     if not expected and (encoding := wide_encoding(head)):
         raise InputError(f"{label} is {encoding} from byte offset 0, not UTF-8; save it as UTF-8")

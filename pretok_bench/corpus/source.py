@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from pretok_bench.corpus.files import TextFile
 from pretok_bench.corpus.shapes import LONGEST_CHARACTER_BYTES, Shape, bounded, character_start
@@ -46,10 +45,10 @@ class Source:
     group: str
     files: tuple[TextFile, ...]
 
-    @cached_property
+    @property
     def unread_fields(self) -> list[str]:
         """Those of its first file of records that is read as one text for want of --field."""
-        return next(filter(None, map(TextFile.unread_fields, self.files)), [])
+        return next((list(file.unread_fields) for file in self.files if file.unread_fields), [])
 
     def documents(self) -> Iterator[Iterable[bytes]]:
         """Each plain file or record, empty ones too, as blocks to be read before the next document."""

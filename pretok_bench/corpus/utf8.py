@@ -45,6 +45,13 @@ def blocks(
         pending = pending[used:] + block
 
 
+def checked(text: bytes, label: str, errors: str) -> bytes:
+    try:
+        return text.decode(errors=errors).encode()
+    except UnicodeDecodeError as error:
+        raise invalid(error, label, 0) from error
+
+
 def encode(text: str, label: str, errors: str) -> bytes:
     """A string may hold lone surrogates, which UTF-8 cannot."""
     try:

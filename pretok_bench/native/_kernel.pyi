@@ -15,6 +15,8 @@ CLASSIFY: int
 """Addresses of functions with the signatures of engine.h."""
 PRETOK_ERROR_TOO_LONG: int
 
+def is_utf8(text: Buffer, /) -> bool: ...
+
 class Kernel:
     def __init__(self, tables: bytes, isa: str, tokens: tuple[Any, ...] | None = None, /) -> None:
         """Raises ValueError for unusable tables, or an instruction set that the CPU lacks.
@@ -51,6 +53,8 @@ class Stream:
 class Counts:
     def __init__(self, hash_seed: int, /) -> None: ...
     def add(self, text: Buffer, pairs: Buffer, /) -> None: ...
+    def add_packed(self, data: Buffer, bounds: Buffer, pairs: Buffer, first_rows: Buffer, /) -> None:
+        """Takes what `Kernel.spans_packed` took and gave, for under 4 GiB of text. Overwrites `pairs`."""
     def write(self, counts: dict[Any, int], as_str: bool, /) -> None:
         """Sets each piece's count, in the order first seen."""
     def columns(self) -> tuple[bytearray, bytearray, bytearray]:

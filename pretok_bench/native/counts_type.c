@@ -113,6 +113,12 @@ static int add_pieces(CountsObject *self, Text text, const uint32_t *pairs, size
     return PRETOK_OK;
 }
 
+static PyObject *none_or_error(int error) {
+    if (error == PRETOK_ERROR_CAPACITY)
+        return PyErr_Format(PyExc_RuntimeError, "the text changed while it was split");
+    return error ? fail(error) : Py_NewRef(Py_None);
+}
+
 static PyObject *counts_add(CountsObject *self, PyObject *arguments) {
     Py_buffer text, pairs;
     if (!PyArg_ParseTuple(arguments, "y*y*", &text, &pairs)) return NULL;
@@ -120,9 +126,39 @@ static PyObject *counts_add(CountsObject *self, PyObject *arguments) {
                            (size_t)pairs.len / (2 * sizeof(uint32_t)));
     PyBuffer_Release(&text);
     PyBuffer_Release(&pairs);
-    if (error == PRETOK_ERROR_CAPACITY)
-        return PyErr_Format(PyExc_RuntimeError, "the text changed while it was split");
-    return error ? fail(error) : Py_NewRef(Py_None);
+    return none_or_error(error);
+}
+
+/* Makes the pairs count from the start of the first text, so that the pieces of short texts are looked up
+ * together too. */
+static int add_texts(CountsObject *self, Text data, const int64_t *bounds, const int64_t *first_rows,
+                     size_t text_count, uint32_t *pairs, size_t count) {
+    size_t start = (size_t)bounds[0], row = 0;
+    if (start > data.len) return PRETOK_ERROR_CAPACITY;
+    for (size_t i = 0; i < text_count; i++) {
+        uint32_t shift = (uint32_t)((size_t)bounds[i] - start);
+        size_t end = i + 1 < text_count ? smaller((size_t)first_rows[i + 1], count) : count;
+        for (; row < end; row++) {
+            pairs[2 * row] += shift;
+            pairs[2 * row + 1] += shift;
+        }
+    }
+    return add_pieces(self, (Text){data.bytes + start, data.len - start}, pairs, count);
+}
+
+static PyObject *counts_add_packed(CountsObject *self, PyObject *arguments) {
+    Py_buffer data, bounds, pairs, first_rows;
+    if (!PyArg_ParseTuple(arguments, "y*y*w*y*", &data, &bounds, &pairs, &first_rows)) return NULL;
+    int error = PRETOK_ERROR_CAPACITY;
+    if ((size_t)bounds.len == (size_t)first_rows.len + sizeof(int64_t))
+        error = add_texts(self, (Text){data.buf, (size_t)data.len}, bounds.buf, first_rows.buf,
+                          (size_t)first_rows.len / sizeof(int64_t), pairs.buf,
+                          (size_t)pairs.len / (2 * sizeof(uint32_t)));
+    PyBuffer_Release(&data);
+    PyBuffer_Release(&bounds);
+    PyBuffer_Release(&pairs);
+    PyBuffer_Release(&first_rows);
+    return none_or_error(error);
 }
 
 /* Python's decoder starts with room for ASCII, and allocates twice more for a short piece that is not. */
@@ -193,6 +229,7 @@ PyTypeObject CountsType = {
     .tp_methods =
         (PyMethodDef[]){
             {"add", (PyCFunction)counts_add, METH_VARARGS, NULL},
+            {"add_packed", (PyCFunction)counts_add_packed, METH_VARARGS, NULL},
             {"write", (PyCFunction)counts_write, METH_VARARGS, NULL},
             {"columns", (PyCFunction)counts_columns, METH_NOARGS, NULL},
             {0},

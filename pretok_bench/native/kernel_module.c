@@ -248,8 +248,19 @@ static PyObject *isa_names(void) {
     return names;
 }
 
+static PyObject *is_utf8(PyObject *Py_UNUSED(module), PyObject *text) {
+    Py_buffer view;
+    if (PyObject_GetBuffer(text, &view, PyBUF_SIMPLE) < 0) return NULL;
+    size_t len = (size_t)view.len;
+    bool is_valid = !len || pretok_is_utf8(pretok_find_isa(NULL), (Text){view.buf, len}, 0, len);
+    PyBuffer_Release(&view);
+    return PyBool_FromLong(is_valid);
+}
+
 PyMODINIT_FUNC PyInit__kernel(void) {
-    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_size = -1};
+    static PyMethodDef functions[] = {{"is_utf8", is_utf8, METH_O, NULL}, {0}};
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_size = -1,
+                                     .m_methods = functions};
     if (PyType_Ready(&PairsType) < 0 || PyType_Ready(&KernelType) < 0 || PyType_Ready(&StreamType) < 0 ||
         PyType_Ready(&CountsType) < 0)
         return NULL;

@@ -46,7 +46,7 @@ def arrow_batches(
     """A batch for each chunk, or for each part of one that has `most_bytes` or a single text."""
     done = 0
     for chunk in _plain_chunks(texts):
-        data, rest = _buffers(chunk)
+        data, rest = buffers_of(chunk)
         while len(rest) > 1:
             count = (
                 len(rest) - 1 if most_bytes is None else max(rest.searchsorted(rest[0] + most_bytes) - 1, 1)
@@ -73,24 +73,34 @@ def _joined(batches: list[ArrowBatch]) -> "tuple[NDArray[Any], NDArray[Any]]":
 
 
 def _plain_chunks(texts: Any) -> Iterator[Any]:
-    """Arrays of texts that lie end to end, with no nulls. Those that are so already are not copied."""
+    chunks = getattr(texts, "chunks", [texts])
+    return filter(len, map(plain_array, chunks))
+
+
+def plain_array(texts: Any) -> Any:
+    """An array whose texts lie end to end, with "" for a null. One that is so already is not copied."""
+    # Only callers that hold an Arrow array should wait for this import.
     import pyarrow as pa
 
-    kind = texts.type.value_type if pa.types.is_dictionary(texts.type) else texts.type
+    is_categorical = pa.types.is_dictionary(texts.type)
+    kind = texts.type.value_type if is_categorical else texts.type
     packed_kinds = {"string_view": pa.large_string(), "binary_view": pa.large_binary(), "null": pa.string()}
     packed_kind = packed_kinds.get(str(kind), kind)
     if packed_kind not in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary()):
         raise TypeError(f"an Arrow array of texts must hold strings or bytes, not {texts.type}")
-    for chunk in texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]:
-        if pa.types.is_dictionary(chunk.type):
-            chunk = chunk.dictionary.cast(packed_kind).take(chunk.indices)
-        if len(chunk):
-            packed = chunk if chunk.type == packed_kind else chunk.cast(packed_kind)
-            yield packed.fill_null("") if packed.null_count else packed
+    if is_categorical:
+        texts = texts.dictionary.cast(packed_kind).take(texts.indices)
+    elif texts.type != packed_kind:
+        texts = texts.cast(packed_kind)
+    if not texts.null_count:
+        return texts
+    # A scalar made from "" would import pandas where it is installed, which takes a second.
+    empty = pa.Array.from_buffers(packed_kind, 1, [None, pa.py_buffer(bytes(16)), pa.py_buffer(b"")])
+    return texts.fill_null(empty[0])
 
 
-def _buffers(chunk: Any) -> "tuple[memoryview, NDArray[Any]]":
-    """The bytes under one of `_plain_chunks`, and the int64 bounds of its texts in them."""
+def buffers_of(chunk: Any) -> "tuple[memoryview, NDArray[Any]]":
+    """The bytes under a `plain_array`, and the int64 bounds of its texts in them."""
     _, offsets, data = chunk.buffers()
     bounds = array_of(offsets, "int64" if str(chunk.type).startswith("large") else "int32")
     return memoryview(data or b""), bounds[chunk.offset : chunk.offset + len(chunk) + 1].astype("int64")

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _BLOCK_BYTES = 1 << 18
 
 
-class Tally:
+class PieceCounter:
     def __init__(self, splitter: "Splitter") -> None:
         self._kernel = splitter._kernel
         # A secret seed keeps a text from being made to collide. No result depends on it.
@@ -64,17 +64,13 @@ class Tally:
         return data, array_of(bounds, "int64"), array_of(counts, "int64")
 
     def _add_arrow(self, texts: Any) -> None:
-        import numpy as np
-
         for data, bounds, spans, first_rows in arrow_batches(self._kernel, texts, 0, _BLOCK_BYTES):
-            starts = (bounds[:-1] - bounds[0]).astype(np.uint32)
-            spans += starts.repeat(np.diff(first_rows, append=len(spans)))[:, None]
-            self._counts.add(data[bounds[0] : bounds[-1]], spans.data)
+            self._counts.add_packed(data, bounds.data, spans.data, first_rows.data)
 
 
 def count_pieces(splitter: "Splitter", texts: Iterable[Text]) -> Counter[Any]:
     """The pieces have the type that `split` gives them."""
-    of_strings, of_bytes = Tally(splitter), Tally(splitter)
+    of_strings, of_bytes = PieceCounter(splitter), PieceCounter(splitter)
     if is_arrow(texts):
         of_strings.add(texts)
         return of_strings.counter(as_str="binary" not in str(getattr(texts, "type", "")))

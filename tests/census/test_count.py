@@ -6,6 +6,7 @@ import threading
 from collections import Counter
 from pathlib import Path
 
+import pandas
 import pyarrow.parquet as pq
 import pytest
 import regex
@@ -72,17 +73,24 @@ def test_every_piece_comes_back_from_each_format(run, name):
     assert read_counts(name)[1:] == [(piece, 20 - rank) for rank, piece in enumerate(AWKWARD)]
 
 
+def test_pandas_gets_every_piece_back_from_piece_json(run):
+    pieces = [*AWKWARD, "=", "null", "1e5", " ", "\r", "\\", "茶"]
+    Path("in.jsonl").write_text("".join(json.dumps({"text": piece}) + "\n" for piece in pieces))
+    run("count", "--regex", "~", "--input", "in.jsonl", "--out", "a.csv")
+    assert sorted(pandas.read_csv("a.csv")["piece_json"].map(json.loads)) == sorted(pieces)
+
+
 def test_a_pipe_whose_name_tells_its_form_is_read_from_its_start(run):
     os.mkfifo(pipe := Path("records.jsonl"))
     threading.Thread(target=pipe.write_bytes, args=[b'{"text": "abc"}\n' * 8192], daemon=True).start()
     run("count", "--model", "gpt2", "--input", pipe, "--out", "a.csv")
-    assert Path("a.csv").read_bytes() == b'piece,count\n"abc",8192\n'
+    assert Path("a.csv").read_bytes() == b'piece,count,piece_json\n"abc",8192,"""abc"""\n'
 
 
 def test_top_and_a_pipe_longer_than_what_is_kept_of_it(run):
     piped = b" b a c b" * 50_000
     run("count", "--model", "gpt2", "--input", "-", "--out", "a.csv", "--top", 2, "--jobs", 2, stdin=piped)
-    assert Path("a.csv").read_bytes() == b'piece,count\n" b",100000\n" a",50000\n'
+    assert read_counts("a.csv") == [(" b", 100_000), (" a", 50_000)]
 
 
 def test_special_tokens_are_pieces_on_request(run, small_tasks):

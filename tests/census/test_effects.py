@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import pretok_bench
 from pretok_bench.census import changes, effects
 from pretok_bench.census.effects import Effect
+from pretok_bench.corpus.arrays import pack
 
 
 @cache
@@ -60,7 +61,7 @@ TEXTS = st.lists(st.text("aA12  \n's中!", max_size=9), min_size=1, max_size=6)
 @given(PAIRS, TEXTS)
 def test_records_give_the_figures_of_each_text_alone(pair, texts):
     effect = Effect()
-    effects._add_texts(effect, *map(splitter, pair), [*map(str.encode, texts)])
+    effects._add_texts(effect, *map(splitter, pair), pack([*map(str.encode, texts)]))
     assert (figures_of(effect), changes_of(effect)) == by_sets(*pair, texts)
 
 
@@ -70,7 +71,7 @@ def test_blocks_give_the_figures_of_the_whole_text(pair, blocks, kept):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(changes, "KEPT_CELLS", kept)
         effects._add_blocks(streamed, *map(splitter, pair), map(str.encode, blocks))
-        effects._add_texts(whole, *map(splitter, pair), ["".join(blocks).encode()])
+        effects._add_texts(whole, *map(splitter, pair), pack(["".join(blocks).encode()]))
         assert streamed.commonest(1000) == whole.commonest(1000)
     assert figures_of(streamed) == by_sets(*pair, ["".join(blocks)])[0]
 

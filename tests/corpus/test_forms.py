@@ -1,24 +1,33 @@
 """Every form of a corpus gives the texts that were put into it, or a message that names the cause."""
 
-import bz2
 import csv
 import gzip
 import io
 import json
-import lzma
 import tarfile
 import zipfile
 
 import pyarrow as pa
 import pyarrow.csv
-import pyarrow.parquet as pq
 import pytest
+from corpus_files import (
+    PACKERS,
+    POINTER,
+    arrow,
+    delimited,
+    feather,
+    folder_of,
+    json_lines,
+    parquet,
+    through_arrow,
+    zstd,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 from in_process import exit_status
 
 from pretok_bench import corpus
-from pretok_bench.corpus import fields, json_records, utf8
+from pretok_bench.corpus import fields, json_documents, utf8
 from pretok_bench.errors import InputError
 
 TEXTS = ["a, b;\tc", ' "quoted"\r\nline\n\n', "NA", "007", " ", "茶\u2028\ufeff😀]"]
@@ -30,39 +39,7 @@ CHATS = [
     {"meta": {"url": None}, "messages": None},
     {"meta": {"url": "v"}, "messages": [None, {"role": "user", "content": "two"}, {"content": "three"}]},
 ]
-POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"0" * 64 + b"\nsize 319308785\n"
 PDF = b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n1 0 obj\n"
-
-
-def json_lines(records):
-    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
-
-
-def delimited(records, **dialect):
-    text = io.StringIO()
-    csv.writer(text, **dialect).writerows([records[0], *(record.values() for record in records)])
-    return text.getvalue().encode()
-
-
-def through_arrow(write):
-    def content(records):
-        buffer = io.BytesIO()
-        write(records if isinstance(records, pa.Table) else pa.Table.from_pylist(records), buffer)
-        return buffer.getvalue()
-
-    return content
-
-
-def ipc(new):
-    def write(table, sink):
-        with new(sink, table.schema) as writer:
-            writer.write_table(table, 4)
-
-    return through_arrow(write)
-
-
-def zstd(data):
-    return pa.compress(data, "zstd", asbytes=True)
 
 
 def archive(kind):
@@ -76,7 +53,6 @@ def archive(kind):
     return buffer.getvalue()
 
 
-parquet, arrow = through_arrow(pq.write_table), ipc(pa.ipc.new_stream)
 NESTING = {
     "a.jsonl": json_lines,
     "a.jl": json_lines,
@@ -85,23 +61,24 @@ NESTING = {
     "indented.json": lambda records: json.dumps(records, indent=2, ensure_ascii=False).encode(),
     "a.pq": parquet,
     "a.arrow": arrow,
-    "a.feather": ipc(pa.ipc.new_file),
+    "a.feather": feather,
 }
 FORMS = NESTING | {
     "a.csv": delimited,
+    "semicolons.csv": lambda records: delimited(records, delimiter=";"),
+    "quoted-semicolons.csv": lambda records: delimited(records, delimiter=";", quoting=csv.QUOTE_ALL),
+    "tabs.csv": lambda records: delimited(records, delimiter="\t"),
+    "hint.csv": lambda records: b"sep=;\r\n" + delimited(records, delimiter=";"),
+    "parquet.bin": parquet,
+    "a.parquet.gzip": parquet,
     "quoted.csv": through_arrow(pyarrow.csv.write_csv),
     "a.tsv": lambda records: delimited(records, delimiter="\t", lineterminator="\n"),
 }
-PACKERS = {".gz": gzip.compress, ".zst": zstd, ".xz": lzma.compress, ".bz2": bz2.compress}
 
 
 @pytest.mark.parametrize("name", FORMS)
 def test_each_form_gives_the_texts(read, name):
     assert read(name, FORMS[name](RECORDS), field="text") == EXPECTED
-
-
-@pytest.mark.parametrize("name", ["a.jl", "a.pq", "a.arrow", "a.feather"])
-def test_forms_that_are_only_ever_records_need_no_field(read, name):
     assert read(name, FORMS[name](RECORDS)) == EXPECTED
 
 
@@ -162,11 +139,7 @@ def test_marks_line_ends_and_blank_rows_change_nothing(read, name, content):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.csv", delimited(RECORDS, delimiter=";"), "semicolons as its separator"),
-        ("a.csv", delimited(RECORDS, delimiter=";", quoting=csv.QUOTE_ALL), "separated by commas"),
-        ("a.csv", delimited(RECORDS, delimiter="\t"), r"tabs .*name it \.tsv"),
-        ("a.tsv", delimited(RECORDS), r"commas .*name it \.csv"),
-        ("a.csv", b"sep=;\nid;text\n", "sep=;"),
+        ("a.csv", b"id;body\n1;a\n", "no field 'text'.*'id', 'body'"),
         ("a.csv", b"id,text\n1,a\n2,b, c\n", "line 3 has 3 cells where the header has 2"),
         ("a.csv", b'id,text\n1,"a\n2,b\n', "line 2 cannot be read"),
         ("a.csv", b"text,text\na,b\n", "2 columns named"),
@@ -203,8 +176,6 @@ def test_a_record_past_the_limit_is_refused(read, monkeypatch, name):
         ("a.tar.gz", gzip.compress(archive("tar")), "tar archive"),
         ("a.zip", archive("zip"), "zip archive"),
         ("a.pdf", PDF, "PDF"),
-        ("a.bin", parquet(RECORDS), "Parquet file"),
-        ("a.jsonl", arrow(RECORDS), "Arrow file"),
         ("a.npy", b"\x93NUMPY\x01\0", "binary data"),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else None,
@@ -220,19 +191,19 @@ VALUES = st.recursive(
 )
 
 
-@given(st.lists(st.fixed_dictionaries({"x": VALUES})), st.sampled_from([None, 1]), st.integers(4, 9))
-def test_an_array_read_by_blocks_equals_the_array_read_at_once(records, indent, block_bytes):
+@given(
+    st.lists(st.fixed_dictionaries({"x": VALUES, "t": st.text('a"],é\n')})),
+    st.sampled_from([None, 1]),
+    st.integers(4, 9),
+    st.booleans(),
+)
+def test_json_read_by_blocks_equals_json_read_at_once(records, indent, block_bytes, is_in_a_field):
+    document = {"size": 1234567.5e10, "rows": records, "more": [{"t": "no"}]} if is_in_a_field else records
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(utf8, "_BLOCK_BYTES", block_bytes)
-        stream = io.BytesIO(json.dumps(records, indent=indent).encode())
-        assert [record for _, record in json_records.records(stream, "a", "strict")] == records
-
-
-def folder_of(root, files):
-    for name, content in files.items():
-        (root / name).parent.mkdir(exist_ok=True)
-        (root / name).write_bytes(content)
-    return root
+        stream = io.BytesIO(json.dumps(document, indent=indent).encode())
+        found = json_documents.texts(stream, "a", "rows[].t" if is_in_a_field else "t", "strict")
+        assert list(found) == [record["t"].encode() for record in records]
 
 
 @pytest.mark.parametrize("field", [None, "text"])
@@ -251,7 +222,7 @@ def test_a_folder_reads_on_past_what_holds_no_text(tmp_path, field):
         files |= {"config.json": b'{\n"a": 1}', "LICENSE": b"MIT", "index.csv": b"file,size\na,1\n"}
     inputs = corpus.open_inputs([folder_of(tmp_path, files)], field=field)
     assert [list(source.texts()) for source in inputs.sources] == [EXPECTED]
-    assert f"skipped as a Git LFS pointer: {tmp_path / 'unfetched.parquet'}" in inputs.notes()
+    assert f"as a Git LFS pointer: {tmp_path / 'unfetched.parquet'}" in inputs.notes()[0]
 
 
 @pytest.mark.parametrize(
@@ -279,9 +250,9 @@ def test_a_saved_data_set_is_the_shards_that_it_lists(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "listed"),
     [
-        ("c4.json.gz", gzip.compress(json_lines(RECORDS)), ["text"]),
+        ("c4.json.gz", gzip.compress(json_lines([{"body": "a"}] * 2)), ["body"]),
         ("a.json", json.dumps(CHATS).encode(), ["meta.url", "messages[].role", "messages[].content"]),
-        ("a.csv", delimited(RECORDS), ["id", "text"]),
+        ("a.csv", b"id,body\n1,a\n", ["id", "body"]),
         ("package.json", b'{\n  "name": "a"\n}', []),
         ("notes", b"[1] A footnote", []),
     ],
@@ -294,9 +265,9 @@ def test_records_without_a_field_are_one_text_whose_fields_are_known(tmp_path, n
 
 
 def test_the_report_says_that_records_were_timed_as_one_text(tmp_path, capsys):
-    folder_of(tmp_path, {"c4.json": json_lines([{"text": "a", "url": "b"}])})
+    folder_of(tmp_path, {"c4.json": json_lines([{"body": "a", "url": "b"}] * 2)})
     exit_status("--model", "gpt2", "--engine", "fsm", "--quick", "--input", tmp_path / "c4.json")
     output, errors = capsys.readouterr()
     assert "The records of c4 were read as one text" in output
-    assert "pass `--field`: there are `text`, `url`." in output
-    assert "--field (there are 'text', 'url')" in errors
+    assert "pass `--field`: there are `body`, `url`." in output
+    assert "--field (there are 'body', 'url')" in errors

@@ -8,7 +8,7 @@ from pretok_bench.corpus.shapes import bounded
 from pretok_bench.errors import InputError
 
 
-def write(folder, names, content=b"text"):
+def write(folder, names, content=b"plain text"):
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)

@@ -77,7 +77,7 @@ def test_the_commands_of_the_readme(tmp_path):
         pretok_bench.difference(pretok_bench.load(tmp_path / "port.toml"), pretok_bench.load("llama-3"))
         is None
     )
-    assert (tmp_path / "counts.csv").read_text(encoding="utf-8").startswith("piece,count\n")
+    assert (tmp_path / "counts.csv").read_text(encoding="utf-8").startswith("piece,count,piece_json\n")
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python-api.md"])

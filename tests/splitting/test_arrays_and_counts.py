@@ -14,7 +14,7 @@ from split_oracles import fixture_texts, random_texts
 import pretok_bench
 from pretok_bench import InputError, models
 from pretok_bench.splitting.batches import arrow_batches
-from pretok_bench.splitting.tally import Tally
+from pretok_bench.splitting.tally import PieceCounter
 
 TEXTS = ["", *random_texts(200), "", "long " * 70_000, "é"]
 ARRAYS = {
@@ -107,7 +107,7 @@ def test_pieces_keep_the_type_of_their_text(splitter):
 
 
 def test_a_tally_takes_blocks(splitter):
-    tally = Tally(splitter)
+    tally = PieceCounter(splitter)
     for text in TEXTS:
         tally.add_blocks(in_chunks(text.encode(), repeat(5 if len(text) < 100 else 5000)))
     data, bounds, counts = tally.arrays()
