@@ -14,7 +14,7 @@ from pretok_bench import automata, corpus, models, outputs
 from pretok_bench.display import printable
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models import Model
-from pretok_bench.splitter import Splitter
+from pretok_bench.splitter import Splitter, load_model
 from pretok_bench.splitting.tokens import NO_TOKENS
 from pretok_bench.syntax.dialect import Dialect
 
@@ -71,7 +71,7 @@ _model_options = _adding(
         metavar="MODEL",
         multiple=True,
         help="A catalogue or llama.cpp name, 'all', a tokenizer.json, tekken.json or GGUF file or its "
-        "folder, a pattern TOML file, a Hugging Face id, llama.cpp:NAME, or regex:R.",
+        "folder, a pattern TOML file, a Hugging Face id, catalogue:NAME, llama.cpp:NAME, or regex:R.",
     ),
     click.option(
         "--regex",
@@ -175,13 +175,17 @@ def check_dialect_is_used(specs: Sequence[str], dialect: str | None) -> None:
 
 
 def expand_all(specs: Sequence[str]) -> list[str]:
-    names = (name for spec in specs for name in (models.catalogue() if spec == "all" else [spec]))
+    names = (
+        name
+        for spec in specs
+        for name in (map(models.catalogue_spec, models.catalogue()) if spec == "all" else [spec])
+    )
     return list(dict.fromkeys(names))
 
 
 def resolve_model(spec: str, dialect: str | None = None) -> Model:
     """A tokenizer.json, which is its own source, gains a note that names the patterns it equals."""
-    model = models.load_model(spec, dialect)
+    model = load_model(spec, dialect)
     if model.source == spec and (equals := automata.catalogue_equals(model)):
         return replace(model, notes=(*model.notes, f"splits every text like {', '.join(equals)}"))
     return model

@@ -12,18 +12,18 @@ _Chain = tuple[Stage, ...]
 
 def load_model(spec: str | os.PathLike[str] | Mapping[str, Any]) -> Model:
     """What `--model` takes, or the `pre_tokenizer` object of a tokenizer.json."""
-    from pretok_bench import models
+    from pretok_bench import splitter
     from pretok_bench.models.formats.pre_tokenizers import Chain
 
     if not isinstance(spec, Mapping):
-        return models.load_model(spec)
+        return splitter.load_model(spec)
     chain = Chain()
     chain.add(dict(spec))
     return Model(str(spec.get("type")), tuple(chain.stages))
 
 
 def translate(model: Model, target: str, *, as_written: bool = False) -> tuple[Stage, ...]:
-    """The model's stages with each regex spelled for "onig", "pcre2", "regex" or "fancy".
+    """The model's stages with each regex spelled for a dialect, or for "onig", "regex" or "fancy".
 
     A stage's dialect then says only how to go on after an empty match. Raises UnsupportedError.
     """

@@ -39,8 +39,8 @@ class Oniguruma(Engine):
             _library()
         except (ImportError, OSError) as error:
             return (
-                f"{error}: install pretok-bench with its `onig` extra, as in pip install '.[onig]'; where "
-                "onigurumacffi has no wheel, that needs the system's libonig headers"
+                f"{error}: install pretok-bench with its `onig` extra, as in pip install -e '.[onig]'; "
+                "where onigurumacffi has no wheel, that needs the system's libonig headers"
             )
         return None
 

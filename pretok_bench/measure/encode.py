@@ -17,6 +17,7 @@ from pretok_bench.measure.sampling import Samples, Timer, turn_order
 from pretok_bench.measure.split_share import SplitShare
 from pretok_bench.measure.vocabulary import MAIN_MODELS, Vocabulary, load_vocabulary
 from pretok_bench.measure.workloads import PooledTexts, Workload, fixture_info, sample_each, workloads
+from pretok_bench.models import catalogue_spec
 from pretok_bench.progress import progress_bar
 from pretok_bench.results import ModelInfo, Run
 from pretok_bench.workers.worker import Worker
@@ -59,7 +60,8 @@ def encode(
 def _vocabularies(
     model_names: Sequence[str], folder: Path, engines: Sequence[EngineSpec]
 ) -> list[Vocabulary]:
-    names = [each for name in model_names for each in (MAIN_MODELS if name == "all" else [name])]
+    main_models = [catalogue_spec(name) for name in MAIN_MODELS]
+    names = [each for name in model_names for each in (main_models if name == "all" else [name])]
     loaded = [load_vocabulary(name, folder / str(number), engines) for number, name in enumerate(names)]
     return list({vocabulary.name: vocabulary for vocabulary in loaded}.values())
 

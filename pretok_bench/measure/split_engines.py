@@ -29,10 +29,12 @@ def _of_tokenizers_1(vocabulary: Vocabulary, split: models.Model) -> str | None:
     if has_literal or not _kinds(vocabulary) <= {"Split", "ByteLevel"}:
         return None
     regexes = _regexes(split)
-    if regexes == _regexes(models.load_model("deepseek")):
+    if regexes == _regexes(models.load_model("catalogue:deepseek")):
         return "bitcannon"
-    known = {regex for name in BITCANNON_SPELLINGS for regex in _regexes(models.load_model(name))}
-    (cl100k,) = _regexes(models.load_model("cl100k"))
+    known = {
+        regex for name in BITCANNON_SPELLINGS for regex in _regexes(models.load_model(f"catalogue:{name}"))
+    }
+    (cl100k,) = _regexes(models.load_model("catalogue:cl100k"))
     known |= {cl100k.replace(r"|\p{N}{1,3}|", rule) for rule in _OTHER_DIGIT_RULES}
     if known.isdisjoint(regexes):
         return "fancy"

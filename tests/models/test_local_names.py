@@ -9,8 +9,9 @@ from tokenizers import Regex, Tokenizer, pre_tokenizers
 from tokenizers.models import BPE
 
 import pretok_bench
-from pretok_bench import ModelError, models
+from pretok_bench import ModelError, engines, models
 from pretok_bench.measure.vocabulary import load_vocabulary
+from pretok_bench.testing import assert_splits_like
 
 GGUF = Path(__file__).parents[2] / "examples/tutorial/tiny-llama.gguf"
 COMMANDS = [
@@ -69,8 +70,19 @@ def test_a_local_model_that_splits_alike_is_the_one_meant(run, name):
     download(f"{name}/tokenizer.json", respelt(name))
     assert pretok_bench.load(name, special_tokens=True).split("a<local>") == ["a", "<local>"]
     assert "<local>" in run("list", "--model", name)[1]
+    assert "│a│<local>│" in run("split", "--model", name, "--special-tokens", "a<local>")[1]
+    assert engines.load_model(name).special_tokens[0].content == "<local>"
+    with pytest.raises(AssertionError, match="does not split like"):
+        assert_splits_like(list, name)
     assert run("diff", name, f"catalogue:{name}")[:2] == (0, "equal\n")
     assert load_vocabulary(name, Path("files"), []).files["added_tokens"] == {"<local>": 1}
+
+
+def test_all_is_the_catalogue_whatever_files_exist(run):
+    download("gpt2/tokenizer.json", "b")
+    status, out, _ = run("split", "--model", "all", "--engine", "pcre2", "abc")
+    assert status == 0
+    assert [line.split()[-1] for line in out.splitlines() if line.startswith("gpt2 ")] == ["│abc│"]
 
 
 def test_a_gguf_file_in_the_folder_is_a_local_model():

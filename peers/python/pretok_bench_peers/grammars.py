@@ -8,7 +8,7 @@ Chain = tuple[Stage, ...]
 
 
 def from_catalogue(*names: str) -> dict[str, Chain]:
-    return {name: load_model(name).stages for name in names}
+    return {name: load_model(f"catalogue:{name}").stages for name in names}
 
 
 def pre_tokenizer(kind: str, **options: object) -> Chain:
