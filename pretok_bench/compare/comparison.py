@@ -182,7 +182,7 @@ def _with_intervals(
 
     rows = []
     for row in pending:
-        checks = comparison.head.model(row.setting.model).looks
+        checks = comparison.head.model(row.setting.model).gate_checks
         share = noise.share_of_risk(fixture_count, checks)
         allowance = max(row.allowance, min_fixture_allowance)
         fixtures = []

@@ -170,7 +170,7 @@ def _warnings(decision: GateDecision) -> Iterator[str]:
     if mended := comparison.newly_ok():
         yield f"Left out of the means, as the base has no timing for them: {where(mended)}."
     if comparison.rows and decision.gate == "cannot tell":
-        if any(info.looks for info in comparison.head.models.values()):
+        if any(info.gate_checks for info in comparison.head.models.values()):
             yield "The change is too near the threshold to judge, or needs a longer `--budget`."
         else:
             yield "Given `--baseline` and `--fail-over`, `bench` takes more workers until it can tell."

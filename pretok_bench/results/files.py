@@ -32,7 +32,7 @@ S = TypeVar("S", bound=Saved)
 def save(saved: Saved, path: outputs.StrPath) -> None:
     """Replace the file in one step, so that a reader or a crash finds the old file or the new one."""
     with outputs.replacing(path) as draft:
-        draft.write_bytes(json.dumps(saved.model_dump(), separators=(",", ":")).encode() + b"\n")
+        draft.write_bytes(json.dumps(saved.model_dump(by_alias=True), separators=(",", ":")).encode() + b"\n")
 
 
 @overload

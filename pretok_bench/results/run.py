@@ -54,7 +54,7 @@ class ModelInfo(Record):
     """The engine whose output the others were checked against."""
     rewrites: dict[str, list[str]] = {}
     """By engine, the regexes that it was given, if they differ from the model's."""
-    looks: Annotated[int, Field(ge=0, le=_MAX_GATE_CHECKS)] = 0
+    gate_checks: int = Field(default=0, ge=0, le=_MAX_GATE_CHECKS, alias="looks")
     """How often `bench --fail-over` judged the timings to see whether it could stop taking workers."""
 
 

@@ -8,7 +8,7 @@ from split_oracles import IS_FULL_RUN
 
 from pretok_bench.compare.comparison import against_baseline, between_runs
 from pretok_bench.compare.gate import judge
-from pretok_bench.compare.looks import settle
+from pretok_bench.compare.sequential import add_workers_until_decided
 from pretok_bench.results import EngineInfo, Machine, ModelInfo, Result, Run
 
 TRIALS = 1000 if IS_FULL_RUN else 60
@@ -71,7 +71,9 @@ class Simulation:
 
 def one_run(noise, draw, slowdown, workers=10, budget_s=0):
     made = Simulation(noise, draw, {"base": 1.0, "head": slowdown}, workers, "base")
-    settle(made.run, 5, made.add_worker, workers, workers, budget_s, clock=lambda: made.workers)
+    add_workers_until_decided(
+        made.run, 5, made.add_worker, workers, workers, budget_s, clock=lambda: made.workers
+    )
     return against_baseline(made.run)
 
 

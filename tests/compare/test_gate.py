@@ -7,7 +7,7 @@ from saved_runs import BUILDS, FIXTURES, made_up_run, saved, scaled, spoil
 
 from pretok_bench.compare.comparison import against_baseline
 from pretok_bench.compare.gate import judge
-from pretok_bench.compare.looks import settle
+from pretok_bench.compare.sequential import add_workers_until_decided
 
 STOCK = {"pcre2": 8.0, "onig": 50.0}
 
@@ -139,10 +139,12 @@ def workers_taken(slowdowns, noise, budget_s, percent=5):
 
     run = made_up_run(BUILDS, [*slowdowns], baseline="base")
     refresh()
-    settle(run, percent, add_worker, 4, 4 * len(taken), budget_s, clock=lambda: sum(taken.values()))
+    add_workers_until_decided(
+        run, percent, add_worker, 4, 4 * len(taken), budget_s, clock=lambda: sum(taken.values())
+    )
     return (
         [*taken.values()],
-        [info.looks for info in run.models.values()],
+        [info.gate_checks for info in run.models.values()],
         judge(against_baseline(run), 5).gate,
     )
 

@@ -62,7 +62,7 @@ def test_bonferroni_over_rows_and_over_fixtures():
 
 def test_each_check_halves_the_risk():
     run = noisy_head()
-    run.models["gpt2"].looks = 1
+    run.models["gpt2"].gate_checks = 1
     assert t_of(against_baseline(run).rows[0].change.margin) == pytest.approx(3.163, abs=1e-3)
 
 

@@ -40,6 +40,14 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatc
     assert os.listdir(tmp_path) == ["run.json"]
 
 
+def test_the_gates_checks_keep_their_stored_name(tmp_path):
+    run = made_up_run()
+    run.models["gpt2"].gate_checks = 3
+    results.save(run, tmp_path / "run.json")
+    assert json.loads((tmp_path / "run.json").read_text())["models"]["gpt2"]["looks"] == 3
+    assert results.load(tmp_path / "run.json") == run
+
+
 def test_saving_writes_through_a_link(tmp_path):
     (tmp_path / "latest.json").symlink_to("run.json")
     results.save(made_up_run(), tmp_path / "latest.json")

@@ -13,7 +13,7 @@ _MAX_CHECKS = 6
 _MIN_MARGIN_OVER_ALLOWANCE = 1.1
 
 
-def settle(
+def add_workers_until_decided(
     run: Run,
     percent: float,
     add_worker: Callable[[str], object],
@@ -41,14 +41,14 @@ def settle(
     if not any(is_worth_a_check([model]) for model in workers):
         return
     for info in run.models.values():
-        info.looks = 1
+        info.gate_checks = 1
     while True:
-        undecided = unsettled_models(against_baseline(run), percent)
-        models = [model for model in undecided if run.models[model].looks < _MAX_CHECKS]
+        undecided = undecided_models(against_baseline(run), percent)
+        models = [model for model in undecided if run.models[model].gate_checks < _MAX_CHECKS]
         if not is_worth_a_check(models):
             return
         for model in models:
-            run.models[model].looks += 1
+            run.models[model].gate_checks += 1
         # The models take turns, so that all have grown alike if the time runs out.
         turns = sorted((number / workers[m], m) for m in models for number in range(workers[m]))
         for _, model in turns:
@@ -58,7 +58,7 @@ def settle(
             workers[model] += 1
 
 
-def unsettled_models(comparison: Comparison, percent: float) -> list[str]:
+def undecided_models(comparison: Comparison, percent: float) -> list[str]:
     """Those on which more workers could show on which side of the threshold the truth lies."""
     decision = judge(comparison, percent)
     is_plainly_over = any(each.change.low > decision.threshold for each in decision.over_threshold)
