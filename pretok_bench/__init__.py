@@ -4,13 +4,12 @@ from typing import TYPE_CHECKING
 
 from pretok_bench.errors import InputError, ModelError, PatternError, PretokError, UnsupportedError
 from pretok_bench.splitter import Splitter, compile, difference, load
+from pretok_bench.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from os import PathLike
 
     from pandas import DataFrame
-
-__version__ = "0.2.0"
 
 __all__ = [
     "InputError",
@@ -31,7 +30,7 @@ def read_results(path: "str | PathLike[str]") -> "DataFrame":
 
     The columns are those of `report --format csv`. Raises InputError for any other file.
     """
-    # pydantic takes several times as long to load as this whole package.
+    # Start-up cost: pydantic takes several times as long to load as this whole package.
     from pretok_bench import results
     from pretok_bench.results.rows import data_frame
 

@@ -17,20 +17,20 @@ StrPath = str | os.PathLike[str]
 
 
 @dataclass
-class _Files:
+class _FilesInUse:
     inputs: dict[str, str] = field(default_factory=dict)
     """What each is to the command, such as "a model file"."""
     outputs: set[str] = field(default_factory=set)
 
 
-_files: _Files | None = None
+_files: _FilesInUse | None = None
 
 
 @contextmanager
 def one_command() -> Iterator[None]:
     """Outside this block nothing is remembered, so a program that only loads models keeps no list."""
     global _files
-    outer, _files = _files, _Files()
+    outer, _files = _files, _FilesInUse()
     try:
         yield
     finally:

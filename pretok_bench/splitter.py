@@ -8,8 +8,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, overload
 
-from pretok_bench import automata, models, tables
+from pretok_bench import tables
 from pretok_bench.errors import InputError, UnsupportedError
+from pretok_bench.loading import from_regexes, load_model
 from pretok_bench.models.chain import Model, SpecialToken
 from pretok_bench.native import _kernel
 from pretok_bench.splitting.batches import batch_spans
@@ -101,11 +102,6 @@ class Splitter:
         return f"<Splitter {self.name!r} on {self.isa}>"
 
 
-def load_model(spec: str | os.PathLike[str], dialect: str | None = None) -> Model:
-    """The model that a user names. Automata decide whether a local model may stand for a catalogue name."""
-    return models.load_model(spec, dialect, automata.split_alike)
-
-
 def load(model: str | os.PathLike[str], *, special_tokens: bool | Iterable[str] | None = False) -> Splitter:
     """The splitter of a catalogue name, a model's file or folder, a pattern file or a hub id.
 
@@ -131,7 +127,7 @@ def compile(
     if not isinstance(dialect, str | None):
         raise TypeError(f"a dialect must be a str, not {type(dialect).__name__}")
     tokens = () if special_tokens is None else given_tokens(special_tokens)
-    return Splitter(models.from_regexes(regex, dialect), tokens)
+    return Splitter(from_regexes(regex, dialect), tokens)
 
 
 def difference(a: Splitter, b: Splitter) -> str | None:
@@ -141,9 +137,9 @@ def difference(a: Splitter, b: Splitter) -> str | None:
             raise TypeError(
                 f"difference takes two splitters from load or compile, not {type(splitter).__name__}"
             )
-    text = automata.shortest_difference(
-        automata.marked_dfa(a._model.stages), automata.marked_dfa(b._model.stages)
-    )
+    from pretok_bench.tables import compiler  # Start-up cost: `load` does without the compiler and numpy.
+
+    text = compiler.differing_text(a._model.stages, b._model.stages)
     # The automata know nothing of special tokens. Their verdict holds if those are equal and play no part.
     if set(a._special_tokens) != set(b._special_tokens) or (
         a._special_tokens and text is not None and a.spans(text).tolist() == b.spans(text).tolist()

@@ -9,8 +9,8 @@ from pretok_bench.engines.protocol import Engine, PythonSplitter
 from pretok_bench.engines.registry import select_engines, with_default_name
 from pretok_bench.engines.spec import EngineSpec
 from pretok_bench.errors import CallError, describe
+from pretok_bench.loading import load_model
 from pretok_bench.report import verification as report
-from pretok_bench.splitter import load_model
 from pretok_bench.verify.run import Verifier, VerifyOptions
 from pretok_bench.workers.host import Host
 from pretok_bench.workers.worker import Worker

@@ -4,8 +4,10 @@ import random
 import re
 from dataclasses import replace
 
-from pretok_bench import automata, models
+from pretok_bench import models
+from pretok_bench.automata import equivalence
 from pretok_bench.errors import PretokError
+from pretok_bench.tables import compiler
 
 MAIN_MODELS = ("gpt2", "cl100k", "o200k", "deepseek")
 
@@ -51,7 +53,7 @@ def mutants(name):
         if regex and regex != stage.regex
     ]
     random.Random(0).shuffle(changes)
-    original = automata.marked_dfa(model.stages)
+    original = compiler.marked_dfa(model.stages)
     for index, regex in changes:
         stages = (
             *model.stages[:index],
@@ -59,7 +61,7 @@ def mutants(name):
             *model.stages[index + 1 :],
         )
         try:
-            dfa = automata.marked_dfa(stages)
+            dfa = compiler.marked_dfa(stages)
         except PretokError:
             continue
-        yield replace(model, name=regex, stages=stages), automata.shortest_difference(original, dfa)
+        yield replace(model, name=regex, stages=stages), equivalence.shortest_difference(original, dfa)

@@ -16,9 +16,11 @@ from pretok_bench_peers.logos import Logos
 from split_oracles import oniguruma_chain, python_regex_spans, random_texts, tokenizers_spans
 from tokenizers import pre_tokenizers
 
-from pretok_bench import automata, corpus, models, syntax
+from pretok_bench import corpus, models, syntax
+from pretok_bench.automata import equivalence
 from pretok_bench.engines import Behavior, Dialect, Model, Stage, UnsupportedError
 from pretok_bench.measure.split_engines import BITCANNON_SPELLINGS
+from pretok_bench.tables import compiler
 
 SPLIT = ctypes.CFUNCTYPE(
     ctypes.c_int64, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_size_t
@@ -162,8 +164,10 @@ def test_bitcannon_has_the_differences_that_the_docs_list(name, text):
 
 def test_bitcannon_is_given_the_grammars_that_its_crate_specifies():
     for name, regexes in _native.bitcannon_regexes().items():
-        specified = automata.marked_dfa(models.from_regexes(regexes, "oniguruma").stages)
-        assert automata.shortest_difference(specified, automata.marked_dfa(bitcannon.GRAMMARS[name])) is None
+        specified = compiler.marked_dfa(models.from_regexes(regexes, "oniguruma").stages)
+        assert (
+            equivalence.shortest_difference(specified, compiler.marked_dfa(bitcannon.GRAMMARS[name])) is None
+        )
     for name in BITCANNON_SPELLINGS:
         assert [stage.regex for stage in bitcannon.GRAMMARS[name]] == _native.bitcannon_regexes()[name]
 

@@ -15,7 +15,7 @@ from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Stage
 from pretok_bench.syntax.tree import Node
 
-Pair = tuple[int, int]
+OuterAndInner = tuple[int, int]
 
 
 def chain_dfa(stages: Sequence[Stage], trees: Sequence[Node], budget: Budget) -> MarkedDfa:
@@ -51,7 +51,7 @@ def _compose(outer: MarkedDfa, inner: MarkedDfa, budget: Budget) -> MarkedDfa:
     outer_classes, inner_classes = class_pairs.T
 
     @cache
-    def moves(pair: Pair) -> list[tuple[int, Pair]]:
+    def moves(pair: OuterAndInner) -> list[tuple[int, OuterAndInner]]:
         budget.spend(10 + 3 * len(class_pairs))
         outer_state, inner_state = pair
         found = []
@@ -72,7 +72,7 @@ def _compose(outer: MarkedDfa, inner: MarkedDfa, budget: Budget) -> MarkedDfa:
     subsets = Numbering(frozenset({(0, 0)}))
     rows, accepting = [], []
     for subset in subsets.keys:
-        targets: list[set[Pair]] = [set() for _ in range(len(class_pairs) * len(Mark))]
+        targets: list[set[OuterAndInner]] = [set() for _ in range(len(class_pairs) * len(Mark))]
         budget.spend(len(targets) + sum(len(moves(pair)) for pair in subset) // 3)
         for pair in subset:
             for symbol, target in moves(pair):

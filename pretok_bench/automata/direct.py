@@ -17,12 +17,12 @@ from pretok_bench.syntax.tree import Node
 
 def stage_scanners(stage: Stage, root: Node, budget: Budget) -> Scanners:
     walk = Walk(stage, root, budget)
-    foresight = walk.foresight
-    earlier, pasts = foresight.earlier, foresight.past_after_class
+    future_dfa = walk.future_dfa
+    earlier, pasts = future_dfa.earlier, future_dfa.past_after_class
     class_count, future_count = earlier.shape
     futures = np.arange(future_count)
     # Both are indexed by past, future and place.
-    steps = [walk.steps(past) for past in range(foresight.past_count)]
+    steps = [walk.steps(past) for past in range(future_dfa.past_count)]
     next_places, marks = (np.stack([table.T for table in tables]) for tables in zip(*steps, strict=True))
     leaders = _leaders(next_places, marks, earlier, pasts, budget)
 
@@ -36,7 +36,7 @@ def stage_scanners(stage: Stage, root: Node, budget: Budget) -> Scanners:
         mark_rows.append(np.append(Mark.DROP, marks[past, futures, places]).astype(np.uint8))
     # The end of the text gets a state of its own, since a character may leave the same future.
     right = 1 + earlier.T[np.append(0, futures)]
-    return minimal_scanners(foresight.alphabet, np.array(left), right, np.array(mark_rows), budget)
+    return minimal_scanners(future_dfa.alphabet, np.array(left), right, np.array(mark_rows), budget)
 
 
 def _leaders(next_places: Array, marks: Array, earlier: Array, pasts: Array, budget: Budget) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 
 from pretok_bench import syntax
 from pretok_bench.automata.equivalence import plainness, representative, shortest_dropped
-from pretok_bench.automata.foresight import ENDS_HERE, Foresight, Situation
+from pretok_bench.automata.futures import ENDS_HERE, FutureDfa, Situation
 from pretok_bench.automata.limits import MAX_EXTRA_STEPS, Budget
 from pretok_bench.automata.nfa import build_nfa
 from pretok_bench.automata.stage import stage_dfa
@@ -19,15 +19,15 @@ def shortest_unmatched(regex: str, dialect: Dialect) -> str | None:
     """
     root, budget = syntax.meaning(regex, dialect), Budget(MAX_EXTRA_STEPS)
     nfa = build_nfa(root, budget)
-    foresight = Foresight(nfa, budget)
+    future_dfa = FutureDfa(nfa, budget)
     must_consume = dialect.retries_after_empty_match
     misses = [
-        foresight.outcomes(Situation(past, True, must_consume))[nfa.entry][foresight.earlier] >= ENDS_HERE
-        for past in range(foresight.past_count)
+        future_dfa.outcomes(Situation(past, True, must_consume))[nfa.entry][future_dfa.earlier] >= ENDS_HERE
+        for past in range(future_dfa.past_count)
     ]
     if not np.any(misses):
         return None
-    classes = foresight.alphabet.classes()
+    classes = future_dfa.alphabet.classes()
     if alone := [representative(classes[class_id]) for class_id in np.flatnonzero(misses[0][:, 0])]:
         return min(alone, key=plainness)
     return shortest_dropped(stage_dfa(Stage(regex, dialect, Behavior.REMOVED, invert=True), root, budget))

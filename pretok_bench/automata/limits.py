@@ -15,7 +15,7 @@ MAX_EXTRA_STEPS = 2_500_000
 
 _CELLS_PER_STEP = 150
 
-Key = TypeVar("Key", bound=Hashable)
+K = TypeVar("K", bound=Hashable)
 
 
 def too_many(what: str, limit: int) -> UnsupportedError:
@@ -40,15 +40,15 @@ class Budget:
             raise too_many("states or construction steps", self._limit)
 
 
-class Numbering(Generic[Key]):
+class Numbering(Generic[K]):
     """Numbers states in order of discovery. Looping over `keys` while numbering is a breadth-first search."""
 
-    def __init__(self, first: Key, cells_per_key: int = 1) -> None:
+    def __init__(self, first: K, cells_per_key: int = 1) -> None:
         self.keys = [first]
         self._numbers = {first: 0}
         self._limit = min(MAX_STATES, MAX_CELLS // max(cells_per_key, 1))
 
-    def number(self, key: Key) -> int:
+    def number(self, key: K) -> int:
         number = self._numbers.setdefault(key, len(self.keys))
         if number == len(self.keys):
             if number == self._limit:

@@ -8,7 +8,7 @@ the marks so far.
 import numpy as np
 
 from pretok_bench.automata.arrays import Array, row_keys
-from pretok_bench.automata.foresight import ENDS_HERE, Foresight, Situation
+from pretok_bench.automata.futures import ENDS_HERE, FutureDfa, Situation
 from pretok_bench.automata.limits import Budget, Numbering
 from pretok_bench.automata.marked import DEAD, Mark, MarkedDfa, minimise
 from pretok_bench.automata.nfa import Op, build_nfa
@@ -21,12 +21,12 @@ TEXT_START, _IN_GAP, _AT_SEARCH_START, _IN_MATCH = range(4)
 
 def stage_dfa(stage: Stage, root: Node, budget: Budget) -> MarkedDfa:
     walk = Walk(stage, root, budget)
-    foresight = walk.foresight
-    class_count, future_count = foresight.earlier.shape
+    future_dfa = walk.future_dfa
+    class_count, future_count = future_dfa.earlier.shape
     futures = np.arange(future_count)
     marks = np.array(Mark)[:, None]
-    pasts = foresight.past_after_class.repeat(len(Mark)).tolist()
-    steps = [walk.steps(past) for past in range(foresight.past_count)]
+    pasts = future_dfa.past_after_class.repeat(len(Mark)).tolist()
+    steps = [walk.steps(past) for past in range(future_dfa.past_count)]
     nowhere = np.full(future_count, DEAD, np.int16).tobytes()
 
     states = Numbering((0, np.full(future_count, TEXT_START, np.int16).tobytes()), future_count)
@@ -36,34 +36,34 @@ def stage_dfa(stage: Stage, root: Node, budget: Budget) -> MarkedDfa:
         places = np.frombuffer(key, np.int16)
         next_places, next_marks = steps[past]
         agrees = (next_marks[places, futures] == marks) & (places != DEAD)
-        onward = np.where(agrees, next_places[places, futures], DEAD).take(foresight.earlier, axis=1)
+        onward = np.where(agrees, next_places[places, futures], DEAD).take(future_dfa.earlier, axis=1)
         targets = row_keys(onward.transpose(1, 0, 2).reshape(len(pasts), future_count))
         rows.append(
             [DEAD if pair[1] == nowhere else states.number(pair) for pair in zip(pasts, targets, strict=True)]
         )
         accepting.append(places[0] != DEAD)
-    return minimise(foresight.alphabet, np.array(rows, np.int32), np.array(accepting), budget)
+    return minimise(future_dfa.alphabet, np.array(rows, np.int32), np.array(accepting), budget)
 
 
 class Walk:
     def __init__(self, stage: Stage, root: Node, budget: Budget) -> None:
         nfa = build_nfa(root, budget)
-        self.foresight = Foresight(nfa, budget)
+        self.future_dfa = FutureDfa(nfa, budget)
         self._stage = stage
         self._entry = nfa.entry
         self._search_start_matters = any(state.op is Op.AT_SEARCH_START for state in nfa.states)
-        self._follows, follow_indexes = np.unique(self.foresight.follows, return_inverse=True)
+        self._follows, follow_indexes = np.unique(self.future_dfa.follows, return_inverse=True)
         # Indexed by the outcome itself, whose negative values count from the end.
         self._place_after_outcome = np.array([*(_IN_MATCH + follow_indexes[::-1]), DEAD], np.int16)
 
     def steps(self, past: int) -> tuple[Array, Array]:
         """The place after the next character, and that character's mark, by place and future."""
-        outcomes = self.foresight.outcomes(Situation(past))
+        outcomes = self.future_dfa.outcomes(Situation(past))
         mid_search = outcomes[self._entry]
-        new_search = self.foresight.outcomes(Situation(past, at_search_start=True))[self._entry]
+        new_search = self.future_dfa.outcomes(Situation(past, at_search_start=True))[self._entry]
         retry = new_search
         if self._stage.dialect.retries_after_empty_match:
-            retry = self.foresight.outcomes(Situation(past, at_search_start=True, must_consume=True))[
+            retry = self.future_dfa.outcomes(Situation(past, at_search_start=True, must_consume=True))[
                 self._entry
             ]
 

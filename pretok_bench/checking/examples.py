@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from pretok_bench import automata
 from pretok_bench.automata.equivalence import plainness, representative
 from pretok_bench.automata.marked import MarkedDfa
 from pretok_bench.checking.probes import Frame, Probes, Word
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Model, Stage
 from pretok_bench.syntax.dialect import Dialect
+from pretok_bench.tables import compiler
 from pretok_bench.unicode.charset import CharSet
 
 _COMMON_CLASSES = Stage(r"\p{Lu}?\p{Ll}+|\p{L}+|\p{M}+|\p{N}+|\p{P}+|'| +|[\r\n]+|\s+", Dialect.ONIGURUMA)
@@ -20,16 +20,16 @@ _COMMON_CLASSES = Stage(r"\p{Lu}?\p{Ll}+|\p{L}+|\p{M}+|\p{N}+|\p{P}+|'| +|[\r\n]
 def guiding_dfa(model: Model) -> tuple[MarkedDfa, str | None]:
     """The model's automaton; or else the nearest that there is, with a note that says so."""
     try:
-        return automata.marked_dfa(model.stages), None
+        return compiler.marked_dfa(model.stages), None
     except UnsupportedError as error:
         reason = f"the model has no automaton ({error})"
     kept: list[Stage] = []
     for stage in model.stages:
         with suppress(UnsupportedError):
-            automata.marked_dfa([*kept, stage])
+            compiler.marked_dfa([*kept, stage])
             kept.append(stage)
     guide = "its other stages" if kept else "a pattern of common classes"
-    return automata.marked_dfa(kept or [_COMMON_CLASSES]), f"{reason}, so the texts come from {guide}"
+    return compiler.marked_dfa(kept or [_COMMON_CLASSES]), f"{reason}, so the texts come from {guide}"
 
 
 class Examples:

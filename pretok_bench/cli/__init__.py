@@ -11,10 +11,11 @@ from typing import NoReturn
 
 import click
 
-from pretok_bench import __version__, outputs
+from pretok_bench import outputs
 from pretok_bench.cli import streams
 from pretok_bench.display import printable
 from pretok_bench.errors import PretokError, is_out_of_memory
+from pretok_bench.version import __version__
 
 JOBS = {
     "Time splitters": ("bench", "compare", "report", "encode"),

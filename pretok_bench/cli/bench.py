@@ -1,7 +1,7 @@
 """`pretok-bench bench`, the default command."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -19,13 +19,13 @@ from pretok_bench.cli.options import input_options, model_options, sample_option
 from pretok_bench.cli.report import wide_option
 from pretok_bench.compare.comparison import against_baseline
 from pretok_bench.compare.gate import judge
-from pretok_bench.compare.looks import settle
+from pretok_bench.compare.sequential import bench_until_decided
 from pretok_bench.corpus import Shape, Source
 from pretok_bench.engines.spec import EngineSpec
 from pretok_bench.measure.bench import BenchOptions, bench
 from pretok_bench.models.chain import Model
 from pretok_bench.report.markdown import render
-from pretok_bench.results import Run, exit_status
+from pretok_bench.results import exit_status
 
 _BUDGET_S, _QUICK_BUDGET_S = 180, 60
 
@@ -80,20 +80,14 @@ def command(
     options = BenchOptions(
         sample_bytes, [*map(Shape, dict.fromkeys(shapes))], threads, baseline, quick, timeout, json_path
     )
-    if baseline is None and fail_over is not None:
-        raise click.UsageError("--fail-over needs --baseline, the engine to judge the others against")
-    if budget is None:
-        budget = _QUICK_BUDGET_S if quick else _BUDGET_S
-    elif fail_over is None:
+    if fail_over is not None:
+        if budget is None:
+            budget = _QUICK_BUDGET_S if quick else _BUDGET_S
+        run = bench_until_decided(models, sources, engines, options, fail_over, budget)
+    elif budget is None:
+        run = bench(models, sources, engines, options)
+    else:
         raise click.UsageError("--budget needs --fail-over, the threshold that more workers help to judge")
-    elif not budget >= 0:
-        raise click.UsageError(f"--budget {budget:g} is not a number of seconds, 0 or more")
-
-    def more_workers(run: Run, add_worker: Callable[[str], object], workers: int, spent_s: float) -> None:
-        assert fail_over is not None
-        settle(run, fail_over, add_worker, workers, spent_s, budget)
-
-    run = bench(models, sources, engines, options, None if fail_over is None else more_workers)
     click.echo(render(run, fail_over, wide).rstrip("\n"))
     if fail_over is not None and judge(against_baseline(run), fail_over).fails:
         sys.exit(1)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pretok_bench import automata, corpus
+from pretok_bench import corpus
 from pretok_bench.cli.job_options import job_options, open_runner, progress
 from pretok_bench.cli.options import (
     all_causes_option,
@@ -24,8 +24,9 @@ from pretok_bench.cli.options import (
 )
 from pretok_bench.display import code_points, printable, visible, visible_pieces
 from pretok_bench.errors import UnsupportedError, needing
+from pretok_bench.loading import load_model
 from pretok_bench.models.chain import Model
-from pretok_bench.splitter import load_model
+from pretok_bench.tables import compiler
 from pretok_bench.unicode.charset import ANY, CODE_POINT_LIMIT, CharSet
 
 if TYPE_CHECKING:
@@ -178,7 +179,7 @@ def _fixtures_line(first: "MarkedDfa", second: "MarkedDfa", ignored: CharSet) ->
 
 def _automaton(spec: str, model: Model) -> "MarkedDfa":
     try:
-        return automata.marked_dfa(model.stages)
+        return compiler.marked_dfa(model.stages)
     except UnsupportedError as error:
         raise UnsupportedError(f"cannot decide, as {spec} has no automaton: {error}") from None
 

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from pretok_bench import automata, corpus, models
+from pretok_bench import corpus, models
 from pretok_bench.cli import options
 from pretok_bench.display import printable
 from pretok_bench.errors import UnsupportedError
+from pretok_bench.loading import load_model
 from pretok_bench.models import Model, llama_cpp
-from pretok_bench.splitter import load_model
+from pretok_bench.tables import compiler, recognition
 
 _SHOWN_TOKENS = 8
 
@@ -39,7 +40,7 @@ def _models() -> str:
             name,
             model.stages[0].dialect if model.stages else "",
             str(len(model.stages)),
-            ", ".join(other for other in automata.catalogue_equals(model) if other != name),
+            ", ".join(other for other in recognition.catalogue_equals(model) if other != name),
             ", ".join(alias for alias, entry in aliases.items() if entry == name),
         )
         for name, model in models.catalogue().items()
@@ -74,8 +75,8 @@ def _fixtures() -> str:
 
 def _details(model: Model) -> str:
     try:
-        automata.marked_dfa(model.stages)
-        equals = ", ".join(automata.catalogue_equals(model)) or "no catalogue pattern"
+        compiler.marked_dfa(model.stages)
+        equals = ", ".join(recognition.catalogue_equals(model)) or "no catalogue pattern"
     except UnsupportedError as error:
         equals = f"not decided, since the automaton refuses it: {error}"
     rows = [("model", model.name), ("source", model.source)]

@@ -10,13 +10,15 @@ from typing import Any
 
 import click
 
-from pretok_bench import automata, corpus, models, outputs
+from pretok_bench import corpus, loading, models, outputs
 from pretok_bench.display import printable
 from pretok_bench.errors import UnsupportedError
+from pretok_bench.loading import load_model
 from pretok_bench.models import Model
-from pretok_bench.splitter import Splitter, load_model
+from pretok_bench.splitter import Splitter
 from pretok_bench.splitting.tokens import NO_TOKENS
 from pretok_bench.syntax.dialect import Dialect
+from pretok_bench.tables import recognition
 
 Command = Callable[..., Any]
 
@@ -153,7 +155,7 @@ def resolve_models(specs: Sequence[str], regexes: Sequence[str], dialect: str | 
     if specs and regexes:
         raise click.UsageError("give --model or --regex, not both")
     if regexes:
-        show_notes(model := models.from_regexes(regexes, dialect))
+        show_notes(model := loading.from_regexes(regexes, dialect))
         return [model]
     if not specs:
         raise click.UsageError("give --model (such as --model gpt2) or --regex")
@@ -186,7 +188,7 @@ def expand_all(specs: Sequence[str]) -> list[str]:
 def resolve_model(spec: str, dialect: str | None = None) -> Model:
     """A tokenizer.json, which is its own source, gains a note that names the patterns it equals."""
     model = load_model(spec, dialect)
-    if model.source == spec and (equals := automata.catalogue_equals(model)):
+    if model.source == spec and (equals := recognition.catalogue_equals(model)):
         return replace(model, notes=(*model.notes, f"splits every text like {', '.join(equals)}"))
     return model
 

@@ -7,8 +7,8 @@ import click
 
 from pretok_bench.cli.options import model_options, show_notes
 from pretok_bench.display import printable
+from pretok_bench.emit.porting import port
 from pretok_bench.models import Model
-from pretok_bench.models.porting import port
 from pretok_bench.syntax.dialect import Dialect
 
 

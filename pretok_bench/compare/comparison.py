@@ -8,7 +8,7 @@ from pretok_bench.compare import controls, noise
 from pretok_bench.compare.noise import Observations, TimeChange
 from pretok_bench.errors import InputError
 from pretok_bench.outputs import StrPath
-from pretok_bench.results import Key, Result, Run, load
+from pretok_bench.results import Result, ResultKey, Run, load
 from pretok_bench.results.matrix import Setting, matrices
 
 
@@ -38,7 +38,7 @@ class Comparison:
     baseline: str | None = None
     """Set if both sides are engines of one run."""
     head_results: list[Result] = field(default_factory=list)
-    base_results: dict[Key, Result] = field(default_factory=dict)
+    base_results: dict[ResultKey, Result] = field(default_factory=dict)
     """Each under the key that its counterpart in the head has, or would have."""
     rows: list[ComparisonRow] = field(default_factory=list)
     machine_shifts: dict[str, float] = field(default_factory=dict)

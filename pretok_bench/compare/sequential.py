@@ -1,16 +1,41 @@
 """The sequential test of `bench --fail-over`: check the timings, and double the workers while in doubt."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from pretok_bench.compare.comparison import Comparison, against_baseline
 from pretok_bench.compare.gate import judge
+from pretok_bench.corpus import Source
+from pretok_bench.engines.spec import EngineSpec
+from pretok_bench.errors import InputError
+from pretok_bench.measure.bench import BenchOptions, bench
+from pretok_bench.models.chain import Model
 from pretok_bench.results import Run
 
 # By then there are 32 times the first workers, and the result file is some megabytes for each model.
 _MAX_CHECKS = 6
 # With a margin this near its allowance, endless workers would narrow it by a tenth.
 _MIN_MARGIN_OVER_ALLOWANCE = 1.1
+
+
+def bench_until_decided(
+    models: Sequence[Model],
+    sources: Sequence[Source],
+    engines: Sequence[EngineSpec],
+    options: BenchOptions,
+    percent: float,
+    budget_s: float,
+) -> Run:
+    """A benchmark that goes on until a gate at `percent` can tell, or until it has lasted `budget_s`."""
+
+    def more_workers(run: Run, add_worker: Callable[[str], object], workers: int, spent_s: float) -> None:
+        add_workers_until_decided(run, percent, add_worker, workers, spent_s, budget_s)
+
+    if options.baseline is None:
+        raise InputError("--fail-over needs --baseline, the engine to judge the others against")
+    if not budget_s >= 0:
+        raise InputError(f"--budget {budget_s:g} is not a number of seconds, 0 or more")
+    return bench(models, sources, engines, options, more_workers)
 
 
 def add_workers_until_decided(

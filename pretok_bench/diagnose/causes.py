@@ -26,7 +26,7 @@ _MAX_CODE_POINTS = 64
 
 
 @dataclass
-class _Group:
+class _FaultGroup:
     fault: Fault
     """The one with the shortest text."""
     part: str
@@ -35,7 +35,7 @@ class _Group:
     lines: int = 0
 
 
-class _Table(dict[int, str]):
+class _LazyTranslation(dict[int, str]):
     """For `str.translate`, filled on demand."""
 
     def __init__(self, rule: Callable[[str], str]) -> None:
@@ -49,14 +49,14 @@ class _Table(dict[int, str]):
 class Causes:
     def __init__(self, examples: Examples, right: Split, tries_per_part: int = _TRIES_PER_PART) -> None:
         self._examples, self._right, self._tries_per_part = examples, right, tries_per_part
-        self._groups: dict[Hashable, _Group] = {}
+        self._groups: dict[Hashable, _FaultGroup] = {}
         self._faults: dict[str, Fault | None] = {}
-        self._by_edge: dict[Hashable, _Group] = {}
+        self._by_edge: dict[Hashable, _FaultGroup] = {}
         self._confusions: dict[Hashable, str] = {}
-        self._patterns: list[tuple[re.Pattern[str], _Group]] = []
+        self._patterns: list[tuple[re.Pattern[str], _FaultGroup]] = []
         self._tries: Counter[str] = Counter()
-        self._long_groups: list[_Group] = []
-        self._unshrunk: _Group | None = None
+        self._long_groups: list[_FaultGroup] = []
+        self._unshrunk: _FaultGroup | None = None
         self._has_hung = False
 
     def ranked(self) -> list[Cause]:
@@ -94,7 +94,9 @@ class Causes:
         texts = [evidence.batch[index].decode() for index in evidence.wrong]
         while texts and self._tries[part] < self._tries_per_part and not self._has_hung:
             if self._confusions:
-                plain = _Table(lambda character: self._confusions.get(self._sort_of(character), character))
+                plain = _LazyTranslation(
+                    lambda character: self._confusions.get(self._sort_of(character), character)
+                )
                 try:
                     evidence = Evidence.of(
                         Batch.encoded(t.translate(plain) for t in texts), self._right, given
@@ -114,7 +116,7 @@ class Causes:
         places, indices, _ = evidence.wrong_edges()
         offsets = places - evidence.batch.bounds[indices]
         stride = 1 + len(places) // max(8 * len(evidence.wrong), _MAX_SUSPECTS)
-        spelled, found, unusual = _Table(self._examples.like), {}, self._unusual()
+        spelled, found, unusual = _LazyTranslation(self._examples.like), {}, self._unusual()
         for index, offset in zip(indices[::stride].tolist(), offsets[::stride].tolist(), strict=True):
             if index not in found:
                 data = evidence.batch[index]
@@ -132,7 +134,7 @@ class Causes:
 
     def _explain(
         self, finder: FaultFinder, evidence: Evidence, index: int, position: int, part: str
-    ) -> _Group:
+    ) -> _FaultGroup:
         text, fault = evidence.batch[index].decode(), None
         try:
             near = None if self._has_hung else finder.near(text, position)
@@ -151,7 +153,7 @@ class Causes:
             self._long_groups.append(group)
         return group
 
-    def _add(self, fault: Fault, part: str) -> _Group:
+    def _add(self, fault: Fault, part: str) -> _FaultGroup:
         group = self._groups.get(fault.key)
         if fault.pattern and not group:
             covering = (
@@ -160,7 +162,7 @@ class Causes:
                 if pattern.search(fault.text) or fault.pattern.search(known.fault.text)
             )
             group = next(covering, None)
-        group = group or self._groups.setdefault(fault.key, _Group(fault, part))
+        group = group or self._groups.setdefault(fault.key, _FaultGroup(fault, part))
         if _cost(fault.text) < _cost(group.fault.text):
             group.fault = replace(fault, key=group.fault.key)
         group.odd |= fault.odd
@@ -180,7 +182,9 @@ class Causes:
             index = min(evidence.wrong, key=lambda index: len(evidence.batch[index]))
             mismatch = evidence.mismatch(index)
             summary = "splits wrongly; there was no time to shrink the text"
-            self._unshrunk = _Group(Fault(summary, summary, evidence.batch[index].decode(), mismatch), part)
+            self._unshrunk = _FaultGroup(
+                Fault(summary, summary, evidence.batch[index].decode(), mismatch), part
+            )
 
 
 def _cost(text: str) -> tuple[int, list[tuple[int, int]], bool]:
@@ -188,7 +192,7 @@ def _cost(text: str) -> tuple[int, list[tuple[int, int]], bool]:
     return len(text), sorted(map(plainness, text[:SHORT_TEXT_CHARACTERS]), reverse=True), "\n\r" in text
 
 
-def _cause(group: _Group) -> Cause:
+def _cause(group: _FaultGroup) -> Cause:
     fault = group.fault
     return Cause(
         summary=fault.summary,

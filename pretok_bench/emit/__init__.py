@@ -3,14 +3,15 @@
 import re
 from dataclasses import dataclass
 
-from pretok_bench import automata, tables
+from pretok_bench import tables
 from pretok_bench.emit import amalgamation, header, literals
 from pretok_bench.emit.arrays import Table, portable_values
 from pretok_bench.emit.files import sealed
-from pretok_bench.emit.template import Template, Value, languages, load_template
+from pretok_bench.emit.template import Template, TemplateValue, languages, load_template
 from pretok_bench.errors import InputError, UnsupportedError
 from pretok_bench.models.chain import Model
 from pretok_bench.splitter import Splitter
+from pretok_bench.tables import compiler
 
 TABLES = "tables"
 LANGUAGES = (*languages(), TABLES)
@@ -103,7 +104,7 @@ def _checked_template(request: Request) -> Template | None:
     return template
 
 
-def _names(request: Request) -> dict[str, Value]:
+def _names(request: Request) -> dict[str, TemplateValue]:
     return {
         "name": request.name,
         "NAME": request.name.upper(),
@@ -113,13 +114,13 @@ def _names(request: Request) -> dict[str, Value]:
     }
 
 
-def _model_values(model: Model, request: Request) -> dict[str, Value]:
-    values: dict[str, Value] = {}
+def _model_values(model: Model, request: Request) -> dict[str, TemplateValue]:
+    values: dict[str, TemplateValue] = {}
     if request.simd:
         values["kernel"] = amalgamation.kernel_source().splitlines()
         values["kernel_tables"] = Table(list(tables.compiled_tables(model.stages)))
     else:
-        values |= portable_values(automata.plain_scanners(model.stages))
+        values |= portable_values(compiler.plain_scanners(model.stages))
     if request.tests:
         split = Splitter(model).split
         values["cases"] = literals.Pairs([(text, "|".join(split(text))) for text in _TEST_TEXTS])

@@ -20,8 +20,7 @@ _UNPRINTABLE = re.compile(r"[^ -~]")
 def lines(model: Model, arguments: Sequence[str], escapes: Mapping[str, str]) -> list[str]:
     """`escapes` has what else is special in the language's comments."""
     stages = [
-        f"Stage {number} ({stage.dialect}, {stage.behavior}{', inverted' * stage.invert}): "
-        f"{_quoted(stage.regex, escapes)}"
+        f"Stage {number} ({stage.describe()}): {_quoted(stage.regex, escapes)}"
         for number, stage in enumerate(model.stages, 1)
     ]
     command = " ".join(_shell_word(argument, escapes) for argument in arguments)

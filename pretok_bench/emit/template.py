@@ -17,7 +17,7 @@ from pathlib import Path
 from pretok_bench.emit.arrays import Table
 from pretok_bench.emit.literals import Pairs, Style
 
-Value = str | list[str] | Table | Pairs
+TemplateValue = str | list[str] | Table | Pairs
 
 _FOLDER = Path(__file__).with_name("templates")
 _SECTION = re.compile(r"^=== (\S+)(?: (if|unless) (.+))?\n", re.MULTILINE)
@@ -52,7 +52,7 @@ class Template:
     def reserves(self, name: str) -> bool:
         return any(re.fullmatch(regex, name, re.IGNORECASE) for regex in self.reserved)
 
-    def render(self, values: Mapping[str, Value], conditions: Collection[str]) -> dict[str, str]:
+    def render(self, values: Mapping[str, TemplateValue], conditions: Collection[str]) -> dict[str, str]:
         files: dict[str, str] = {}
         for section in self.sections:
             if all(condition in conditions for condition in section.conditions) != section.is_negated:
@@ -60,7 +60,7 @@ class Template:
                 files[name] = files.get(name, "") + self.fill(section.text, values)
         return files
 
-    def fill(self, text: str, values: Mapping[str, Value]) -> str:
+    def fill(self, text: str, values: Mapping[str, TemplateValue]) -> str:
         """In one pass, so that no value is read as a placeholder."""
 
         def filled(found: re.Match[str]) -> str:
@@ -73,7 +73,7 @@ class Template:
 
         return _PLACEHOLDER.sub(filled, text)
 
-    def _shown(self, value: Value, form: str | None, room: int) -> str | list[str]:
+    def _shown(self, value: TemplateValue, form: str | None, room: int) -> str | list[str]:
         match value, form:
             case (str() | list()) as plain, None:
                 return plain

@@ -1,10 +1,11 @@
 """Our own splitter as an engine: the best instruction set, or one by name."""
 
-from pretok_bench import __version__, tables
+from pretok_bench import tables
 from pretok_bench.engines.protocol import Context, Engine, NativeSplitter
 from pretok_bench.engines.spec import EngineSpec
 from pretok_bench.models.chain import Model
 from pretok_bench.native import _kernel
+from pretok_bench.version import __version__
 
 _FELL_BACK = "the tables are too large for SIMD, so the scalar path ran"
 

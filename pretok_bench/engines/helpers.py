@@ -1,35 +1,46 @@
-"""What a plug-in may ask of us about a model. Late imports keep an engine's memory small."""
+"""What a plug-in may ask of us about a model.
+
+Start-up cost: every worker imports this module, and the parsers or the compiler would count as its engine's
+memory. So they are imported only where the memo has no answer.
+"""
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from pretok_bench import loading, syntax
 from pretok_bench.engines.memo import remembered
-from pretok_bench.models.chain import Model, Stage
-
-_Chain = tuple[Stage, ...]
+from pretok_bench.models.chain import Model, Stage, Stages
+from pretok_bench.syntax.dialect import Dialect
 
 
 def load_model(spec: str | os.PathLike[str] | Mapping[str, Any]) -> Model:
     """What `--model` takes, or the `pre_tokenizer` object of a tokenizer.json."""
-    from pretok_bench import splitter
+    if not isinstance(spec, Mapping):
+        return loading.load_model(spec)
     from pretok_bench.models.formats.pre_tokenizers import Chain
 
-    if not isinstance(spec, Mapping):
-        return splitter.load_model(spec)
     chain = Chain()
     chain.add(dict(spec))
     return Model(str(spec.get("type")), tuple(chain.stages))
 
 
-def translate(model: Model, target: str, *, as_written: bool = False) -> tuple[Stage, ...]:
-    """The model's stages with each regex spelled for a dialect, or for "onig", "regex" or "fancy".
+def translate(model: Model, target: str, *, as_written: bool = False) -> Stages:
+    """The model's stages with each regex spelled for a dialect, or for the engine of that name.
 
     A stage's dialect then says only how to go on after an empty match. Raises UnsupportedError.
     """
-    from pretok_bench.engines.rewriting import stages_for
+    dialect = Dialect(target)
+    if as_written:
+        return tuple(replace(stage, dialect=dialect) for stage in model.stages)
+    return tuple(replace(stage, regex=remembered(_translation, stage, dialect)) for stage in model.stages)
 
-    return stages_for(model, target, as_written)
+
+def rewrites(model: Model, translated: Stages) -> tuple[str, ...]:
+    """The regexes that an engine was given, unless they are the model's own."""
+    given = tuple(stage.regex for stage in translated)
+    return () if given == tuple(stage.regex for stage in model.stages) else given
 
 
 def recognize(model: Model, grammars: Mapping[str, Sequence[Stage]]) -> str | None:
@@ -41,16 +52,19 @@ def recognize(model: Model, grammars: Mapping[str, Sequence[Stage]]) -> str | No
     return remembered(_equal_grammar, tuple(model.stages), chains)
 
 
-def _equal_grammar(stages: _Chain, grammars: Sequence[tuple[str, _Chain]]) -> str | None:
+def _translation(stage: Stage, target: Dialect) -> str:
+    return syntax.translate(stage.regex, stage.dialect, target)
+
+
+def _equal_grammar(stages: Stages, grammars: Sequence[tuple[str, Stages]]) -> str | None:
     for name, chain in grammars:
         if chain == stages:
             return name
-    from pretok_bench import automata
+    from pretok_bench.tables import compiler
 
-    wanted = automata.marked_dfa(stages)
     # The likeliest come first, as each that is tried has to be compiled.
     spellings = {stage.regex for stage in stages}
     for name, chain in sorted(grammars, key=lambda each: spellings.isdisjoint(s.regex for s in each[1][-1:])):
-        if automata.shortest_difference(wanted, automata.marked_dfa(chain)) is None:
+        if compiler.differing_text(stages, chain) is None:
             return name
     return None

@@ -16,7 +16,7 @@ _CHAIN_ERRORS = {
 }
 
 
-class _Stage(ctypes.Structure):
+class _CStage(ctypes.Structure):
     _fields_ = (
         ("matcher", ctypes.c_void_p),
         ("cuts", ctypes.c_uint8),
@@ -31,7 +31,7 @@ def chain_contexts(stages: Sequence[Stage], new_matcher: Callable[[str], Context
 
     def build() -> Context:
         matchers = [new_matcher(stage.regex) for stage in stages]
-        chain = (_Stage * (len(stages) + 1))(*map(_lay_out, stages, matchers))
+        chain = (_CStage * (len(stages) + 1))(*map(_lay_out, stages, matchers))
         return Context(ctypes.addressof(chain), owner=(chain, matchers))
 
     spare = [build()]
@@ -42,8 +42,8 @@ def chain_errors(library_codes: Sequence[int], message: Callable[[int], str]) ->
     return _CHAIN_ERRORS | {code - _loops.LIBRARY_ERROR_SHIFT: message(code) for code in library_codes}
 
 
-def _lay_out(stage: Stage, matcher: Context) -> _Stage:
+def _lay_out(stage: Stage, matcher: Context) -> _CStage:
     neighbours = product((False, True), repeat=2)
     cuts = sum(stage.behavior.cuts_between(left, right) << 2 * left + right for left, right in neighbours)
     drops = stage.behavior is Behavior.REMOVED
-    return _Stage(matcher.address, cuts, drops, stage.invert, stage.dialect.retries_after_empty_match)
+    return _CStage(matcher.address, cuts, drops, stage.invert, stage.dialect.retries_after_empty_match)

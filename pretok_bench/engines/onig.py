@@ -6,9 +6,9 @@ import weakref
 from ctypes import byref, c_char_p, c_int, c_uint, c_void_p
 from functools import cache
 
+from pretok_bench.engines.helpers import rewrites, translate
 from pretok_bench.engines.native_chain import chain_contexts, chain_errors
 from pretok_bench.engines.protocol import Context, Engine, NativeSplitter
-from pretok_bench.engines.rewriting import rewrites, stages_for
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Model
 from pretok_bench.native import _loops
@@ -51,7 +51,7 @@ class Oniguruma(Engine):
         return "C loop; onig_match where the last match ended, else onig_search; default limits"
 
     def compile(self, model: Model, *, as_written: bool = False) -> NativeSplitter:
-        stages = stages_for(model, "onig", as_written)
+        stages = translate(model, "onig", as_written=as_written)
         return NativeSplitter(
             split=_loops.ONIG_SPLIT,
             new_context=chain_contexts(stages, _new_matcher),

@@ -2,9 +2,9 @@
 
 import re
 
+from pretok_bench.engines.helpers import rewrites, translate
 from pretok_bench.engines.native_chain import chain_contexts, chain_errors
 from pretok_bench.engines.protocol import Context, Engine, NativeSplitter
-from pretok_bench.engines.rewriting import rewrites, stages_for
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Model
 from pretok_bench.native import _loops
@@ -32,7 +32,7 @@ class Pcre2(Engine):
         )
 
     def compile(self, model: Model, *, as_written: bool = False) -> NativeSplitter:
-        stages = stages_for(model, "pcre2", as_written)
+        stages = translate(model, "pcre2", as_written=as_written)
         return NativeSplitter(
             split=_loops.PCRE2_SPLIT,
             new_context=chain_contexts(stages, _new_matcher),

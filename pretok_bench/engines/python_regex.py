@@ -6,8 +6,8 @@ from functools import partial
 
 import regex
 
+from pretok_bench.engines.helpers import rewrites, translate
 from pretok_bench.engines.protocol import Engine, PythonSplitter
-from pretok_bench.engines.rewriting import rewrites, stages_for
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Behavior, Model, Stage
 
@@ -25,7 +25,7 @@ class PythonRegex(Engine):
         return "findall on str, or split where matches leave gaps; returns strings, not offsets"
 
     def compile(self, model: Model, *, as_written: bool = False) -> PythonSplitter:
-        stages = stages_for(model, "regex", as_written)
+        stages = translate(model, "regex", as_written=as_written)
         chain = [_CompiledStage(stage) for stage in stages]
         return PythonSplitter(
             split=chain[0].pieces if len(chain) == 1 else partial(_pieces, chain),

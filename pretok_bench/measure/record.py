@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, Self
 
-from pretok_bench import __version__, outputs, results
+from pretok_bench import outputs, results
 from pretok_bench.measure.machine import output_of, this_machine
-from pretok_bench.results import FixtureInfo, Key, Result, Run
+from pretok_bench.results import FixtureInfo, Result, ResultKey, Run
+from pretok_bench.version import __version__
 
 # Keeps saving to a small share of the time, however large the run grows.
 _PAUSE_PER_SAVING_TIME = 20
@@ -40,7 +41,7 @@ class Recorder:
             results=[],
         )
         self._path = path
-        self._rows: dict[Key, int] = {}
+        self._rows: dict[ResultKey, int] = {}
         self._next_save = 0.0
 
     def record(self, measured: Iterable[Result]) -> None:

@@ -9,7 +9,7 @@ from itertools import combinations, permutations
 from pathlib import Path
 from typing import cast
 
-from pretok_bench import __version__, outputs, results
+from pretok_bench import outputs, results
 from pretok_bench.automata.equivalence import representative
 from pretok_bench.checking.examples import guiding_dfa
 from pretok_bench.engines.spec import EngineSpec, load_engine
@@ -19,6 +19,7 @@ from pretok_bench.models.chain import Model
 from pretok_bench.progress import progress_bar
 from pretok_bench.results import Status
 from pretok_bench.results.stress import Endurance, Limit, Peak, Repetition, SimdRatio, Stress, StressedModel
+from pretok_bench.version import __version__
 from pretok_bench.workers.batch import Batch
 from pretok_bench.workers.worker import DEFAULT_TIMEOUT_S, Worker
 

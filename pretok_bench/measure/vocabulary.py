@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pretok_bench import automata, models, syntax
+from pretok_bench import models, syntax
 from pretok_bench.engines.libraries import byte_level
 from pretok_bench.engines.libraries.adapters import Files
 from pretok_bench.engines.libraries.added_tokens import beyond_ranks
 from pretok_bench.engines.libraries.byte_level import Document
 from pretok_bench.engines.spec import EngineSpec
 from pretok_bench.errors import CallError, ModelError, UnsupportedError
+from pretok_bench.loading import load_model, split_alike
 from pretok_bench.models import Model
 from pretok_bench.models.formats.reading import read_text
 from pretok_bench.models.formats.tokenizer_json import MAX_FILE_BYTES
-from pretok_bench.splitter import load_model
 from pretok_bench.workers.worker import Worker
 
 MAIN_MODELS = ("gpt2", "cl100k", "o200k", "deepseek")
@@ -48,7 +48,7 @@ class Vocabulary:
 def load_vocabulary(spec: str, folder: Path, libraries: Sequence[EngineSpec]) -> Vocabulary:
     """Writes the files into `folder`, which must be new."""
     folder.mkdir()
-    path = models.tokenizer_file(spec, automata.split_alike)
+    path = models.tokenizer_file(spec, split_alike)
     if path:
         name, origin = spec, None
     else:

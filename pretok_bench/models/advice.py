@@ -3,20 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from pretok_bench import automata
-from pretok_bench.display import code_points, printable, visible
+from pretok_bench.display import printable
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.models.chain import Stage
 from pretok_bench.syntax.dialect import Dialect
 from pretok_bench.syntax.dialects.javascript import LITERAL
 from pretok_bench.syntax.pasted import recognise
 from pretok_bench.syntax.reading import MAX_LENGTH, cautions
-
-
-def regex_notes(stages: Sequence[Stage]) -> tuple[str, ...]:
-    """Gaps are told only of a lone regex: in a chain they are what the later stages are for."""
-    gap = gap_note(stages[0]) if len(stages) == 1 else None
-    return reading_notes(stages) + ((gap,) if gap else ())
 
 
 def reading_notes(stages: Sequence[Stage]) -> tuple[str, ...]:
@@ -26,20 +19,6 @@ def reading_notes(stages: Sequence[Stage]) -> tuple[str, ...]:
         with suppress(UnsupportedError):
             notes += cautions(stage.regex, stage.dialect)
     return tuple(dict.fromkeys(notes))
-
-
-def gap_note(stage: Stage) -> str | None:
-    try:
-        text = automata.shortest_unmatched(stage)
-    except UnsupportedError:
-        return None
-    if text is None:
-        return None
-    shown = f'"{visible(text)}"' + (f" ({code_points(text)})" if not text.isascii() else "")
-    return (
-        f"the regex can leave text unmatched, as in {shown}. Here such a gap is a piece, but findall and "
-        "tiktoken would lose it"
-    )
 
 
 @contextmanager

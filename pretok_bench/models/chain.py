@@ -46,6 +46,14 @@ class Stage:
         # Plug-ins may give the dialect's name.
         object.__setattr__(self, "dialect", Dialect(self.dialect))
 
+    def describe(self) -> str:
+        """All but the regex."""
+        kind = f"{self.dialect}, {self.behavior}"
+        return f"{kind}, inverted" if self.invert else kind
+
+
+Stages = tuple[Stage, ...]
+
 
 @dataclass(frozen=True)
 class SpecialToken:

@@ -10,13 +10,13 @@ from pathlib import Path
 from pretok_bench import syntax
 from pretok_bench.errors import ModelError, PatternError, UnsupportedError
 from pretok_bench.models import bundled, files, hub, llama_cpp
-from pretok_bench.models.chain import Model, Stage
+from pretok_bench.models.chain import Model, Stage, Stages
 from pretok_bench.models.formats.pattern_file import read_pattern_file
 from pretok_bench.models.formats.reading import naming
 from pretok_bench.models.names import nearest
 from pretok_bench.syntax.dialect import Dialect
 
-SplitAlike = Callable[[tuple[Stage, ...], tuple[Stage, ...]], bool]
+SplitAlike = Callable[[Stages, Stages], bool]
 
 _CATALOGUE_PREFIX = "catalogue:"
 _REGEX_PREFIX = "regex:"
@@ -29,7 +29,7 @@ def load_model(
     """Loads a name, a pattern file, a tokenizer's file or folder, a hub id, llama.cpp:NAME or regex:R.
 
     `dialect` is that of R. A name that is also a local model means the local one, if `split_alike` holds for
-    the two, and is refused otherwise. For what users type, call `splitter.load_model`, which proves that.
+    the two, and is refused otherwise. For what users type, call `loading.load_model`, which proves that.
     """
     if is_regex(spec):
         text = os.fspath(spec)
@@ -46,7 +46,7 @@ def load_model(
         _check_syntax(model.stages)
     if path:
         return model
-    from pretok_bench.models.advice import reading_notes
+    from pretok_bench.models.advice import reading_notes  # Start-up cost, as in `from_regexes`.
 
     return replace(model, notes=model.notes + reading_notes(model.stages))
 
@@ -71,14 +71,14 @@ def from_regexes(regexes: str | Sequence[str], dialect: Dialect | str | None = N
     chain = [regexes] if isinstance(regexes, str) else list(regexes)
     if not all(isinstance(regex, str) for regex in chain):
         raise TypeError("a regex must be a str")
-    from pretok_bench.models import advice  # With the parsers, which a warm load does without.
+    from pretok_bench.models import advice  # Start-up cost: a warm load does without the parsers.
 
     named = None if dialect is None else Dialect(dialect)
     with advice.explaining_pasted(chain, named):
         chosen = named or syntax.infer_dialect(chain)
         stages = tuple(Stage(regex, chosen) for regex in chain)
         _check_syntax(stages)
-    return Model("custom", stages, notes=advice.regex_notes(stages))
+    return Model("custom", stages, notes=advice.reading_notes(stages))
 
 
 def tokenizer_file(spec: str | os.PathLike[str], split_alike: SplitAlike = operator.eq) -> Path | None:

@@ -87,7 +87,7 @@ class SplitEstimate(Record):
     fsm_ns_per_byte: Time | None = None
 
 
-class Key(NamedTuple):
+class ResultKey(NamedTuple):
     """What tells one result of a run from every other."""
 
     model: str
@@ -147,8 +147,8 @@ class Result(Record):
         return self
 
     @property
-    def key(self) -> Key:
-        return Key(*(getattr(self, field) for field in Key._fields))
+    def key(self) -> ResultKey:
+        return ResultKey(*(getattr(self, field) for field in ResultKey._fields))
 
     @property
     def crashed(self) -> bool:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pretok_bench import automata
 from pretok_bench.automata.arrays import Array
 from pretok_bench.automata.marked import Mark
 from pretok_bench.models.chain import SpecialToken
+from pretok_bench.tables import compiler
 
 if TYPE_CHECKING:
     from pretok_bench.splitter import Splitter
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _STRETCH = 256
 _UNKNOWN = -1
 
-_scanners = lru_cache(maxsize=8)(automata.plain_scanners)
+_scanners = lru_cache(maxsize=8)(compiler.plain_scanners)
 
 
 def sure_cut(splitters: Sequence["Splitter"], window: bytes) -> int | None:

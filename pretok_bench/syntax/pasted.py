@@ -72,7 +72,7 @@ def _unquoted(text: str, start: int) -> Pasted | None:
             cause = (
                 "it has the slashes of a JavaScript literal, which only the dialect javascript reads as one"
             )
-            return Pasted(cause, "(?i)" * ("i" in flags) + body)
+            return Pasted(cause, f"(?i){body}" if "i" in flags else body)
         return None
     quotings: list[_Quoting] = []
     bodies: list[str] = []

@@ -87,7 +87,8 @@ def _spell(members: CharSet, properties: tuple[str, ...], target: Rules) -> str:
         alone = chosen[0][:2].swapcase() + chosen[0][2:] if negated else chosen[0]
         if read_part_by(target, alone) == OneOf(members):
             return alone
-    return f"[{'^' * negated}{_ranges(rest, target)}{''.join(chosen)}]"
+    inside = _ranges(rest, target) + "".join(chosen)
+    return f"[^{inside}]" if negated else f"[{inside}]"
 
 
 @lru_cache(maxsize=1024)
@@ -132,5 +133,5 @@ def _character(code: int, target: Rules, special: str) -> str:
     if character in _CONTROL_NAMES:
         return _CONTROL_NAMES[character]
     if " " <= character <= "~":
-        return "\\" * (character in special) + character
+        return "\\" + character if character in special else character
     return target.grammar.spell_code_point(code)

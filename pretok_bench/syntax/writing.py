@@ -99,7 +99,8 @@ class Writer:
 
     def _atom(self, node: Parsed, folded: bool) -> str:
         if self._switches(node, folded):
-            return f"(?{'-' * folded}i:{self.alternatives(node, not folded)})"
+            flag = "-i" if folded else "i"
+            return f"(?{flag}:{self.alternatives(node, not folded)})"
         match node:
             case OneOf():
                 return self._leaf(node, folded)
@@ -148,4 +149,5 @@ class Writer:
     def _quantifier(repeat: Quantified) -> str:
         least, most = repeat.least, repeat.most
         counted = f"{{{least}}}" if least == most else f"{{{least},{'' if most is None else most}}}"
-        return _SIMPLE_QUANTIFIERS.get((least, most), counted) + "?" * repeat.lazy
+        greedy = _SIMPLE_QUANTIFIERS.get((least, most), counted)
+        return f"{greedy}?" if repeat.lazy else greedy

@@ -10,8 +10,8 @@ def compiled_tables(stages: Sequence[Stage]) -> bytes:
     """Raises UnsupportedError for what an automaton cannot express within the limits."""
 
     def build() -> bytes:
-        # Imported here, so that a warm load does without numpy.
-        from pretok_bench.automata import plain_scanners
+        # Start-up cost: a warm load does without the compiler and numpy.
+        from pretok_bench.tables.compiler import plain_scanners
         from pretok_bench.tables.format import kernel_tables
 
         return kernel_tables(plain_scanners(stages))

@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
+import platformdirs
+
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Stage
 
@@ -34,7 +36,6 @@ def cached(kind: str, stages: Sequence[Stage], build: Callable[[], bytes]) -> by
 def _folder() -> Path:
     if chosen := os.environ.get("PRETOK_BENCH_CACHE"):
         return Path(chosen)
-    import platformdirs
 
     return platformdirs.user_cache_path("pretok-bench")
 

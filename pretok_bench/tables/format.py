@@ -24,7 +24,7 @@ def enveloped(body: bytes) -> bytes:
     return ENVELOPE.pack(MAGIC, VERSION, ENVELOPE.size + len(body), zlib.crc32(body)) + body
 
 
-def kernel_tables(scanners: Scanners, most_whole_states: int = MAX_VECTOR_KEYS) -> bytes:
+def kernel_tables(scanners: Scanners, max_whole_states: int = MAX_VECTOR_KEYS) -> bytes:
     left, right = _with_reset_class(scanners.left), _with_reset_class(scanners.right)
     drops_text = bool((scanners.marks[:, np.unique(scanners.right)] == Mark.DROP).any())
     alphabet = scanners.alphabet
@@ -37,7 +37,7 @@ def kernel_tables(scanners: Scanners, most_whole_states: int = MAX_VECTOR_KEYS) 
         scanners.marks.astype(np.uint8).tobytes(),
     ]
 
-    if vector := fit_vectors(left, right, scanners.marks, most_whole_states):
+    if vector := fit_vectors(left, right, scanners.marks, max_whole_states):
         for packed in (vector.left, vector.right):
             sizes = _words(len(packed.row), len(packed.entries))
             parts += [sizes, packed.row, packed.limit, packed.offset, packed.entries]

@@ -13,7 +13,7 @@ MAX_VECTOR_ENTRIES = 256
 
 _RECTANGLES_PER_PLANE = 8
 _ENTRIES_PER_SHUFFLE = 16
-_MOST_MOVES = 400
+_MAX_SEARCH_STEPS = 400
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,8 @@ def _size(rows: Array, order: list[int]) -> int:
 def _improved(rows: Array, order: list[int]) -> list[int]:
     """Moves one row at a time, and keeps each move that does no harm. Every 16 entries cost a shuffle."""
     size, count = _size(rows, order), len(order)
-    for move in range(
-        min(_MOST_MOVES, 2 * count * count) if _ENTRIES_PER_SHUFFLE < size < 2 * MAX_VECTOR_ENTRIES else 0
-    ):
+    is_worth_a_search = _ENTRIES_PER_SHUFFLE < size < 2 * MAX_VECTOR_ENTRIES
+    for move in range(min(_MAX_SEARCH_STEPS, 2 * count * count) if is_worth_a_search else 0):
         moved = order.copy()
         moved.insert(move % count, moved.pop((move // count + move) % count))
         if (moved_size := _size(rows, moved)) <= size:

@@ -14,7 +14,7 @@ from pretok_bench.tables.packing import PackedScanner, pack_scanner
 UNKNOWN = 3
 """In place of a mark."""
 
-_MOST_KNOWN_STATES = 31
+_MAX_KNOWN_STATES = 31
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,9 @@ class VectorScanners:
     marks: Array
 
 
-def fit_vectors(left: Array, right: Array, marks: Array, most_whole_states: int) -> VectorScanners | None:
+def fit_vectors(left: Array, right: Array, marks: Array, max_whole_states: int) -> VectorScanners | None:
     """None if the model must run on the scalar path. The last class of the scanners is the reset."""
-    packed = [_pack(transitions, most_whole_states) for transitions in (left, right)]
+    packed = [_pack(transitions, max_whole_states) for transitions in (left, right)]
     if not (packed[0] and packed[1]):
         return None
     (packed_left, known_lefts), (packed_right, known_rights) = packed[0], packed[1]
@@ -35,11 +35,11 @@ def fit_vectors(left: Array, right: Array, marks: Array, most_whole_states: int)
     return VectorScanners(packed_left, packed_right, kept)
 
 
-def _pack(transitions: Array, most_whole_states: int) -> tuple[PackedScanner, int] | None:
+def _pack(transitions: Array, max_whole_states: int) -> tuple[PackedScanner, int] | None:
     """With the number of its states that are known."""
-    if len(transitions) <= most_whole_states and (whole := pack_scanner(transitions)):
+    if len(transitions) <= max_whole_states and (whole := pack_scanner(transitions)):
         return whole, len(transitions)
-    known = min(_MOST_KNOWN_STATES, most_whole_states, len(transitions))
+    known = min(_MAX_KNOWN_STATES, max_whole_states, len(transitions))
     # Only a class that leads every state to the same place brings a lost scanner back on track.
     from_any = np.where((transitions == transitions[0]).all(axis=0), transitions[0], known)
     if (from_any[:-1] >= known).all():

@@ -12,7 +12,7 @@ from pretok_bench.diagnose.causes import Causes
 from pretok_bench.errors import CallError
 from pretok_bench.results.verification import Cause, Verdict
 from pretok_bench.unicode.charset import CharSet
-from pretok_bench.verify.schedule import Part
+from pretok_bench.verify.schedule import RunPart
 from pretok_bench.workers.batch import Batch
 
 _MAX_BREAKDOWNS = 3
@@ -33,7 +33,7 @@ class Findings:
         self._breakdown: Cause | None = None
         self._breakdowns = 0
 
-    def add(self, part: Part, batch: Batch, check: Check) -> None:
+    def add(self, part: RunPart, batch: Batch, check: Check) -> None:
         if check.failure:
             self._add_breakdown(part, batch, check.failure)
             return
@@ -50,7 +50,7 @@ class Findings:
         if self.verdict.texts and self.wants_texts:
             self.verdict.unicode = self._checker.unicode_version
 
-    def stop(self, part: Part) -> None:
+    def stop(self, part: RunPart) -> None:
         self.verdict.stopped_in, self.wants_texts = part.name, False
 
     def finish(self, is_complete: bool) -> None:
@@ -70,7 +70,7 @@ class Findings:
         verdict.drifting_code_points = len(drifting)
         verdict.drift_examples = [*islice(drifting, _DRIFT_EXAMPLES)]
 
-    def _add_breakdown(self, part: Part, batch: Batch, error: CallError) -> None:
+    def _add_breakdown(self, part: RunPart, batch: Batch, error: CallError) -> None:
         if error.status == "unsupported":
             self.verdict.status, self.verdict.reason, self.wants_texts = "unsupported", error.reason, False
             return

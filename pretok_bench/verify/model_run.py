@@ -17,7 +17,7 @@ from pretok_bench.suite.parts import Suite
 from pretok_bench.unicode import VERSION
 from pretok_bench.verify.batch_check import BatchCheck, BatchResult, BatchTask
 from pretok_bench.verify.findings import Findings
-from pretok_bench.verify.schedule import Part, Schedule, cut_short_at
+from pretok_bench.verify.schedule import RunPart, Schedule, cut_short_at
 from pretok_bench.workers.batch import Batch
 from pretok_bench.workers.pool import Pool
 from pretok_bench.workers.process import OutOfTimeError
@@ -83,7 +83,7 @@ class ModelRun:
             self._found.engines.setdefault(name, checker.worker.info)
 
     def _check_all(self, schedule: Schedule, pool: Pool) -> None:
-        handed_out: deque[tuple[Part, Batch]] = deque()
+        handed_out: deque[tuple[RunPart, Batch]] = deque()
 
         def tasks() -> Iterator[BatchTask]:
             for part, batch in schedule:
@@ -107,7 +107,7 @@ class ModelRun:
     def _engines_left(self) -> list[str]:
         return [name for name, findings in self._findings.items() if findings.wants_texts]
 
-    def _record(self, part: Part, batch: Batch, result: BatchResult) -> None:
+    def _record(self, part: RunPart, batch: Batch, result: BatchResult) -> None:
         scope = self._scope
         if result.reference_failure:
             if not scope.references:

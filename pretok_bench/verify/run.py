@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pretok_bench import __version__, outputs, results
+from pretok_bench import outputs, results
 from pretok_bench.corpus import Source
 from pretok_bench.engines.spec import EngineSpec
 from pretok_bench.errors import InputError
@@ -18,6 +18,7 @@ from pretok_bench.unicode import VERSION
 from pretok_bench.verify.batch_check import BatchCheck
 from pretok_bench.verify.model_run import ModelRun
 from pretok_bench.verify.schedule import INPUT_TEXT_BYTES
+from pretok_bench.version import __version__
 from pretok_bench.workers.jobs import Jobs
 from pretok_bench.workers.pool import Pool
 from pretok_bench.workers.worker import DEFAULT_TIMEOUT_S, Worker

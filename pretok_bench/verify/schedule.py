@@ -73,7 +73,7 @@ def _input_texts(source: Source) -> Iterator[bytes]:
 
 
 @dataclass(eq=False)
-class Part:
+class RunPart:
     """A part of the suite, or an input."""
 
     name: str
@@ -93,13 +93,13 @@ class Schedule:
         self.input_error: InputError | None = None
         self._deadline = deadline
         in_a_hurry = deadline < math.inf
-        self._inputs = [Part(each.name, True, batches(_input_texts(each), in_a_hurry)) for each in sources]
+        self._inputs = [RunPart(each.name, True, batches(_input_texts(each), in_a_hurry)) for each in sources]
         self._parts = [
-            Part(name, False, batches(map(str.encode, texts), in_a_hurry))
+            RunPart(name, False, batches(map(str.encode, texts), in_a_hurry))
             for name, texts in suite.parts().items()
         ]
 
-    def __iter__(self) -> Iterator[tuple[Part, Batch]]:
+    def __iter__(self) -> Iterator[tuple[RunPart, Batch]]:
         if self._deadline < math.inf:
             half_time = (time.monotonic() + self._deadline) / 2
             yield from self._turns(self._inputs, half_time)
@@ -109,14 +109,14 @@ class Schedule:
         for part in (*self._inputs, *self._parts):
             yield from self._rest(part)
 
-    def left_out(self) -> list[Part]:
+    def left_out(self) -> list[RunPart]:
         return [
             part
             for part in (*self._inputs, *self._parts)
             if part.is_abandoned or not part.is_exhausted or part.checked < part.handed_out
         ]
 
-    def _turns(self, parts: Sequence[Part], until: float) -> Iterator[tuple[Part, Batch]]:
+    def _turns(self, parts: Sequence[RunPart], until: float) -> Iterator[tuple[RunPart, Batch]]:
         """Round after round, in which the earlier parts of the suite have more batches than the later."""
         while parts := [part for part in parts if not (part.is_exhausted or part.is_abandoned)]:
             for rank, part in enumerate(parts):
@@ -126,7 +126,7 @@ class Schedule:
                     self._rest(part), 1 if part.is_input or not part.handed_out else max(4 - rank, 1)
                 )
 
-    def _rest(self, part: Part) -> Iterator[tuple[Part, Batch]]:
+    def _rest(self, part: RunPart) -> Iterator[tuple[RunPart, Batch]]:
         while not (part.is_exhausted or part.is_abandoned):
             batch = part.upcoming if part.handed_out else self._read(part)
             # One ahead, so that a part is known to be done with its last batch.
@@ -136,7 +136,7 @@ class Schedule:
                 part.handed_out += 1
                 yield part, batch
 
-    def _read(self, part: Part) -> Batch | None:
+    def _read(self, part: RunPart) -> Batch | None:
         try:
             return next(part.batches, None)
         except InputError as error:

@@ -15,8 +15,8 @@ from typing import Any
 import distributed
 from distributed.comm.core import CommClosedError
 
-from pretok_bench import __version__
 from pretok_bench.errors import InputError, PretokError
+from pretok_bench.version import __version__
 from pretok_bench.workers.pool import Pool, R, T, kept_functions, run_task
 
 CONNECT_TIMEOUT_S = 5.0

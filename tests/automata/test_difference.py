@@ -8,9 +8,10 @@ import pytest
 from kernel_oracle import oniguruma, stage
 
 import pretok_bench
-from pretok_bench import automata
+from pretok_bench.automata import equivalence
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models import Behavior
+from pretok_bench.tables import compiler
 
 # To these regexes any character but "a" and "b" is like "c", so the texts below are all that matter.
 ATOMS = ["a", "a", "b", "[ab]", "[^a]", "(?:ab)", "(?:a|ab)", "(?>b|ba)"]
@@ -40,7 +41,7 @@ def near_twins(rng):
 
 
 def difference(first, second):
-    return automata.shortest_difference(automata.marked_dfa(first), automata.marked_dfa(second))
+    return equivalence.shortest_difference(compiler.marked_dfa(first), compiler.marked_dfa(second))
 
 
 def first_that_differs(first, second, texts):

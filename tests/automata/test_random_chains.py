@@ -20,13 +20,12 @@ from random_patterns import random_regex, random_text
 from regex_oracles import fancy_matches
 from split_oracles import oniguruma_chain, plain_stage, python_regex_spans, tokenizers_spans
 
-from pretok_bench import automata
 from pretok_bench.engines import onig
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.models import Behavior, Stage
 from pretok_bench.native._kernel import ISAS
 from pretok_bench.syntax import Dialect
-from pretok_bench.tables import compiled_tables
+from pretok_bench.tables import compiled_tables, compiler
 from pretok_bench.tables.format import kernel_tables
 
 CHAINS = int(os.environ.get("PRETOK_BENCH_RANDOM_CHAINS", "200"))
@@ -75,7 +74,7 @@ def check_chain(stages, rng, counts):
     for isa in ISAS:
         assert_same_spans(texts, [kernel_spans(stages, isa, text) for text in texts], expected, isa)
         assert_same_spans(texts, kernel_batch(stages, isa, texts), expected, f"{isa} batch")
-    partial = kernel_tables(automata.plain_scanners(stages), most_whole_states=rng.randint(2, 5))
+    partial = kernel_tables(compiler.plain_scanners(stages), max_whole_states=rng.randint(2, 5))
     assert_same_spans(texts, Module(ISAS[0]).split(partial, texts), expected, "partial scanners")
     # The match loop above is ours, so tokenizers has the last word on what the behaviours mean.
     chain = oniguruma_chain(map(plain_stage, stages))

@@ -1,13 +1,14 @@
 """The tables that docs/architecture.md shows."""
 
 import pretok_bench
-from pretok_bench import automata, models
+from pretok_bench import models
+from pretok_bench.tables import compiler
 
 REGEX = r" ?[^ ]+| +(?![^ ])"
 
 
 def test_the_marked_dfa():
-    dfa = automata.marked_dfa(models.from_regexes(REGEX).stages)
+    dfa = compiler.marked_dfa(models.from_regexes(REGEX).stages)
     assert dfa.transitions[:, :, :2].reshape(-1, 4).tolist() == [
         [-1, 1, -1, 2],
         [1, -1, -1, 2],
@@ -19,7 +20,7 @@ def test_the_marked_dfa():
 
 
 def test_the_scanners_and_the_split():
-    scanners = automata.plain_scanners(models.from_regexes(REGEX).stages)
+    scanners = compiler.plain_scanners(models.from_regexes(REGEX).stages)
     assert scanners.left.tolist() == [[1, 2]] * 3
     assert scanners.right.tolist() == [[1, 2], [1, 3], [1, 2], [1, 2]]
     assert scanners.marks[:, 1:].tolist() == [[1, 1, 1], [0, 1, 1], [0, 0, 1]]

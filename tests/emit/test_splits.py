@@ -15,11 +15,12 @@ from kernel_oracle import CUSTOM_MODELS, assert_same_spans, oniguruma, stage
 from random_patterns import random_regex, random_text
 from split_oracles import IS_FULL_RUN, fixture_texts, random_texts
 
-from pretok_bench import automata, models
+from pretok_bench import models
 from pretok_bench.checking.drift import stable_examples
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.models import Behavior, Model
 from pretok_bench.suite.parts import Suite
+from pretok_bench.tables import compiler
 
 SUITE_SAMPLE = 200 if IS_FULL_RUN else 30
 # Its name and regex try to leave the header's comment, in each language.
@@ -62,7 +63,7 @@ def chosen_models():
     chosen = [*(custom if IS_FULL_RUN else custom[1:2]), HOSTILE, MANY_CLASSES]
     for model in [*map(models.load_model, names), *map(random_chain, range(20 if IS_FULL_RUN else 2))]:
         with contextlib.suppress(PatternError, UnsupportedError):
-            automata.plain_scanners(model.stages)
+            compiler.plain_scanners(model.stages)
             chosen.append(model)
     return chosen
 
@@ -73,7 +74,7 @@ def texts():
     found = ["", *fixture_texts(400), *random_texts(100), *(random_text(rng) for _ in range(200))]
     found.append("".join(chr(0x430 + i + j) for i in range(202) for j in (0, 1, 1)))
     for name in ["deepseek"] * IS_FULL_RUN + ["o200k"]:
-        dfa = automata.marked_dfa(models.load_model(name).stages)
+        dfa = compiler.marked_dfa(models.load_model(name).stages)
         parts = Suite(stable_examples(dfa)).parts()
         for part in ("samples", "transitions", "literals"):
             some = list(itertools.islice(parts[part], 10 * SUITE_SAMPLE))

@@ -8,13 +8,13 @@ import pytest
 from faulty_splitters import EXAMPLES, WORDS, build_library, spec
 from split_oracles import first_mismatch
 
-from pretok_bench import automata
 from pretok_bench.checking.reference import Reference
 from pretok_bench.checking.spans import pieces
 from pretok_bench.engines import memo, recognize
 from pretok_bench.engines.registry import select_engines
 from pretok_bench.errors import CallError, EngineError, NoVerdictError
 from pretok_bench.models import load_model
+from pretok_bench.tables import compiler
 from pretok_bench.workers.batch import Batch
 from pretok_bench.workers.worker import Worker
 
@@ -260,5 +260,5 @@ def test_no_later_worker_pays_for_the_proof_that_a_grammar_fits(monkeypatch):
     model, grammars = load_model(WORDS), {"other": load_model("gpt2").stages}
     assert recognize(model, grammars) is None
     monkeypatch.setattr(memo, "known", pickle.loads(pickle.dumps(memo.known)))
-    monkeypatch.delattr(automata, "marked_dfa")
+    monkeypatch.delattr(compiler, "marked_dfa")
     assert recognize(model, grammars) is None

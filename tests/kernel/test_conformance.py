@@ -9,12 +9,11 @@ from kernel_builds import DRIVER_CHUNK, TARGETS, THREAD_SANITIZED, Driver, Modul
 from kernel_oracle import CHUNK, MODELS, TILE, assert_same_spans, in_unit, kernel, oniguruma, stage, stages_of
 from split_oracles import FRAGMENTS, IS_FULL_RUN, random_texts
 
-from pretok_bench import automata
 from pretok_bench.checking.drift import stable_examples
 from pretok_bench.native._kernel import ISAS
 from pretok_bench.splitting.texts import UNITS
 from pretok_bench.suite.parts import Suite
-from pretok_bench.tables import compiled_tables
+from pretok_bench.tables import compiled_tables, compiler
 
 CHARACTERS = ["a", "é", "中", "😀"]
 
@@ -192,7 +191,7 @@ def test_other_units(model, unit, target):
 def suite_case(model):
     """The short cases of the suite that `verify` generates, and the same joined into one long text."""
     stages = stages_of(model)
-    parts = Suite(stable_examples(automata.marked_dfa(stages))).parts()
+    parts = Suite(stable_examples(compiler.marked_dfa(stages))).parts()
     texts = [text.encode() for name in ("transitions", "class-edges", "counts") for text in parts[name]]
     if not IS_FULL_RUN:
         texts = random.Random(0).sample(texts, min(len(texts), 8000))

@@ -12,12 +12,12 @@ from kernel_builds import SANITIZED_TARGETS, TARGETS, Module, on
 from kernel_oracle import TILE, assert_same_spans, oniguruma, stages_of
 from split_oracles import IS_FULL_RUN, random_texts
 
-from pretok_bench import automata, models
+from pretok_bench import models
 from pretok_bench.automata.alphabet import Alphabet
 from pretok_bench.automata.marked import Mark
 from pretok_bench.automata.scanners import Scanners
 from pretok_bench.native._kernel import ISAS, Kernel
-from pretok_bench.tables import compiled_tables
+from pretok_bench.tables import compiled_tables, compiler
 from pretok_bench.tables.format import ENVELOPE, VERSION, enveloped, kernel_tables
 from pretok_bench.tables.packing import pack_scanner
 
@@ -145,7 +145,7 @@ def test_scanners_cut_down_to_a_few_states_split_as_whole_ones(model, target):
     texts = [text.encode() for text in [*random_texts(50), *long_texts]]
     expected = list(map(oniguruma(stages), texts))
     for states in (2, 4, 7):
-        tables = kernel_tables(automata.plain_scanners(stages), states)
+        tables = kernel_tables(compiler.plain_scanners(stages), states)
         assert Kernel(tables, ISAS[0]).isa == ISAS[0] or states == 2
         assert_same_spans(texts, target.split(tables, texts), expected, states)
         assert_same_spans(texts, target.split_batch(tables, texts), expected, f"{states} batch")

@@ -113,9 +113,9 @@ def test_the_gate_fails_a_much_slower_build_and_passes_a_much_faster_one(monkeyp
 
 def test_a_gate_in_doubt_takes_more_workers_and_compare_reads_the_same_verdict(monkeypatch, capsys):
     def in_doubt_at_first(comparison, percent):
-        return ["words"] * (comparison.head.models["words"].looks == 1)
+        return ["words"] * (comparison.head.models["words"].gate_checks == 1)
 
-    monkeypatch.setattr("pretok_bench.compare.looks.unsettled_models", in_doubt_at_first)
+    monkeypatch.setattr("pretok_bench.compare.sequential.undecided_models", in_doubt_at_first)
     args = "--engine=pcre2", "--engine=onig", "--baseline=onig", "--fail-over=5", "--budget=1000"
     _, saved, rows = bench(*args, source="texts/a.txt")
     assert rows["pcre2", "a"]["sample_workers"] == [0, 0, 1, 1, 2, 2, 3, 3]

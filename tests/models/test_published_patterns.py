@@ -14,11 +14,13 @@ from split_oracles import (
     tokenizers_spans,
 )
 
-from pretok_bench import automata, models
+from pretok_bench import models
+from pretok_bench.automata import equivalence
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models import Behavior, Stage, builtins
 from pretok_bench.splitter import Splitter
 from pretok_bench.syntax.dialect import Dialect
+from pretok_bench.tables import compiler
 
 every_automaton = pytest.mark.parametrize("name", [name for name in models.catalogue() if name != "nougat"])
 
@@ -80,8 +82,8 @@ def test_the_catalogue_has_every_confirmed_pattern_as_published(entries):
         )
         assert [stage.regex for stage in ours] == [stage.regex for stage in published], entry["name"]
         if ours != published:
-            dfas = automata.marked_dfa(ours), automata.marked_dfa(published)
-            assert automata.shortest_difference(*dfas) is None, entry["name"]
+            dfas = compiler.marked_dfa(ours), compiler.marked_dfa(published)
+            assert equivalence.shortest_difference(*dfas) is None, entry["name"]
 
 
 def test_the_catalogue_has_the_later_patterns_that_name_their_model(shared):

@@ -36,7 +36,7 @@ def splitter():
 
 def test_the_public_names():
     errors = {"PretokError", "InputError", "ModelError", "PatternError", "UnsupportedError"}
-    assert set(pretok_bench.__all__) == {"load", "compile", "difference", "Splitter", *errors}
+    assert set(pretok_bench.__all__) == {"load", "compile", "difference", "read_results", "Splitter", *errors}
     assert all(issubclass(getattr(pretok_bench, name), pretok_bench.PretokError) for name in errors)
 
 

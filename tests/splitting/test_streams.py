@@ -11,11 +11,12 @@ from random_patterns import random_regex, random_text
 from split_oracles import IS_FULL_RUN, random_texts
 
 import pretok_bench
-from pretok_bench import InputError, PatternError, Splitter, UnsupportedError, automata, models
+from pretok_bench import InputError, PatternError, Splitter, UnsupportedError, models
 from pretok_bench.automata.equivalence import representative
 from pretok_bench.models import Behavior, Model, Stage
 from pretok_bench.splitting.sure_cuts import sure_cut
 from pretok_bench.syntax import Dialect
+from pretok_bench.tables import compiler
 
 RUNS = [
     unit * size + end for unit in (" ", "1", "A", "中", " \n") for size in (7, 600) for end in ("", "a", "\n")
@@ -48,7 +49,7 @@ def test_any_chunking_gives_the_pieces_of_the_whole(name):
         splitter = pretok_bench.load(name)
     except UnsupportedError:
         with pytest.raises(UnsupportedError):
-            automata.plain_scanners(models.load_model(name).stages)
+            compiler.plain_scanners(models.load_model(name).stages)
         return
     rng = random.Random(name)
     short = random_texts(1000 if IS_FULL_RUN else 80, seed=1)
@@ -69,7 +70,7 @@ def test_any_chunking_on_random_models():
 @pytest.mark.parametrize("name", ["gpt2", "cl100k", "o200k", "deepseek", "bert"])
 def test_a_piece_comes_as_soon_as_no_continuation_changes_it(name):
     splitter = pretok_bench.load(name)
-    examples = list(map(representative, automata.marked_dfa(splitter._model.stages).classes))
+    examples = list(map(representative, compiler.marked_dfa(splitter._model.stages).classes))
     endings = ["", *examples, *map("".join, product(examples, repeat=2))]
     for text in random_texts(25, seed=2, most_fragments=6):
         stream, given = splitter.stream(), []

@@ -12,9 +12,9 @@ from port_oracles import SPANS, cut
 from split_oracles import IS_FULL_RUN
 
 from pretok_bench import Splitter, models
+from pretok_bench.emit.porting import port
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models import Behavior, Model, Stage
-from pretok_bench.models.porting import port
 from pretok_bench.syntax import Dialect
 from pretok_bench.syntax.parsed import OneOf, Quantified, can_be_empty, walk
 from pretok_bench.syntax.reading import read

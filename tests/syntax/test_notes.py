@@ -11,11 +11,12 @@ from in_process import exit_status
 from random_patterns import random_regex
 
 import pretok_bench
-from pretok_bench import automata, models
+from pretok_bench import models
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.models import Stage
 from pretok_bench.syntax import Dialect
 from pretok_bench.syntax.pasted import recognise
+from pretok_bench.tables import compiler
 
 CASES = json.loads((Path(__file__).parent / "data" / "cases.json").read_bytes())["cases"]
 CASE = {case["id"]: case for case in CASES}
@@ -120,7 +121,7 @@ def test_a_regex_for_findall_that_loses_text():
     splitter = pretok_bench.compile(case["regex"])
     assert splitter.split(case["input"]) == [*case["expected"], "\ufe0f"]
     [note] = splitter.notes
-    text = automata.shortest_unmatched(Stage(case["regex"][0], Dialect.PYTHON_REGEX))
+    text = compiler.shortest_unmatched(Stage(case["regex"][0], Dialect.PYTHON_REGEX))
     assert "".join(regex.findall(case["regex"][0], text)) != text
     assert len(text) == 1
     assert f"U+{ord(text):04X}" in note
@@ -138,7 +139,7 @@ def test_the_unmatched_text_is_a_shortest_one():
         written = random_regex(random.Random(seed), Dialect.PYTHON_REGEX, depth=1)
         written += ["", r"|[\s\S]", r"|(?<!a)[\s\S]", r"|[\s\S](?!b1)"][seed % 4]
         try:
-            found = automata.shortest_unmatched(Stage(written, Dialect.PYTHON_REGEX))
+            found = compiler.shortest_unmatched(Stage(written, Dialect.PYTHON_REGEX))
         except (PatternError, UnsupportedError):
             continue
         lossy = [t for t in [*texts, found or ""] if "".join(m[0] for m in regex.finditer(written, t)) != t]

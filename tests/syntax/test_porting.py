@@ -12,11 +12,12 @@ from random_patterns import random_regex, random_text
 from split_oracles import IS_FULL_RUN, fixture_texts, oniguruma_chain, plain_stage, random_texts
 
 import pretok_bench
-from pretok_bench import automata, engines, models
+from pretok_bench import engines, models
+from pretok_bench.emit.porting import port
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.models import Behavior, Model, Stage
-from pretok_bench.models.porting import port
 from pretok_bench.syntax import Dialect
+from pretok_bench.tables import compiler
 from pretok_bench.unicode import versions
 
 DROP_TEXT = {"bert", "clip", "clip-hf", "nougat", "t5"}
@@ -65,7 +66,7 @@ def test_random_regexes(source):
         rng = random.Random(seed)
         stage, target = Stage(random_regex(rng, source), source), rng.choice(list(SPANS))
         try:
-            dfa, ported = automata.marked_dfa([stage]), port(Model("random", (stage,)), target)
+            dfa, ported = compiler.marked_dfa([stage]), port(Model("random", (stage,)), target)
         except (PatternError, UnsupportedError):
             continue
         texts = [random_text(rng) for _ in range(20)]

@@ -8,10 +8,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import pretok_bench
-from pretok_bench import automata, corpus, models
+from pretok_bench import corpus, models
 from pretok_bench.checking.reference import Reference
 from pretok_bench.checking.spans import pieces
 from pretok_bench.diagnose.differences import differing_fixtures, splitter_of
+from pretok_bench.tables import compiler
 from pretok_bench.unicode.charset import CharSet
 from pretok_bench.workers.batch import Batch
 
@@ -116,7 +117,7 @@ def test_an_input_without_text_is_no_pass(run):
 
 def wrong_places(pair, text, ignored):
     """The byte offsets at which two models are said to differ, if the text is the only fixture."""
-    automata_pair = [automata.marked_dfa(models.load_model(name).stages) for name in pair]
+    automata_pair = [compiler.marked_dfa(models.load_model(name).stages) for name in pair]
     fixture = SimpleNamespace(name="text", texts=lambda: [text.encode()])
     with mock.patch.object(corpus, "fixtures", lambda: [fixture]):
         found = list(differing_fixtures(*automata_pair, CharSet.of(ignored)))
@@ -166,7 +167,7 @@ def test_pieces_that_look_alike_get_their_offsets(run):
 @given(texts=st.lists(st.text("aA1 \n's中😀!", max_size=12), max_size=5))
 def test_an_automaton_splits_as_the_kernel_does(name, texts):
     splitter = pretok_bench.load(name)
-    splits = splitter_of(automata.marked_dfa(models.load_model(name).stages))(Batch.encoded(texts))
+    splits = splitter_of(compiler.marked_dfa(models.load_model(name).stages))(Batch.encoded(texts))
     assert [splits[index].tolist() for index in range(len(texts))] == [
         splitter.spans(t).tolist() for t in texts
     ]

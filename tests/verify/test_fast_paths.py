@@ -11,9 +11,10 @@ from mutants import MAIN_MODELS, mutants
 from split_oracles import IS_FULL_RUN
 
 import pretok_bench
-from pretok_bench import automata, models
+from pretok_bench import models
 from pretok_bench.checking.drift import stable_examples, unsettled_code_points
 from pretok_bench.suite.parts import Suite
+from pretok_bench.tables import compiler
 from pretok_bench.testing import assert_splits_like
 
 BLOCK = 64
@@ -46,13 +47,13 @@ def misread(text, script, character, other):
 
 @cache
 def long_texts(name):
-    parts = Suite(stable_examples(automata.marked_dfa(models.load_model(name).stages))).parts()
+    parts = Suite(stable_examples(compiler.marked_dfa(models.load_model(name).stages))).parts()
     return [*parts["ascii-blocks"]], [*parts["script-blocks"]]
 
 
 def confusions(name, script, rng):
     """Pairs of the script's characters that the model tells apart within that script."""
-    dfa = automata.marked_dfa(models.load_model(name).stages)
+    dfa = compiler.marked_dfa(models.load_model(name).stages)
     assigned = [
         c for c in map(chr, script) if regex.match(r"\P{Cn}", c) and ord(c) not in unsettled_code_points()
     ]
@@ -129,7 +130,7 @@ def test_such_a_fault_is_reported_with_a_long_text(name, splitter, part, only):
 
 @pytest.mark.parametrize("name", MAIN_MODELS)
 def test_some_piece_is_too_long_for_16_bits(name):
-    texts = Suite(stable_examples(automata.marked_dfa(models.load_model(name).stages))).parts()["long-runs"]
+    texts = Suite(stable_examples(compiler.marked_dfa(models.load_model(name).stages))).parts()["long-runs"]
     split = pretok_bench.load(name).split
     kinds = {piece[0] for text in texts if len(text) >> 16 for piece in split(text) if len(piece) >> 16}
     assert kinds >= {"a", "!", " "}

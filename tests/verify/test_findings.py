@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 from faulty_splitters import WORDS, build_library, spec
 
-from pretok_bench import automata, results
+from pretok_bench import results
 from pretok_bench.report import verification
+from pretok_bench.tables import compiler
 
 SPLITTERS = r'''
 import unicodedata
@@ -78,7 +79,7 @@ def test_one_fault_is_one_cause_and_real_text_ranks_them(verify, run, only):
         assert needed in out
     assert run("report", "found.json")[:2] == (0, out)
     assert (
-        run("report", "found.json", "--format", "csv")[0]
+        run("report", "found.json", "--format", "pytest-benchmark")[0]
         == run("compare", "found.json", "found.json")[0]
         == 2
     )
@@ -160,7 +161,7 @@ def test_a_budget_ends_the_run_and_names_what_is_left(verify):
 
 
 def test_a_budget_cuts_a_first_compile_short(verify, monkeypatch):
-    monkeypatch.setattr(automata, "marked_dfa", lambda stages: time.sleep(600))
+    monkeypatch.setattr(compiler, "marked_dfa", lambda stages: time.sleep(600))
     status, out, _, (found,) = verify("--model", WORDS, "--engine", "pcre2", "--budget", 1)
     assert (status, found["texts"], found["complete"]) == (2, 0, False)
     assert "the budget ran out before the model was compiled" in out

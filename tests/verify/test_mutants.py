@@ -6,10 +6,11 @@ import pytest
 from mutants import MAIN_MODELS, mutants
 from split_oracles import IS_FULL_RUN, first_mismatch
 
-from pretok_bench import automata, models
+from pretok_bench import models
 from pretok_bench.checking.drift import stable_examples
 from pretok_bench.engines.registry import select_engines
 from pretok_bench.suite.parts import Suite
+from pretok_bench.tables import compiler
 from pretok_bench.verify.schedule import batches
 from pretok_bench.workers.worker import Worker
 
@@ -20,7 +21,7 @@ class Answers:
     """The suite with its right splits, worked out once and only as far as a mutant gets."""
 
     def __init__(self, model, worker):
-        parts = Suite(stable_examples(automata.marked_dfa(model.stages))).parts().values()
+        parts = Suite(stable_examples(compiler.marked_dfa(model.stages))).parts().values()
         self._rest = (
             (batch, worker.split(batch)) for texts in parts for batch in batches(map(str.encode, texts))
         )

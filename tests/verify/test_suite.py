@@ -2,17 +2,18 @@ from itertools import product
 
 import pytest
 
-from pretok_bench import automata, models
+from pretok_bench import models
 from pretok_bench.automata.marked import DEAD
 from pretok_bench.checking.drift import stable_examples
 from pretok_bench.checking.examples import guiding_dfa
 from pretok_bench.checking.probes import Probes
 from pretok_bench.suite.parts import Suite
+from pretok_bench.tables import compiler
 from pretok_bench.unicode.charset import ANY
 
 
 def dfa_of(name):
-    return automata.marked_dfa(models.load_model(name).stages)
+    return compiler.marked_dfa(models.load_model(name).stages)
 
 
 def accepted_markings(dfa, state, word):
@@ -60,7 +61,7 @@ def test_every_code_point_is_in_the_suite():
 
 
 def test_a_class_that_shows_only_at_the_end_of_a_text_gets_texts_of_its_own():
-    dfa = automata.marked_dfa(models.from_regexes([r"[bc]\z"], "oniguruma").stages)
+    dfa = compiler.marked_dfa(models.from_regexes([r"[bc]\z"], "oniguruma").stages)
     probes = Probes(dfa)
     for class_id, rival in product(range(2), repeat=2):
         assert class_id == rival or any(

@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from pretok_bench import automata
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Behavior, Model, Stage
+from pretok_bench.tables import compiler
 
 Document = dict[str, Any]
 
@@ -126,8 +126,7 @@ def only_stage(split: Model | None) -> Stage:
     is_alike = stage == matches_only or (stage.behavior, stage.invert) == (Behavior.ISOLATED, False)
     # Where the automaton cannot decide, the comparison of ids will.
     with suppress(UnsupportedError):
-        dfas = automata.marked_dfa((stage,)), automata.marked_dfa((matches_only,))
-        is_alike = automata.shortest_difference(*dfas) is None
+        is_alike = compiler.differing_text([stage], [matches_only]) is None
     if not is_alike:
         raise UnsupportedError("it keeps only a regex's matches, and this model keeps the text between them")
     return stage

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pretok_bench import automata, syntax
+from pretok_bench import syntax
 from pretok_bench.engines.libraries import adapters, byte_level
 from pretok_bench.engines.libraries.probe_vocabulary import Encode, Guess, ProbeVocabulary, pieces_of
 from pretok_bench.engines.protocol import BatchSplitter, Engine
@@ -20,6 +20,7 @@ from pretok_bench.models import builtins
 from pretok_bench.models.chain import Behavior, Model
 from pretok_bench.splitter import Splitter
 from pretok_bench.syntax.dialect import Dialect
+from pretok_bench.tables import compiler
 
 _Loader = Callable[[ProbeVocabulary, Path], Encode]
 """Writes the vocabulary into the folder, and has the library load it."""
@@ -162,7 +163,7 @@ def _check_empty_matches(model: Model) -> None:
         if stage.dialect.retries_after_empty_match and stage.regex != builtins.BYTE_LEVEL.regex:
             regex = syntax.translate(stage.regex, stage.dialect, "onig")
             in_a_file = replace(stage, regex=regex, dialect=Dialect.ONIGURUMA)
-            if automata.shortest_difference(automata.marked_dfa([stage]), automata.marked_dfa([in_a_file])):
+            if compiler.differing_text([stage], [in_a_file]):
                 raise UnsupportedError("a tokenizer.json cannot state this model's rule for empty matches")
 
 

@@ -38,12 +38,12 @@ def read_metadata(path: Path, keys: Collection[str]) -> Metadata:
                 raise ModelError("it is not a GGUF file" if magic else "it is empty")
             size = min(file.seek(0, 2), MAX_BYTES)
             with mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ) as data:
-                return _Cursor(data).pairs(keys)
+                return _HeaderReader(data).pairs(keys)
     except OSError as error:
         raise ModelError(f"cannot read it: {error.strerror}") from error
 
 
-class _Cursor:
+class _HeaderReader:
     def __init__(self, data: mmap.mmap) -> None:
         self._data = data
         self._at = len(MAGIC)

@@ -27,7 +27,7 @@ _MISPLACED = {
 }
 _QUOTING_ADVICE = "write a regex in '''triple single quotes'''"
 
-_Choice = TypeVar("_Choice", bound=StrEnum)
+_E = TypeVar("_E", bound=StrEnum)
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def read_pattern_file(path: Path) -> Pattern:
         return _pattern(document, path.stem)
 
 
-def parse_choice(choices: type[_Choice], value: str, what: str) -> _Choice:
+def parse_choice(choices: type[_E], value: str, what: str) -> _E:
     """Takes MergedWithNext, as tokenizer.json spells it, as well as merged_with_next."""
     for choice in choices:
         if folded(choice) == folded(str(value)):

@@ -128,7 +128,7 @@ class JavaParser(Parser):
     def flag_group(self, start: int) -> Parsed | None:
         if not (found := self.take_match("([idmsuxU]*)(?:-([idmsucxU]*))?([:)])")):
             raise self.malformed("unknown group or flag", start)
-        on, off = (flags + "u" * ("U" in flags) for flags in (found[1], found[2] or ""))
+        on, off = (flags.replace("U", "Uu") for flags in (found[1], found[2] or ""))
         return self.apply_flags(on, off, found[3], start)
 
     def quantify(self, atom: Parsed, start: int) -> Parsed:

@@ -78,7 +78,7 @@ class JavaScriptParser(Parser):
 
     def line_anchor(self, symbol: str) -> str:
         if "m" in self.flags:
-            return f"(?{'<' * (symbol == '^')}![^{_LINE_ENDS}])"
+            return f"(?<![^{_LINE_ENDS}])" if symbol == "^" else f"(?![^{_LINE_ENDS}])"
         return shorthands.TEXT_START if symbol == "^" else shorthands.TEXT_END
 
     def braces(self) -> re.Match[str] | None:
@@ -161,10 +161,10 @@ class JavaScriptParser(Parser):
             return self.fold(negated_if(found[1] == "P", self._property(found[2] or "", found[3], start)))
         if found := self.take_match("u([0-9A-Fa-f]{4})"):
             return self.utf16_character(found[1], start)
-        if found := self.take_match(
-            "x([0-9A-Fa-f]{2})|(0)(?![0-9])" + r"|u\{([0-9A-Fa-f]+)\}" * self.is_unicode
-        ):
-            return self.code_point(found[found.lastindex or 0], 16, start)
+        if found := self.take_match("x([0-9A-Fa-f]{2})|(0)(?![0-9])"):
+            return self.code_point(found[1] or found[2], 16, start)
+        if self.is_unicode and (found := self.take_match(r"u\{([0-9A-Fa-f]+)\}")):
+            return self.code_point(found[1], 16, start)
         if found := self.take_match("c([A-Za-z])"):
             return chr(ord(found[1]) & 0x1F)
         letter = self.take_character("incomplete escape", start)
@@ -272,7 +272,7 @@ def _spell_code_point(code: int) -> str:
 
 def _finish(regex: str) -> str:
     """Fit for a literal, and kept from between the halves of a character."""
-    regex = re.sub(r"(/)|\\.", lambda found: "\\" * bool(found[1]) + found[0], regex) or "(?:)"
+    regex = re.sub(r"(/)|\\.", lambda found: r"\/" if found[1] else found[0], regex) or "(?:)"
     return regex if JavaScriptParser.reads_plainly(regex) else rf"(?=[\s\S]|$)(?:{regex})"
 
 

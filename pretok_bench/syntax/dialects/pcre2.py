@@ -80,7 +80,8 @@ class Pcre2Parser(Parser):
         return root
 
     def ignorable(self) -> str:
-        return r"\(\?#[^)]*\)" + "|[ \t-\r\x85\u200e\u200f\u2028\u2029]|#[^\n]*" * ("x" in self.flags)
+        comment = r"\(\?#[^)]*\)"
+        return comment + "|[ \t-\r\x85\u200e\u200f\u2028\u2029]|#[^\n]*" if "x" in self.flags else comment
 
     def braces(self) -> re.Match[str] | None:
         return self.take_match(

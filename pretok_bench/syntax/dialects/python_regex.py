@@ -95,7 +95,7 @@ class PythonRegexParser(Parser):
         leading = found[3] == ")" and re.fullmatch(r"(?:\(\?[imsxuV01]*\))*", self.regex[:start])
         if not leading and (set(on) & set("aV") or ("u" in on and "a" in self.flags)):
             raise self.unsupported("version or encoding flag that does not lead the pattern", start)
-        scoped = self.apply_flags(on + "f" * ("1" in on), off, found[3], start)
+        scoped = self.apply_flags(on + "f" if "1" in on else on, off, found[3], start)
         if scoped is None:
             self.skip_ignorable()
             if start and self.counts():

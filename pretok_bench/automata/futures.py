@@ -34,7 +34,7 @@ class Situation:
     must_consume: bool = False
 
 
-class Foresight:
+class FutureDfa:
     """`earlier[c, f]` is the future before a character of class c that is followed by future f.
 
     Future 0 is the end of the text.

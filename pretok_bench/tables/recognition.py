@@ -8,19 +8,17 @@ from dataclasses import replace
 from functools import cache
 
 from pretok_bench import models
-from pretok_bench.automata import marked_dfa
 from pretok_bench.automata.chain import chain_dfa, stage_trees
 from pretok_bench.automata.equivalence import shortest_difference
 from pretok_bench.automata.limits import Budget
 from pretok_bench.automata.marked import MarkedDfa
 from pretok_bench.errors import UnsupportedError
-from pretok_bench.models.chain import Model, Stage
+from pretok_bench.models.chain import Model, Stages
 from pretok_bench.syntax import tree
 from pretok_bench.tables.cache import cached
+from pretok_bench.tables.compiler import marked_dfa
 
 _SHORT_TEXT = 8
-
-Stages = tuple[Stage, ...]
 
 
 def catalogue_equals(model: Model) -> list[str]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from pretok_bench import automata, syntax
+from pretok_bench import syntax
 from pretok_bench.display import visible
 from pretok_bench.errors import PatternError, UnsupportedError
-from pretok_bench.models.advice import gap_note
+from pretok_bench.loading import gap_note
 from pretok_bench.models.chain import Behavior, Model, Stage
 from pretok_bench.syntax.deep_repeats import last_deep_repeat, respellings
 from pretok_bench.syntax.dialect import Dialect
@@ -28,6 +28,7 @@ from pretok_bench.syntax.quirks import refuse_unportable
 from pretok_bench.syntax.reading import cautions, read, read_by
 from pretok_bench.syntax.spelling import is_safe_to_paste
 from pretok_bench.syntax.translation import rewrite
+from pretok_bench.tables import compiler
 from pretok_bench.unicode import VERSION
 from pretok_bench.unicode.charset import ANY
 
@@ -50,7 +51,7 @@ def port(model: Model, dialect: Dialect) -> Port:
         try:
             stages.append(_port_stage(stage, dialect))
         except (UnsupportedError, PatternError) as error:
-            place = f"stage {number}: " * (len(model.stages) > 1)
+            place = f"stage {number}: " if len(model.stages) > 1 else ""
             raise UnsupportedError(f"{model.name} cannot be spelt for {dialect}: {place}{error}") from None
     notes = (note for note in _notes(stages, dialect) if note and note not in model.notes)
     return Port(tuple(stage.regex for stage in stages), dialect.rules.grammar.literal_flags, tuple(notes))
@@ -95,7 +96,7 @@ def _for_long_texts(root: Parsed, stage: Stage, ported: Stage) -> Stage:
     """`ported`, which spells `root`, without the repeats that would overflow its engine's stack."""
     while repeat := last_deep_repeat(root, ported.dialect.rules.grammar):
         try:
-            automata.marked_dfa([stage])
+            compiler.marked_dfa([stage])
         except UnsupportedError:
             return ported  # No respelling could be proved, and `emit` is no way out. A note says so.
         for respelt in respellings(root, repeat):
@@ -194,7 +195,7 @@ def _difference(stage: Stage, ported: Stage) -> str | None:
     is_respelt = trees[0] == trees[1] and replace(ported, regex=stage.regex, dialect=stage.dialect) == stage
     if is_respelt and not can_be_empty(read(stage.regex, stage.dialect)):
         return None
-    return automata.shortest_difference(automata.marked_dfa([stage]), automata.marked_dfa([ported]))
+    return compiler.differing_text([stage], [ported])
 
 
 def _notes(stages: list[Stage], dialect: Dialect) -> Iterator[str | None]:
