@@ -136,19 +136,24 @@ def main() -> None:
     print(f"{size / len(texts):.0f} bytes in a record\n")
     print("| command | form | MB | jobs | s | × first form | CPU s | × first form | peak MB |")
     print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
-    first_form = {}
-    for megabytes, form in itertools.product(options.megabytes, forms):
+    for megabytes in options.megabytes:
         with tempfile.TemporaryDirectory() as folder:
-            write(path := Path(folder, f"corpus{form}"), texts, round(megabytes * 1e6 / size) or 1)
+            paths = [Path(folder, f"corpus{form}") for form in forms]
+            for path in paths:
+                write(path, texts, round(megabytes * 1e6 / size) or 1)
             os.sync()
             for command, jobs in itertools.product(commands, options.jobs):
-                seconds, cpu, peak = min(measure(command, path, jobs) for _ in range(options.runs))
-                base, base_cpu = first_form.setdefault((command, megabytes, jobs), (seconds, cpu))
-                print(
-                    f"| {command} | {form} | {megabytes:,} | {jobs} | {seconds:.1f} | {seconds / base:.2f} "
-                    f"| {cpu:.1f} | {cpu / base_cpu:.2f} | {peak:.0f} |",
-                    flush=True,
-                )
+                # The forms take turns, so that a change in the machine's load meets them all.
+                runs = [[measure(command, path, jobs) for path in paths] for _ in range(options.runs)]
+                fastest = [min(results) for results in zip(*runs, strict=True)]
+                first_seconds, first_cpu, _ = fastest[0]
+                for form, (seconds, cpu, peak) in zip(forms, fastest, strict=True):
+                    print(
+                        f"| {command} | {form} | {megabytes:,} | {jobs} "
+                        f"| {seconds:.1f} | {seconds / first_seconds:.2f} "
+                        f"| {cpu:.1f} | {cpu / first_cpu:.2f} | {peak:.0f} |",
+                        flush=True,
+                    )
 
 
 if __name__ == "__main__":

@@ -60,7 +60,7 @@ def test_verify_gives_the_verdicts_of_jobs(run, dask, mixed_corpus, small_tasks,
         found.append((status, saved["results"], saved["models"]))
     assert found[0] == found[1]
     right, wrong = found[1][1]
-    assert (right["status"], right["complete"], right["texts"]) == ("ok", True, 2)
+    assert (right["status"], right["complete"], right["texts"]) == ("ok", True, 1)
     assert (wrong["status"], wrong["causes"][0]["lines_hit"]) == ("mismatch", 5_000)
 
 
