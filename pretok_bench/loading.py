@@ -4,18 +4,39 @@ Start-up cost: the compiler and numpy take longer to import than a whole warm lo
 """
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from pretok_bench import models
 from pretok_bench.display import code_points, visible
-from pretok_bench.errors import UnsupportedError
+from pretok_bench.errors import InputError, UnsupportedError
 from pretok_bench.models.chain import Model, Stage, Stages
 
 
 def load_model(spec: str | os.PathLike[str], dialect: str | None = None) -> Model:
     model = models.load_model(spec, dialect, split_alike)
     return _with_gap_note(model) if models.is_regex(spec) else model
+
+
+def load_models(specs: Sequence[str], dialect: str | None = None) -> list[Model]:
+    """With distinct names. "all" is the whole catalogue."""
+    require_regex_for_dialect(specs, dialect)
+    loaded = {spec: _with_equals_note(load_model(spec, dialect), spec) for spec in expand_all(specs)}
+    counts = Counter(model.name for model in loaded.values())
+    return [model if counts[model.name] == 1 else replace(model, name=spec) for spec, model in loaded.items()]
+
+
+def expand_all(specs: Sequence[str]) -> list[str]:
+    names: list[str] = []
+    for spec in specs:
+        names += map(models.catalogue_spec, models.catalogue()) if spec == "all" else [spec]
+    return list(dict.fromkeys(names))
+
+
+def require_regex_for_dialect(specs: Sequence[str], dialect: str | None) -> None:
+    if dialect and not any(map(models.is_regex, specs)):
+        raise InputError("--dialect goes with --regex or regex:R; a model has its own dialect")
 
 
 def from_regexes(regexes: str | Sequence[str], dialect: str | None = None) -> Model:
@@ -48,3 +69,13 @@ def _with_gap_note(model: Model) -> Model:
     """Only for a lone regex: in a chain, gaps are what the later stages are for."""
     note = gap_note(model.stages[0]) if len(model.stages) == 1 else None
     return replace(model, notes=(*model.notes, note)) if note else model
+
+
+def _with_equals_note(model: Model, spec: str) -> Model:
+    """For a tokenizer's own file, which is its own source, the catalogue's patterns that split like it."""
+    if model.source != spec:
+        return model
+    from pretok_bench.tables import recognition
+
+    equals = ", ".join(recognition.catalogue_equals(model))
+    return replace(model, notes=(*model.notes, f"splits every text like {equals}")) if equals else model

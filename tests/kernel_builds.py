@@ -16,7 +16,7 @@ from kernel_oracle import TILE, by_text, in_chunks
 from run_folder import made_once, mention_in_summary
 
 from pretok_bench.native import _kernel
-from pretok_bench.splitting.streams import Stream
+from pretok_bench.splitter.streams import Stream
 
 TESTS = Path(__file__).parent
 LIBRARY = TESTS.parent / "libpretok"

@@ -17,13 +17,30 @@ from pretok_bench.display import printable
 from pretok_bench.errors import PretokError, is_out_of_memory
 from pretok_bench.version import __version__
 
-JOBS = {
-    "Time splitters": ("bench", "compare", "report", "encode"),
-    "Check a splitter": ("verify", "stress"),
-    "Take a split to your language": ("emit", "translate"),
-    "See what a pattern does": ("split", "diff", "count", "list"),
+# The summaries stand here, so that --help need not import every command.
+SECTIONS = {
+    "Time splitters": {
+        "bench": "Check that engines split alike, and time them.",
+        "compare": "Compare two saved runs, and print a pull-request comment.",
+        "report": "Render a saved run without measuring again.",
+        "encode": "Time whole tokenizers, and the share that splitting takes.",
+    },
+    "Check a splitter": {
+        "verify": "Check engines on a suite generated from the model.",
+        "stress": "Find where engines slow down or give up on long runs.",
+    },
+    "Take a split to your language": {
+        "emit": "Write a model's splitter as standalone source code.",
+        "translate": "Spell a model's regexes for another engine.",
+    },
+    "See what a pattern does": {
+        "split": "Show the pieces of a text.",
+        "diff": "Decide whether two models split every text alike.",
+        "count": "Count the pieces of a corpus.",
+        "list": "List the models, engines and fixtures.",
+    },
 }
-COMMANDS = tuple(name for names in JOBS.values() for name in names)
+COMMANDS = tuple(name for section in SECTIONS.values() for name in section)
 DEFAULT_COMMAND = "bench"
 
 EXIT_BAD_INPUT = 2
@@ -45,12 +62,9 @@ class _Commands(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))
-        for job, names in JOBS.items():
-            found = ((name, self.get_command(ctx, name)) for name in names)
-            with formatter.section(job):
-                formatter.write_dl(
-                    [(name.ljust(width), each.get_short_help_str(120)) for name, each in found if each]
-                )
+        for title, summaries in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), summary) for name, summary in summaries.items()])
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args:
@@ -86,8 +100,8 @@ def commands() -> None:
 
     Options without a command go to `bench`, as in: pretok-bench --model gpt2
 
-    Exit status: 0 fine, 1 a difference or regression was found, 2 bad usage or input, or nothing
-    could be checked.
+    The exit status is 0 if all is well, and 1 if a difference or a regression was found. It is 2 for bad
+    usage or input, and if nothing could be checked.
     """
 
 

@@ -6,21 +6,12 @@ from pathlib import Path
 
 import click
 
-from pretok_bench.cli.compare import fail_over_option
-from pretok_bench.cli.engine_options import (
-    baseline_option,
-    engine_option,
-    json_option,
-    quick_option,
-    threads_option,
-    timeout_option,
-)
-from pretok_bench.cli.options import input_options, model_options, sample_option
-from pretok_bench.cli.report import wide_option
+from pretok_bench.cli import engine_options, options
+from pretok_bench.cli.command import CliCommand
 from pretok_bench.compare.comparison import against_baseline
 from pretok_bench.compare.gate import judge
 from pretok_bench.compare.sequential import bench_until_decided
-from pretok_bench.corpus import Shape, Source
+from pretok_bench.corpus import InputOptions, Shape
 from pretok_bench.engines.spec import EngineSpec
 from pretok_bench.measure.bench import BenchOptions, bench
 from pretok_bench.models.chain import Model
@@ -30,11 +21,15 @@ from pretok_bench.results import exit_status
 _BUDGET_S, _QUICK_BUDGET_S = 180, 60
 
 
-@click.command("bench", short_help="Check that engines split alike, and time them.")
-@model_options
-@input_options
-@sample_option
-@engine_option
+@click.command(
+    "bench",
+    cls=CliCommand,
+    common=("--model", "--engine", "--input", "--baseline", "--fail-over", "--json", "--quick"),
+)
+@options.models
+@options.inputs_or_fixtures
+@engine_options.sample
+@engine_options.engines()
 @click.option(
     "--shape",
     "shapes",
@@ -44,9 +39,9 @@ _BUDGET_S, _QUICK_BUDGET_S = 180, 60
     show_default=True,
     help="Feed each text whole, line by line, or in blocks of 4 KiB. Repeat it to get several.",
 )
-@threads_option
-@baseline_option
-@fail_over_option
+@engine_options.threads
+@engine_options.baseline
+@engine_options.fail_over
 @click.option(
     "--budget",
     metavar="SECONDS",
@@ -54,13 +49,13 @@ _BUDGET_S, _QUICK_BUDGET_S = 180, 60
     help="With --fail-over, take more workers until the gate can tell or the run has lasted this long.  "
     f"[default: {_BUDGET_S}, or {_QUICK_BUDGET_S} with --quick]",
 )
-@wide_option
-@json_option
-@quick_option
-@timeout_option
+@engine_options.wide
+@engine_options.json_path
+@engine_options.quick
+@engine_options.timeout
 def command(
     models: list[Model],
-    sources: list[Source],
+    inputs: InputOptions,
     sample_bytes: int,
     engines: list[EngineSpec],
     shapes: Sequence[str],
@@ -77,15 +72,16 @@ def command(
 
     Exits with 1 if an engine splits wrongly, crashes or hangs, or is slower than --fail-over allows.
     """
-    options = BenchOptions(
+    sources = inputs.open(options.note)
+    chosen = BenchOptions(
         sample_bytes, [*map(Shape, dict.fromkeys(shapes))], threads, baseline, quick, timeout, json_path
     )
     if fail_over is not None:
         if budget is None:
             budget = _QUICK_BUDGET_S if quick else _BUDGET_S
-        run = bench_until_decided(models, sources, engines, options, fail_over, budget)
+        run = bench_until_decided(models, sources, engines, chosen, fail_over, budget)
     elif budget is None:
-        run = bench(models, sources, engines, options)
+        run = bench(models, sources, engines, chosen)
     else:
         raise click.UsageError("--budget needs --fail-over, the threshold that more workers help to judge")
     click.echo(render(run, fail_over, wide).rstrip("\n"))

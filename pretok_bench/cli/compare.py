@@ -4,33 +4,17 @@ import sys
 
 import click
 
+from pretok_bench.cli import engine_options
 from pretok_bench.compare.comparison import compare_files
-from pretok_bench.compare.gate import judge, parse_percent
-from pretok_bench.errors import InputError
+from pretok_bench.compare.gate import judge
 from pretok_bench.report.comment import BUDGET_BYTES, comparison_comment
 from pretok_bench.report.exports import comparison_as_json
-
-
-def _percent(_context: click.Context, _option: click.Parameter, value: str | None) -> float | None:
-    try:
-        return None if value is None else parse_percent(value)
-    except InputError as error:
-        raise click.BadParameter(str(error)) from error
-
-
-fail_over_option = click.option(
-    "--fail-over",
-    metavar="PERCENT",
-    callback=_percent,
-    help="Exit with 1 if a build is slower by more than PERCENT and by more than the noise. A wrong split, "
-    "a new crash or a missing timing also fails.",
-)
 
 
 @click.command("compare")
 @click.argument("base", metavar="BASE.json")
 @click.argument("head", metavar="[HEAD.json]", required=False)
-@fail_over_option
+@engine_options.fail_over
 @click.option(
     "--format",
     "output_format",

@@ -1,34 +1,35 @@
 """`pretok-bench emit`."""
 
-import os
-import shlex
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from pretok_bench import emit
-from pretok_bench.cli.options import model_options
+from pretok_bench.cli import options
+from pretok_bench.cli.command import CliCommand
 from pretok_bench.display import printable
 from pretok_bench.emit.files import write_files
-from pretok_bench.models import Model, is_path
+from pretok_bench.models import Model
 
 
-@click.command()
-@model_options
+@click.command("emit", cls=CliCommand, common=("--model", "--lang", "--name", "--out"))
+@options.models
 @click.option(
     "--lang",
     "language",
     type=click.Choice(emit.LANGUAGES),
     required=True,
-    help="The language; or tables, for the file that libpretok loads.",
+    help="The language to write. With tables, write the file that libpretok loads.",
 )
 @click.option(
-    "--name", metavar="NAME", required=True, help="For the files, and the function, package or class."
+    "--name",
+    metavar="NAME",
+    required=True,
+    help="The name of the files, and of the function, package or class.",
 )
 @click.option("--out", "folder", metavar="DIR", required=True, help="The folder to write to.")
-@click.option("--simd", is_flag=True, help="C: the vector kernel in place of the portable loops.")
-@click.option("--package", metavar="NAME", default="", help="Java: the class's package.")
+@click.option("--simd", is_flag=True, help="For C, write the vector kernel in place of the portable loops.")
+@click.option("--package", metavar="NAME", default="", help="For Java, the package of the class.")
 @click.option("--tests", is_flag=True, help="Add a small test.")
 @click.option("--driver", is_flag=True, help="Add a program through which verify and bench run the code.")
 def command(
@@ -61,21 +62,5 @@ def command(
     write_files(Path(folder), files)
     for file in files:
         click.echo(printable(str(Path(folder, file))))
-    _advise(request, given["model_specs"])
-
-
-def _advise(request: emit.Request, model_specs: Sequence[str]) -> None:
-    commands = emit.commands(request)
-    steps = [commands[kind] for kind in ("test", "build") if kind in commands]
-    if "engine" in commands:
-        # The steps run in another folder, where a relative path would name nothing.
-        paths = {spec: os.path.abspath(spec) for spec in model_specs if is_path(spec)}
-        model = [paths.get(word, word) for word in request.model_arguments]
-        options = shlex.join([*model, "--engine", f"emitted={commands['engine']}"])
-        steps += [f"pretok-bench verify {options} --strict", f"pretok-bench bench {options} --engine pcre2"]
-    if steps:
-        click.echo("To check it, in that folder:", err=True)
-    for step in steps:
-        click.echo(f"  {printable(step)}", err=True)
-    if "engine" not in commands and request.language != emit.TABLES:
-        click.echo("To run verify and bench on it, add --driver.", err=True)
+    for line in emit.how_to_check(request, given["model_specs"]):
+        click.echo(printable(line), err=True)

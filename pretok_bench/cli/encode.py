@@ -6,15 +6,9 @@ from pathlib import Path
 
 import click
 
-from pretok_bench.cli.engine_options import (
-    baseline_option,
-    json_option,
-    quick_option,
-    threads_option,
-    timeout_option,
-)
-from pretok_bench.cli.options import input_options, sample_option
-from pretok_bench.corpus import Shape, Source
+from pretok_bench.cli import engine_options, options
+from pretok_bench.cli.command import CliCommand
+from pretok_bench.corpus import InputOptions, Shape
 from pretok_bench.engines.libraries.adapters import ADAPTERS
 from pretok_bench.engines.registry import select_encoders
 from pretok_bench.measure.bench import BenchOptions
@@ -23,7 +17,7 @@ from pretok_bench.report.markdown import render
 from pretok_bench.results import exit_status
 
 
-@click.command("encode", short_help="Time whole tokenizers, and the share that splitting takes.")
+@click.command("encode", cls=CliCommand, common=("--model", "--engine", "--input", "--json", "--quick"))
 @click.option(
     "--model",
     "model_specs",
@@ -33,8 +27,8 @@ from pretok_bench.results import exit_status
     help="A tokenizer.json or its folder, a Hugging Face id, gpt2, cl100k, o200k, deepseek, "
     "or 'all' for those four.",
 )
-@input_options
-@sample_option
+@options.inputs_or_fixtures
+@engine_options.sample
 @click.option(
     "--engine",
     "engines",
@@ -49,14 +43,14 @@ from pretok_bench.results import exit_status
     show_default=True,
     help="Feed each text whole, line by line, or in blocks of 4 KiB.",
 )
-@threads_option
-@baseline_option
-@json_option
-@quick_option
-@timeout_option
+@engine_options.threads
+@engine_options.baseline
+@engine_options.json_path
+@engine_options.quick
+@engine_options.timeout
 def command(
     model_specs: Sequence[str],
-    sources: list[Source],
+    inputs: InputOptions,
     sample_bytes: int,
     engines: Sequence[str],
     shape: str,
@@ -70,7 +64,8 @@ def command(
 
     Exits with 1 if a library gives other ids than the reference, crashes or hangs.
     """
-    options = BenchOptions(sample_bytes, [Shape(shape)], threads, baseline, quick, timeout, json_path)
-    run = encode(model_specs, sources, select_encoders(engines), options)
+    sources = inputs.open(options.note)
+    chosen = BenchOptions(sample_bytes, [Shape(shape)], threads, baseline, quick, timeout, json_path)
+    run = encode(model_specs, sources, select_encoders(engines), chosen)
     click.echo(render(run).rstrip("\n"))
     sys.exit(exit_status(run))

@@ -4,11 +4,8 @@ from pathlib import Path
 
 import click
 
-from pretok_bench.cli.engine_options import baseline_option
-from pretok_bench.cli.options import charts_option
+from pretok_bench.cli import engine_options, options
 from pretok_bench.report.saved_file import FORMATS, render_file
-
-wide_option = click.option("--wide", is_flag=True, help="Print all figures of a model in one wide table.")
 
 
 @click.command("report")
@@ -21,9 +18,9 @@ wide_option = click.option("--wide", is_flag=True, help="Print all figures of a 
     show_default=True,
     help="Print the report, a line of CSV for each result, or a file for another benchmark tool.",
 )
-@charts_option
-@baseline_option
-@wide_option
+@options.charts
+@engine_options.baseline
+@engine_options.wide
 def command(path: str, output_format: str, charts: Path | None, baseline: str | None, wide: bool) -> None:
     """Render a saved run without measuring again.
 

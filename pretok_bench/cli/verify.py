@@ -5,16 +5,9 @@ from pathlib import Path
 
 import click
 
-from pretok_bench.cli.engine_options import (
-    RepeatableCommand,
-    any_engine_option,
-    json_option,
-    refuse_nan,
-    timeout_option,
-)
-from pretok_bench.cli.job_options import job_options
-from pretok_bench.cli.options import all_causes_option, input_options, model_options
-from pretok_bench.corpus import Source
+from pretok_bench.cli import engine_options, options
+from pretok_bench.cli.command import CliCommand, command_line
+from pretok_bench.corpus import InputOptions
 from pretok_bench.engines.spec import EngineSpec
 from pretok_bench.models.chain import Model
 from pretok_bench.report.verification import render_model, render_summary
@@ -22,25 +15,25 @@ from pretok_bench.verify.run import Verifier, VerifyOptions
 from pretok_bench.workers.jobs import Jobs
 
 
-@click.command(
-    "verify", cls=RepeatableCommand, short_help="Check engines on a suite generated from the model."
-)
-@model_options
-@input_options
-@any_engine_option
+@click.command("verify", cls=CliCommand, common=("--model", "--engine", "--input", "--budget", "--json"))
+@options.models
+@options.inputs_or_fixtures
+@engine_options.engines(probed=True)
 @click.option(
-    "--as-written", is_flag=True, help="Give each regex engine the raw pattern, not its translation."
+    "--as-written", is_flag=True, help="Give each regex engine the regex as it stands, not our translation."
 )
-@click.option("--strict", is_flag=True, help="Count Unicode version drift as a difference.")
-@all_causes_option
+@click.option(
+    "--strict", is_flag=True, help="Also fail an engine that only follows another version of Unicode."
+)
+@options.all_causes
 @click.option(
     "--budget",
     metavar="SECONDS",
     type=click.FloatRange(0, min_open=True),
-    callback=refuse_nan,
-    help="Stop after this long, and say what was left out. The models share it.",
+    callback=engine_options.refuse_nan,
+    help="Stop after this long, for all models together, and say what was left out.",
 )
-@json_option
+@engine_options.json_path
 @click.option(
     "--export",
     "export_path",
@@ -48,11 +41,11 @@ from pretok_bench.workers.jobs import Jobs
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also write the suite with its right splits, as JSON Lines.",
 )
-@job_options
-@timeout_option
+@options.jobs
+@engine_options.timeout
 def command(
     models: list[Model],
-    sources: list[Source],
+    inputs: InputOptions,
     engines: list[EngineSpec],
     as_written: bool,
     strict: bool,
@@ -60,21 +53,20 @@ def command(
     budget: float | None,
     json_path: Path | None,
     export_path: Path | None,
-    jobs: int,
-    scheduler: str | None,
+    jobs: Jobs,
     timeout: float,
 ) -> None:
-    """Check engines against the model's meaning, on the fixtures or --input and on a generated suite.
+    """Check that engines split as the model does.
 
-    Exits with 1 if an engine splits wrongly, crashes or hangs.
+    They get the fixtures or your --input, and then a suite of texts generated from the model. It exits with 1
+    if an engine splits wrongly, crashes or hangs, and with 2 if one could not be checked.
     """
-    options = VerifyOptions(
-        as_written, strict, budget, timeout, Jobs(jobs, scheduler), json_path, export_path
-    )
-    verifier = Verifier(models, sources, engines, options)
+    sources = inputs.open(options.note)
+    chosen = VerifyOptions(as_written, strict, budget, timeout, jobs, json_path, export_path)
+    verifier = Verifier(models, sources, engines, chosen)
     found = verifier.found
-    found.command, found.all_causes = RepeatableCommand.line(), all_causes
-    found.own_inputs = bool(click.get_current_context().params["input_paths"])
+    found.command, found.all_causes = command_line(), all_causes
+    found.own_inputs = bool(inputs.paths)
     unshown = [model.name for model in models]
     try:
         verifier.run(on_model=lambda: click.echo(render_model(found, unshown.pop(0)) + "\n"))

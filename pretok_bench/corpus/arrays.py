@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from pretok_bench.errors import InputError
 from pretok_bench.native import _kernel
-from pretok_bench.splitting.batches import buffers_of
+from pretok_bench.splitter.batches import buffers_of
 
 BATCH_BYTES = 1 << 20
 """With less, setting up Arrow's readers for each batch shows in the time."""

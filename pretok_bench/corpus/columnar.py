@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from pretok_bench.corpus import arrays, fields, utf8
 from pretok_bench.corpus.fields import EACH
 from pretok_bench.errors import InputError
-from pretok_bench.splitting.batches import plain_array
+from pretok_bench.splitter.batches import plain_array
 
 _MIN_BATCH_ROWS = 16
 _MAX_BATCH_ROWS = 4096

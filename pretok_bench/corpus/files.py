@@ -59,7 +59,7 @@ class TextFile:
         self, start: int = 0, stop: int = sys.maxsize, on_read: Progress | None = None
     ) -> Iterator[Any]:
         """The texts of a file of records, as `arrays` describes them."""
-        # Importing Arrow takes longer than most commands do.
+        # Start-up cost: importing Arrow takes longer than most commands do.
         from pretok_bench.corpus import arrays, columnar, delimited, json_lines
 
         head = self.head()

@@ -16,7 +16,7 @@ from pretok_bench.corpus import arrays, fields, utf8
 from pretok_bench.corpus.fields import EACH, FieldError
 from pretok_bench.errors import InputError
 from pretok_bench.native import _kernel
-from pretok_bench.splitting.batches import plain_array
+from pretok_bench.splitter.batches import plain_array
 
 
 def batches(

@@ -25,7 +25,7 @@ _LONGEST_MAGIC_BYTES = 10
 
 
 def _zstandard(stream: Any) -> io.BufferedIOBase:
-    # Importing Arrow takes longer than most commands do.
+    # Start-up cost: importing Arrow takes longer than most commands do.
     import pyarrow as pa
 
     return io.BufferedReader(pa.CompressedInputStream(stream, "zstd"), _BUFFER_BYTES)

@@ -102,7 +102,7 @@ def _shards(row: int, file: TextFile, task_bytes: int, find_cut: FindCut) -> Ite
     if count < 2 or _is_compressed(path) or file.format not in _DIVISIBLE:
         yield whole
     elif file.format is FileFormat.PARQUET:
-        # Importing Arrow takes longer than most commands do.
+        # Start-up cost: importing Arrow takes longer than most commands do.
         from pretok_bench.corpus import columnar
 
         with file.open() as stream:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -63,3 +64,11 @@ def encode(text: str, label: str, errors: str) -> bytes:
                 f"remove it {_REMEDY}"
             ) from error
         return re.sub("[\ud800-\udfff]", "\ufffd", text).encode()
+
+
+def of_argument(text: str, label: str, errors: str) -> bytes:
+    """Python hands over the invalid bytes of an argument as surrogates. This brings the bytes back."""
+    try:
+        return checked(os.fsencode(text), label, errors)
+    except UnicodeEncodeError:
+        return encode(text, label, errors)

@@ -1,6 +1,9 @@
 """A model's splitter as source code that stands alone. Each language is one file in templates/."""
 
+import os
 import re
+import shlex
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pretok_bench import tables
@@ -9,6 +12,7 @@ from pretok_bench.emit.arrays import Table, portable_values
 from pretok_bench.emit.files import sealed
 from pretok_bench.emit.template import Template, TemplateValue, languages, load_template
 from pretok_bench.errors import InputError, UnsupportedError
+from pretok_bench.models import is_path
 from pretok_bench.models.chain import Model
 from pretok_bench.splitter import Splitter
 from pretok_bench.tables import compiler
@@ -67,6 +71,23 @@ def generate(model: Model, request: Request) -> dict[str, bytes]:
     values["header"] = header.lines(model, request.arguments, template.comment_escapes)
     conditions = {*request.switches, *(["package"] if request.package else [])}
     return {name: sealed(text) for name, text in template.render(values, conditions).items()}
+
+
+def how_to_check(request: Request, model_specs: Sequence[str]) -> Iterator[str]:
+    """Lines that tell the user which commands test, verify and time the emitted code."""
+    known = commands(request)
+    steps = [known[kind] for kind in ("test", "build") if kind in known]
+    if "engine" in known:
+        # The steps run in another folder, where a relative path would name nothing.
+        paths = {spec: os.path.abspath(spec) for spec in model_specs if is_path(spec)}
+        model = [paths.get(word, word) for word in request.model_arguments]
+        options = shlex.join([*model, "--engine", f"emitted={known['engine']}"])
+        steps += [f"pretok-bench verify {options} --strict", f"pretok-bench bench {options} --engine pcre2"]
+    if steps:
+        yield "To check it, in that folder:"
+        yield from (f"  {step}" for step in steps)
+    if "engine" not in known and request.language != TABLES:
+        yield "To run verify and bench on it, add --driver."
 
 
 def commands(request: Request) -> dict[str, str]:

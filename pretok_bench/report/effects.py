@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pretok_bench.census.changes import Change
-from pretok_bench.census.effects import Effect
+from pretok_bench.counting.changes import SplitChange
+from pretok_bench.counting.effects import Effect
 from pretok_bench.report import markup, tables
 from pretok_bench.report.figures import BLANK, figure, size
 from pretok_bench.report.markup import name
@@ -105,7 +105,7 @@ def _figures(effect: Effect) -> list[markup.Markdown]:
     return [*map(markup.Markdown, cells)]
 
 
-def _change(change: Change, is_exact: bool) -> str:
+def _change(change: SplitChange, is_exact: bool) -> str:
     def side(pieces: list[str]) -> str:
         shown = markup.pieces(pieces[:_PIECES_SHOWN], _MAX_PIECE) or "dropped"
         return f"{shown} …" if change.is_clipped or len(pieces) > _PIECES_SHOWN else shown

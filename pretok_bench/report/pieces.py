@@ -1,7 +1,7 @@
 """The pieces of one text as `split` prints them, part by part, so that the text may have any length."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import Any
@@ -9,15 +9,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pretok_bench.display import PIECE_SEPARATOR, visible
-from pretok_bench.splitting.texts import Unit, array_of
+from pretok_bench.display import PIECE_SEPARATOR, printable, visible
+from pretok_bench.splitter.texts import Unit, array_of
+from pretok_bench.splitting import HELD_BYTES, NamedSplitter, Stretch
 
-Stretch = tuple[bytes, NDArray[Any]]
-"""A part of the text that begins where the last ended, and the byte spans of the pieces in it."""
-
-HELD_BYTES = 1 << 20
 # Pieces become Python objects this many at a time.
 _BATCH_PIECES = 1 << 14
+
+
+def label(splitter: NamedSplitter, among: Sequence[NamedSplitter]) -> str:
+    """What stands before its pieces, as wide as that of the others."""
+    if len(among) == 1:
+        return ""
+    own, *others = (printable(" ".join(each.names.values())) for each in (splitter, *among))
+    return own.ljust(max(map(len, others)) + 2)
 
 
 def as_text(stretches: Iterable[Stretch], label: str) -> Iterator[str]:

@@ -4,8 +4,7 @@ from pathlib import Path
 import pytest
 
 import pretok_bench
-from pretok_bench import cli, corpus, models
-from pretok_bench.cli import options
+from pretok_bench import cli, corpus, loading, models
 from pretok_bench.engines.registry import known_engines
 
 
@@ -141,7 +140,7 @@ def test_models_that_share_a_name_keep_their_paths(tmp_path):
     for spec in specs:
         Path(spec).parent.mkdir()
         Path(spec).write_text("regex = 'a'")
-    assert [model.name for model in options.resolve_models(specs, (), None)] == specs
+    assert [model.name for model in loading.load_models(specs)] == specs
 
 
 @pytest.mark.parametrize(

@@ -31,10 +31,10 @@ from corpus_files import (
 )
 
 from pretok_bench import corpus, models
-from pretok_bench.census import counting
 from pretok_bench.corpus import arrays, fields
 from pretok_bench.corpus import delimited as delimited_module
 from pretok_bench.corpus import json_lines as json_lines_module
+from pretok_bench.counting.spreading import TaskSize
 from pretok_bench.errors import InputError
 
 PIECE = regex.compile(models.load_model("gpt2").stages[0].regex)
@@ -404,8 +404,8 @@ def random_folder(choose, rows):
 def test_the_same_records_in_any_form_give_the_same_counts(count, monkeypatch, seed):
     choose = random.Random(seed)
     monkeypatch.setattr(arrays, "BATCH_BYTES", choose.choice([40, 500, 1 << 18]))
-    monkeypatch.setattr(counting, "LEAST_TASK_BYTES", 1)
-    monkeypatch.setattr(counting, "MOST_TASK_BYTES", choose.choice([300, 1 << 20]))
+    size = TaskSize(1, choose.choice([300, 1 << 20]))
+    monkeypatch.setattr("pretok_bench.counting.pieces.TASK_SIZE", size)
     texts = ["".join(choose.choices(WORDS, k=choose.randrange(12))) for _ in range(60)]
     rows = records([text or choose.choice(["", None]) for text in texts])
     options = choose.choice([(), ("--field", "text")])

@@ -40,4 +40,4 @@ def test_without_oniguruma_the_other_engines_run(tmp_path, monkeypatch, capsys):
         assert reference.split(Batch.encoded(["a 1"])).spans.tolist() == [[0, 1], [1, 2], [2, 3]]
         assert reference.engine == "pcre2"
     assert exit_status("verify", "--model", WORDS, "--engine", "onig") == 2
-    assert "pip install '.[onig]'" in capsys.readouterr().err
+    assert "pip install -e '.[onig]'" in capsys.readouterr().err

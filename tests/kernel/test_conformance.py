@@ -11,7 +11,7 @@ from split_oracles import FRAGMENTS, IS_FULL_RUN, random_texts
 
 from pretok_bench.checking.drift import stable_examples
 from pretok_bench.native._kernel import ISAS
-from pretok_bench.splitting.texts import UNITS
+from pretok_bench.splitter.texts import UNITS
 from pretok_bench.suite.parts import Suite
 from pretok_bench.tables import compiled_tables, compiler
 

@@ -16,5 +16,6 @@ def only(monkeypatch):
         monkeypatch.setattr(Suite, "parts", lambda suite: {name: parts(suite)[name] for name in names})
         if not fixtures:
             monkeypatch.setattr(corpus, "fixtures", list)
+            monkeypatch.setattr(corpus.input_options, "fixtures", list)
 
     return narrow

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from pretok_bench.native import _kernel
-from pretok_bench.splitting.batches import arrow_batches, is_arrow
-from pretok_bench.splitting.streams import Stream
-from pretok_bench.splitting.texts import REFUSALS, Text, array_of, refusal_among
+from pretok_bench.splitter.batches import arrow_batches, is_arrow
+from pretok_bench.splitter.streams import Stream
+from pretok_bench.splitter.texts import REFUSALS, Text, array_of, refusal_among
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pretok_bench
-from pretok_bench.census import changes, effects
-from pretok_bench.census.effects import Effect
 from pretok_bench.corpus.arrays import pack
+from pretok_bench.counting import changes, effects
+from pretok_bench.counting.effects import Effect
 
 
 @cache

@@ -1,6 +1,7 @@
 """With a real Dask scheduler and real workers, all on 127.0.0.1."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -9,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from pretok_bench.census import cluster
 from pretok_bench.suite.parts import Suite
+from pretok_bench.workers import cluster
 
 
 @pytest.fixture(scope="module")
@@ -68,8 +69,8 @@ def test_verify_gives_the_verdicts_of_jobs(run, dask, mixed_corpus, small_tasks,
     ("change", "cause"), [(Path.unlink, "No such file"), (lambda p: p.write_text("a"), "1 bytes")]
 )
 def test_a_worker_that_lacks_the_file_says_so(run, dask, monkeypatch, change, cause):
-    submit = cluster.Cluster.submit
-    monkeypatch.setattr(cluster.Cluster, "submit", lambda *args: (change(Path("a.txt")), submit(*args))[1])
+    submit = cluster.Cluster._submit
+    monkeypatch.setattr(cluster.Cluster, "_submit", lambda *args: (change(Path("a.txt")), submit(*args))[1])
     Path("a.txt").write_text("words")
     status, _, err = run(
         "count", "--model", "gpt2", "--input", "a.txt", "--out", "a.csv", "--scheduler", dask[0]
@@ -80,7 +81,7 @@ def test_a_worker_that_lacks_the_file_says_so(run, dask, monkeypatch, change, ca
 
 def test_counts_are_exact_though_a_worker_is_killed(run, dask, mixed_corpus, small_tasks, monkeypatch):
     address, (victim, _) = dask
-    submit, submitted = cluster.Cluster.submit, []
+    submit, submitted = cluster.Cluster._submit, []
 
     def submit_and_kill(*args):
         submitted.append(submit(*args))
@@ -93,10 +94,29 @@ def test_counts_are_exact_though_a_worker_is_killed(run, dask, mixed_corpus, sma
 
     command = ("count", "--model", "o200k", "--input", mixed_corpus[0], "--out")
     run(*command, "alone.csv")
-    monkeypatch.setattr(cluster.Cluster, "submit", submit_and_kill)
+    monkeypatch.setattr(cluster.Cluster, "_submit", submit_and_kill)
     assert run(*command, "cluster.csv", "--scheduler", address)[0] == 0
     assert victim.wait(60) < 0
     assert Path("cluster.csv").read_bytes() == Path("alone.csv").read_bytes()
+
+
+def test_the_loss_of_the_last_worker_ends_the_run(run, dask, mixed_corpus, small_tasks, monkeypatch):
+    address, workers = dask
+    submit, submitted = cluster.Cluster._submit, []
+
+    def submit_and_kill(*args):
+        submitted.append(submit(*args))
+        if len(submitted) == 6:
+            for worker in workers:
+                worker.kill()
+        return submitted[-1]
+
+    monkeypatch.setattr(cluster.Cluster, "_submit", submit_and_kill)
+    monkeypatch.setattr(cluster, "LOST_WORKERS_TIMEOUT_S", 0.5)
+    options = ("--input", mixed_corpus[0], "--out", "a.csv", "--scheduler", address)
+    status, out, err = run("count", "--model", "o200k", *options)
+    assert (status, out, err.count("\n"), os.listdir()) == (2, "", 1, [])
+    assert "has lost all its workers" in err
 
 
 def test_a_scheduler_that_is_not_there_is_one_message(run, monkeypatch):

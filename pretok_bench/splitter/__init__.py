@@ -4,7 +4,7 @@ import operator
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, overload
 
@@ -13,11 +13,11 @@ from pretok_bench.errors import InputError, UnsupportedError
 from pretok_bench.loading import from_regexes, load_model
 from pretok_bench.models.chain import Model, SpecialToken
 from pretok_bench.native import _kernel
-from pretok_bench.splitting.batches import batch_spans
-from pretok_bench.splitting.streams import Stream
-from pretok_bench.splitting.tally import count_pieces
-from pretok_bench.splitting.texts import REFUSALS, Text, Unit, pairs_of, refusal, require_many, unit_number
-from pretok_bench.splitting.tokens import NO_TOKENS, given_tokens, kernel_tokens
+from pretok_bench.splitter.batches import batch_spans
+from pretok_bench.splitter.streams import Stream
+from pretok_bench.splitter.tally import count_pieces
+from pretok_bench.splitter.texts import REFUSALS, Text, Unit, pairs_of, refusal, require_many, unit_number
+from pretok_bench.splitter.tokens import NO_TOKENS, given_tokens, kernel_tokens
 
 if TYPE_CHECKING:
     import numpy as np
@@ -100,6 +100,21 @@ class Splitter:
 
     def __repr__(self) -> str:
         return f"<Splitter {self.name!r} on {self.isa}>"
+
+
+def splitter_for(
+    model: Model, special_tokens: bool = False, note: Callable[[str], object] = print
+) -> Splitter:
+    """For a command that cannot do without our own splitter."""
+    if special_tokens and not model.special_tokens:
+        note(f"{model.name}: {NO_TOKENS}")
+    try:
+        return Splitter(model, model.special_tokens if special_tokens else ())
+    except UnsupportedError as error:
+        raise UnsupportedError(
+            f"{model.name} cannot be compiled to an automaton, which this command needs: {error}; "
+            "a regex engine can still run it, as in `split --engine pcre2` or `bench`"
+        ) from error
 
 
 def load(model: str | os.PathLike[str], *, special_tokens: bool | Iterable[str] | None = False) -> Splitter:

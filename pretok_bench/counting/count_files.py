@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pretok_bench.census.frequencies import Frequencies
+from pretok_bench.counting.frequencies import Frequencies
 from pretok_bench.display import escape_line_breaks
 from pretok_bench.errors import InputError
 
@@ -20,10 +20,10 @@ _BATCH_ROWS = 1 << 14
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _json_string = json.JSONEncoder(ensure_ascii=False).encode
 
-Writer = Callable[[Frequencies, Path], None]
+WriteCounts = Callable[[Frequencies, Path], None]
 
 
-def writer_for(path: Path) -> Writer:
+def writer_for(path: Path) -> WriteCounts:
     writers = {".parquet": _parquet, ".jsonl": _json_lines, ".csv": _csv}
     if path.suffix.lower() not in writers:
         raise InputError(f"cannot tell the format of {path}: end its name with .parquet, .jsonl or .csv")

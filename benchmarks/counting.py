@@ -1,8 +1,8 @@
 """Time and peak memory of `count` and `diff --input` as a corpus grows, and in each of its forms. Linux only.
 
-python benchmarks/census.py scaling --megabytes 200 2000 --jobs 1 2 --corpus DIR
-python benchmarks/census.py forms --megabytes 20 200
-python benchmarks/census.py records --corpus DIR
+python benchmarks/counting.py scaling --megabytes 200 2000 --jobs 1 2 --corpus DIR
+python benchmarks/counting.py forms --megabytes 20 200
+python benchmarks/counting.py records --corpus DIR
 
 `records` has a line of text in each record, and gives each time as a multiple of the plain file's.
 """

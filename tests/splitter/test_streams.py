@@ -14,7 +14,7 @@ import pretok_bench
 from pretok_bench import InputError, PatternError, Splitter, UnsupportedError, models
 from pretok_bench.automata.equivalence import representative
 from pretok_bench.models import Behavior, Model, Stage
-from pretok_bench.splitting.sure_cuts import sure_cut
+from pretok_bench.splitter.sure_cuts import sure_cut
 from pretok_bench.syntax import Dialect
 from pretok_bench.tables import compiler
 

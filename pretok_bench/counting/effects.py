@@ -9,19 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from pretok_bench.census.changes import Change, Spans, Stretches, cells_of, change_of
-from pretok_bench.census.frequencies import Frequencies
-from pretok_bench.census.reading import feed
-from pretok_bench.census.runners import Runner
 from pretok_bench.corpus import Source
 from pretok_bench.corpus.opening import Progress
-from pretok_bench.corpus.shards import Task, tasks_of
+from pretok_bench.corpus.shards import Task
+from pretok_bench.counting.changes import LongSpans, SplitChange, Stretches, cells_of, change_of
+from pretok_bench.counting.frequencies import Frequencies
+from pretok_bench.counting.spreading import TaskSize, feed, spread
 from pretok_bench.splitter import Splitter
-from pretok_bench.splitting.batches import buffers_of
-from pretok_bench.splitting.sure_cuts import sure_cut
+from pretok_bench.splitter.batches import buffers_of
+from pretok_bench.workers.jobs import Jobs
 
 # Whatever the number of jobs, since what is forgotten of rare changes depends on where tasks end.
-TASK_BYTES = 16 << 20
+TASK_SIZE = TaskSize(16 << 20, 16 << 20)
 KEPT_CHANGES = 20_000
 
 
@@ -59,23 +58,26 @@ class Effect:
             merged, self.counts_are_exact = merged.commonest(KEPT_CHANGES), False
         self._changes, self._rows = [merged], len(merged)
 
-    def commonest(self, limit: int) -> list[Change]:
+    def commonest(self, limit: int) -> list[SplitChange]:
         top = Frequencies.merged(self._changes).commonest(limit)
         return [*map(change_of, top.keys.to_pylist(), top.counts.tolist())]
 
 
-def effects_on(
-    sources: Sequence[Source], a: Splitter, b: Splitter, runner: Runner, on_bytes: Progress
-) -> dict[str, Effect]:
+def effects_on(sources: Sequence[Source], a: Splitter, b: Splitter, jobs: Jobs) -> dict[str, Effect]:
     effects = [Effect() for _ in sources]
-    tasks = tasks_of(sources, TASK_BYTES, partial(sure_cut, [a, b]))
     latest = 0
-    for found in runner.results(partial(_compare, a, b), tasks, on_bytes):
+
+    def add(found: dict[int, Effect]) -> None:
+        nonlocal latest
         for row, effect in found.items():
             if row != latest:
                 effects[latest].shrink()
                 latest = row
             effects[row].add(effect)
+
+    spread(partial(_compare, a, b), sources, [a, b], TASK_SIZE, jobs, add)
+    if not any(effect.size_bytes for effect in effects):
+        raise sources[0].empty_error()
     return {source.name: effect for source, effect in zip(sources, effects, strict=True)}
 
 
@@ -93,9 +95,9 @@ def _add_texts(effect: Effect, a: Splitter, b: Splitter, texts: Any) -> None:
     data, bounds = buffers_of(texts)
     data, bounds = data[bounds[0] : bounds[-1]], bounds - bounds[0]
 
-    def spans_of(splitter: Splitter) -> Spans:
+    def spans_of(splitter: Splitter) -> LongSpans:
         spans, first_rows = splitter.spans_batch(texts)
-        starts: Spans = bounds[:-1].repeat(np.diff(first_rows, append=len(spans)))
+        starts: LongSpans = bounds[:-1].repeat(np.diff(first_rows, append=len(spans)))
         return spans + starts[:, None]
 
     spans_a, spans_b = spans_of(a), spans_of(b)
@@ -113,15 +115,15 @@ class _Side:
         self.pieces = 0
         self.known = 0
         """The marks before this offset are final."""
-        self._spans: list[Spans] = [np.zeros((0, 2), np.int64)]
+        self._spans: list[LongSpans] = [np.zeros((0, 2), np.int64)]
 
-    def add(self, spans: Spans) -> None:
+    def add(self, spans: LongSpans) -> None:
         if len(spans):
             self._spans.append(spans)
             self.pieces += len(spans)
             self.known = int(spans[-1, 1])
 
-    def take(self, start: int, stop: int) -> Spans:
+    def take(self, start: int, stop: int) -> LongSpans:
         """Those that begin before `stop`, counted from `start`. One that goes on past it stays too."""
         spans = np.concatenate(self._spans)
         # `searchsorted` would first copy the column.

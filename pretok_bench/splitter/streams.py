@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from pretok_bench.errors import InputError
 from pretok_bench.native import _kernel
-from pretok_bench.splitting.texts import Text, pairs_of, refusal
+from pretok_bench.splitter.texts import Text, pairs_of, refusal
 
 if TYPE_CHECKING:
     import numpy as np

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pretok_bench.errors import InputError
 from pretok_bench.native import _kernel
-from pretok_bench.splitting.texts import REFUSALS, Text, array_of, pairs_of, refusal_among
+from pretok_bench.splitter.texts import REFUSALS, Text, array_of, pairs_of, refusal_among
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -13,8 +13,8 @@ from split_oracles import fixture_texts, random_texts
 
 import pretok_bench
 from pretok_bench import InputError, models
-from pretok_bench.splitting.batches import arrow_batches
-from pretok_bench.splitting.tally import PieceCounter
+from pretok_bench.splitter.batches import arrow_batches
+from pretok_bench.splitter.tally import PieceCounter
 
 TEXTS = ["", *random_texts(200), "", "long " * 70_000, "é"]
 ARRAYS = {

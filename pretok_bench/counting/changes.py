@@ -17,11 +17,11 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pretok_bench.census.frequencies import Frequencies, taken
 from pretok_bench.corpus.arrays import strings_of
+from pretok_bench.counting.frequencies import Frequencies, taken
 
 Cells = NDArray[np.uint16]
-Spans = NDArray[np.int64]
+LongSpans = NDArray[np.int64]
 
 KEPT_CELLS = 256
 """A longer change is known by its start."""
@@ -33,7 +33,7 @@ _CELL = np.dtype("<u2")
 
 
 @dataclass(frozen=True)
-class Change:
+class SplitChange:
     text: str
     a: list[str]
     b: list[str]
@@ -41,14 +41,14 @@ class Change:
     is_clipped: bool
 
 
-def cells_of(data: bytearray | memoryview, a: Spans, b: Spans) -> Cells:
+def cells_of(data: bytearray | memoryview, a: LongSpans, b: LongSpans) -> Cells:
     """Each span overlaps the data. The first may start before it, and the last end after it."""
     marks = _marks(len(data), a, 1) | _marks(len(data), b, 1 << _SHIFT_B)
     cells: Cells = marks.astype(_CELL) << 8 | np.frombuffer(data, np.uint8)
     return cells
 
 
-def _marks(size: int, spans: Spans, unit: int) -> NDArray[np.uint8]:
+def _marks(size: int, spans: LongSpans, unit: int) -> NDArray[np.uint8]:
     starts, ends = spans[:, 0], spans[:, 1]
     if len(spans) and starts[0] <= 0 and ends[-1] >= size and np.array_equal(starts[1:], ends[:-1]):
         marks = np.zeros(size, np.uint8)
@@ -102,7 +102,7 @@ class Stretches:
         return Frequencies.of(keys)
 
 
-def change_of(key: bytes, count: int) -> Change:
+def change_of(key: bytes, count: int) -> SplitChange:
     data, marks = key[::2][:KEPT_CELLS], key[1::2][:KEPT_CELLS]
 
     def pieces(shift: int) -> list[str]:
@@ -112,4 +112,4 @@ def change_of(key: bytes, count: int) -> Change:
         return [text for piece in kept if (text := piece.decode(errors="ignore"))]
 
     is_clipped = len(key) > KEPT_CELLS * _CELL.itemsize
-    return Change(data.decode(errors="ignore"), pieces(0), pieces(_SHIFT_B), count, is_clipped)
+    return SplitChange(data.decode(errors="ignore"), pieces(0), pieces(_SHIFT_B), count, is_clipped)

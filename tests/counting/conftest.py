@@ -6,14 +6,14 @@ import pyarrow.parquet as pq
 import pytest
 
 from pretok_bench import corpus
-from pretok_bench.census import counting, effects
+from pretok_bench.counting import effects, pieces
+from pretok_bench.counting.spreading import TaskSize
 
 
 @pytest.fixture
 def small_tasks(monkeypatch):
-    monkeypatch.setattr(counting, "LEAST_TASK_BYTES", 1)
-    monkeypatch.setattr(counting, "MOST_TASK_BYTES", 20_000)
-    monkeypatch.setattr(effects, "TASK_BYTES", 20_000)
+    monkeypatch.setattr(pieces, "TASK_SIZE", TaskSize(1, 20_000))
+    monkeypatch.setattr(effects, "TASK_SIZE", TaskSize(20_000, 20_000))
 
 
 @pytest.fixture(scope="session")

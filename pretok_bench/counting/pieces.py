@@ -1,0 +1,45 @@
+"""`count`: how often each piece occurs in a corpus."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from pretok_bench import outputs
+from pretok_bench.corpus import Source
+from pretok_bench.corpus.arrays import strings_of
+from pretok_bench.corpus.opening import Progress
+from pretok_bench.corpus.shards import Task
+from pretok_bench.counting.count_files import writer_for
+from pretok_bench.counting.frequencies import Frequencies, Total
+from pretok_bench.counting.spreading import TaskSize, feed, spread
+from pretok_bench.errors import InputError
+from pretok_bench.splitter import Splitter
+from pretok_bench.splitter.tally import PieceCounter
+from pretok_bench.workers.jobs import Jobs
+
+# Each task sends back all its distinct pieces, so tasks are large. The maximum is what a lost worker costs.
+TASK_SIZE = TaskSize(8 << 20, 256 << 20)
+
+
+def write_counts(
+    splitter: Splitter, sources: Sequence[Source], path: Path, top: int | None, jobs: Jobs
+) -> Frequencies:
+    """Writes the `top` most frequent pieces, and gives all."""
+    write = writer_for(path)
+    outputs.claim(path)
+    total = Total()
+    spread(partial(_count, splitter), sources, [splitter], TASK_SIZE, jobs, total.add)
+    pieces = total.result()
+    if not pieces:
+        raise InputError(f"{splitter.name} finds no piece in the input: it is empty, or all of it is dropped")
+    with outputs.replacing(path) as draft:
+        write(pieces.commonest(top), draft)
+    return pieces
+
+
+def _count(splitter: Splitter, task: Task, on_read: Progress | None) -> Frequencies:
+    counter = PieceCounter(splitter)
+    for shard in task:
+        feed(shard, counter.add, counter.add_blocks, on_read)
+    data, offsets, counts = counter.arrays()
+    return Frequencies(strings_of(data, offsets), counts)

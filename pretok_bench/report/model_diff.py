@@ -1,0 +1,76 @@
+"""What `diff` found, as text and as JSON."""
+
+from typing import Any
+
+from pretok_bench import corpus
+from pretok_bench.compare.models import Counterexample, ModelDiff
+from pretok_bench.display import code_points, printable, visible, visible_pieces
+from pretok_bench.report.figures import count
+from pretok_bench.results.verification import Cause
+
+_FIXTURES_NAMED = 5
+_CODE_POINTS_SHOWN = 8
+
+
+def as_json(diff: ModelDiff, all_causes: bool) -> dict[str, Any]:
+    answer: dict[str, Any] = {"equal": diff.shortest is None}
+    if diff.shortest:
+        answer |= _fields(diff.shortest)
+    if diff.only_ignored_differ():
+        answer["but_for_ignored"] = True
+    if all_causes:
+        answer["causes"] = [
+            _fields(example)
+            | {"fixtures": cause.inputs_hit, "lines": cause.lines_hit, "code_points": cause.code_points}
+            for example, cause in diff.causes()
+        ]
+    return answer
+
+
+def as_text(diff: ModelDiff, all_causes: bool) -> str:
+    if not diff.shortest:
+        return "equal but for the ignored characters" if diff.only_ignored_differ() else "equal"
+    if not all_causes:
+        return f"different\n{_aligned(_rows(diff.shortest, diff.names))}"
+    blocks = [_aligned(_rows(example, diff.names) + _cause_rows(cause)) for example, cause in diff.causes()]
+    return "\n\n".join([f"different in {count(len(blocks), 'way')}", *blocks])
+
+
+def fixtures_line(diff: ModelDiff) -> str:
+    names, total = diff.differing_fixtures(), len(corpus.fixtures())
+    line = f"{len(names)} of {total} bundled fixtures {'differs' if len(names) == 1 else 'differ'}"
+    if 0 < len(names) < total:
+        line += f": {', '.join(names[:_FIXTURES_NAMED])}"
+        if len(names) > _FIXTURES_NAMED:
+            line += f" and {len(names) - _FIXTURES_NAMED} more"
+    return f"{line}. --input measures your own text."
+
+
+def _fields(example: Counterexample) -> dict[str, Any]:
+    fields = {"text": example.text, "a": example.pieces[0], "b": example.pieces[1]}
+    return fields | dict(zip(("spans_a", "spans_b"), example.spans, strict=False))
+
+
+def _rows(example: Counterexample, names: tuple[str, str]) -> list[tuple[str, str]]:
+    rows = [("text", visible(example.text)), ("code points", code_points(example.text))]
+    for side, name in enumerate(names):
+        shown = visible_pieces(example.pieces[side])
+        if example.spans and example.spans[side]:
+            shown += "  at bytes " + " ".join(f"{start}..{end}" for start, end in example.spans[side])
+        rows.append((printable(name), shown))
+    return rows
+
+
+def _cause_rows(cause: Cause) -> list[tuple[str, str]]:
+    rows = []
+    if others := "".join(chr(code) for code in cause.code_points if chr(code) not in (cause.text or "")):
+        shown = code_points(others[:_CODE_POINTS_SHOWN])
+        rows.append(("also with", f"{shown} …" if len(others) > _CODE_POINTS_SHOWN else shown))
+    hits = f"{cause.inputs_hit} of {len(corpus.fixtures())} fixtures"
+    rows.append(("hits", f"{hits}, in {count(cause.lines_hit, 'line')}" if cause.lines_hit else hits))
+    return rows
+
+
+def _aligned(rows: list[tuple[str, str]]) -> str:
+    width = max(len(heading) for heading, _ in rows)
+    return "\n".join(f"{heading:{width}}  {value}" for heading, value in rows)

@@ -1,0 +1,140 @@
+"""The run of `split`: the pieces of each text, by our own splitter or by any engine."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from tempfile import SpooledTemporaryFile
+from typing import Any
+
+from numpy.typing import NDArray
+
+from pretok_bench.corpus import Source
+from pretok_bench.errors import CallError, EngineError
+from pretok_bench.models import Model
+from pretok_bench.splitter import splitter_for
+from pretok_bench.splitter.texts import pairs_of
+
+Blocks = Iterable[bytes]
+Document = tuple[str, Blocks]
+"""A text, with the name of its file."""
+Stretch = tuple[bytes, NDArray[Any]]
+"""A part of the text that begins where the last ended, and the byte spans of the pieces in it."""
+
+HELD_BYTES = 1 << 20
+"""What is larger waits on disk."""
+
+
+@dataclass(frozen=True)
+class NamedSplitter:
+    names: dict[str, str]
+    """Its model and its engine, as far as they tell it from the others."""
+    split: Callable[[Blocks], Iterable[Stretch]]
+
+
+def own_splitters(
+    models: Sequence[Model], special_tokens: bool, note: Callable[[str], object]
+) -> list[NamedSplitter]:
+    return [NamedSplitter(_names(model, models), _streaming(model, special_tokens, note)) for model in models]
+
+
+def engine_splitters(
+    models: Sequence[Model], engines: Sequence[str], stack: ExitStack
+) -> list[NamedSplitter]:
+    """Their workers last as long as the stack."""
+    # Start-up cost: these would double the time that `split` takes with our own splitter.
+    from pretok_bench.engines.registry import select_engines, with_default_name
+    from pretok_bench.workers.batch import Batch
+    from pretok_bench.workers.worker import Worker
+
+    def split(worker: Worker, model: Model, blocks: Blocks) -> list[Stretch]:
+        # Another engine cannot be told that more is to come.
+        document = b"".join(blocks)
+        try:
+            return [(document, worker.split(Batch.of([document]))[0])]
+        except CallError as error:
+            raise EngineError(f"{worker.spec.name} gave no split for {model.name}: {error}") from None
+
+    specs = select_engines([*map(with_default_name, engines)], probed=True)
+    splitters = []
+    for model in models:
+        for spec in specs:
+            names = _names(model, models) | ({"engine": spec.name} if len(specs) > 1 else {})
+            splitters.append(
+                NamedSplitter(names, partial(split, stack.enter_context(Worker(spec, model)), model))
+            )
+    return splitters
+
+
+def documents_of(sources: Iterable[Source]) -> Iterator[Document]:
+    """An empty record is one, so that it keeps its line of output. An empty file is none."""
+    for source in sources:
+        is_empty = True
+        for file in source.files:
+            file.last_reading()
+            for document in file.documents():
+                blocks = filter(None, document)
+                if (first := next(blocks, b"")) or file.has_records:
+                    is_empty = False
+                    yield file.label, chain([first], blocks)
+        if is_empty:
+            raise source.empty_error()
+
+
+def split_each(
+    documents: Iterable[Document], splitters: Sequence[NamedSplitter]
+) -> Iterator[tuple[str, NamedSplitter, Iterable[Stretch]]]:
+    """Each document by each splitter. Read the stretches of one before you ask for the next."""
+    for file, blocks in documents:
+        for splitter, reading in zip(splitters, _readings(blocks, len(splitters)), strict=True):
+            yield file, splitter, splitter.split(reading)
+
+
+def _names(model: Model, models: Sequence[Model]) -> dict[str, str]:
+    return {"model": model.name} if len(models) > 1 else {}
+
+
+def _streaming(
+    model: Model, special_tokens: bool, note: Callable[[str], object]
+) -> Callable[[Blocks], Iterable[Stretch]]:
+    stream = splitter_for(model, special_tokens, note).stream()
+    watch = _TokenWatch(model, note) if model.special_tokens and not special_tokens else iter
+    return lambda blocks: ((text, pairs_of(pairs)) for text, pairs in stream._stretches(watch(blocks)))
+
+
+class _TokenWatch:
+    """Passes blocks on, and notes the first of the model's special tokens that they hold."""
+
+    def __init__(self, model: Model, note: Callable[[str], object]) -> None:
+        # JSON can spell a lone surrogate, and no text holds one.
+        encoded = (token.content.encode(errors="surrogatepass") for token in model.special_tokens)
+        contents = sorted(encoded, key=len, reverse=True)
+        self._name, self._note = model.name, note
+        self._longest = len(contents[0])
+        self._sought: re.Pattern[bytes] | None = re.compile(b"|".join(map(re.escape, contents)))
+
+    def __call__(self, blocks: Blocks) -> Iterator[bytes]:
+        recent = b""
+        for block in blocks:
+            if self._sought and (found := self._sought.search(recent := recent[-self._longest :] + block)):
+                self._sought = None
+                self._note(
+                    f"{self._name}: the text holds the special token {found[0].decode()!r}, which is split "
+                    "like other text; --special-tokens keeps it whole"
+                )
+            yield block
+
+
+def _readings(blocks: Blocks, count: int) -> Iterator[Blocks]:
+    """A document can be read only once, so several splitters read a copy."""
+    if count == 1:
+        yield blocks
+        return
+    with SpooledTemporaryFile(HELD_BYTES) as copy:
+        for block in blocks:
+            copy.write(block)
+        for _ in range(count):
+            copy.seek(0)
+            yield iter(partial(copy.read, HELD_BYTES), b"")

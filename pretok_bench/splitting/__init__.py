@@ -1,1 +1,0 @@
-"""The parts of `Splitter`: its texts, special tokens, streams and counts."""
