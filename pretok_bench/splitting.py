@@ -18,7 +18,7 @@ from pretok_bench.splitter import splitter_for
 from pretok_bench.splitter.texts import pairs_of
 
 Blocks = Iterable[bytes]
-Document = tuple[str, Blocks]
+NamedText = tuple[str, Blocks]
 """A text, with the name of its file."""
 Stretch = tuple[bytes, NDArray[Any]]
 """A part of the text that begins where the last ended, and the byte spans of the pieces in it."""
@@ -68,7 +68,7 @@ def engine_splitters(
     return splitters
 
 
-def documents_of(sources: Iterable[Source]) -> Iterator[Document]:
+def documents_of(sources: Iterable[Source]) -> Iterator[NamedText]:
     """An empty record is one, so that it keeps its line of output. An empty file is none."""
     for source in sources:
         is_empty = True
@@ -84,7 +84,7 @@ def documents_of(sources: Iterable[Source]) -> Iterator[Document]:
 
 
 def split_each(
-    documents: Iterable[Document], splitters: Sequence[NamedSplitter]
+    documents: Iterable[NamedText], splitters: Sequence[NamedSplitter]
 ) -> Iterator[tuple[str, NamedSplitter, Iterable[Stretch]]]:
     """Each document by each splitter. Read the stretches of one before you ask for the next."""
     for file, blocks in documents:

@@ -67,7 +67,7 @@ def command(
                 _write(pieces.as_text(stretches, pieces.label(splitter, splitters)))
 
 
-def _documents(text: str | None, inputs: InputOptions) -> Iterable[splitting.Document]:
+def _documents(text: str | None, inputs: InputOptions) -> Iterable[splitting.NamedText]:
     if text is not None and inputs.paths:
         raise click.UsageError("give TEXT or --input, not both")
     if text is not None:

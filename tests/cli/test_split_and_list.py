@@ -5,6 +5,7 @@ import pytest
 
 import pretok_bench
 from pretok_bench import cli, corpus, loading, models
+from pretok_bench.cli import options
 from pretok_bench.engines.registry import known_engines
 
 
