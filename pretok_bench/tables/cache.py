@@ -8,8 +8,6 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
-import platformdirs
-
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Stage
 
@@ -36,6 +34,8 @@ def cached(kind: str, stages: Sequence[Stage], build: Callable[[], bytes]) -> by
 def _folder() -> Path:
     if chosen := os.environ.get("PRETOK_BENCH_CACHE"):
         return Path(chosen)
+
+    import platformdirs  # Start-up cost: 10 ms in every worker, of which few read the cache.
 
     return platformdirs.user_cache_path("pretok-bench")
 
