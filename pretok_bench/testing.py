@@ -35,13 +35,13 @@ def assert_splits_like(
     options = VerifyOptions(stops_at_first_failure=True, worker_type=worker_type)
     verifier = Verifier([load_model(model)], corpus.fixtures(), engines, options)
     verifier.run()
-    (verdict,) = verifier.found.results
+    (verdict,) = verifier.verification.results
     if verdict.is_reference:
         raise AssertionError(f"nothing was checked, as {verdict.engine} gives the right splits itself")
     if verdict.status != "ok" or not verdict.texts:
-        evidence = report.render_causes(verifier.found, verdict) or verdict.reason
+        evidence = report.render_causes(verifier.verification, verdict) or verdict.reason
     elif strict and verdict.drifting_code_points:
-        evidence = report.drift(verifier.found, verdict)
+        evidence = report.drift(verifier.verification, verdict)
     else:
         return
     raise AssertionError(

@@ -39,7 +39,7 @@ class Checker:
         """If the engine passes, the batch stays loaded in its worker, to be timed."""
         try:
             check = self._check(batch, expected, copies, singly=True)
-            if self.worker.start().batches and not check.wrong_texts:
+            if self.worker.compilation.batches and not check.wrong_texts:
                 return self._check(batch, expected, copies, singly=False)
         except CallError as error:
             return Check(failure=error)
@@ -65,7 +65,11 @@ class Checker:
         return check
 
     def _excuse_drift(self, check: Check, evidence: Evidence) -> None:
-        """A text has only drifted if it comes out right once the doubtful code points are replaced."""
+        """Moves the texts that have only drifted from the check's `wrong_texts` to its `drifting`.
+
+        Those are the texts that come out right once the code points in doubt are replaced by stand-ins.
+        Any that stay wrong become the evidence in that form, so that drift plays no part in their causes.
+        """
         texts = [evidence.batch[index].decode() for index in evidence.wrong]
         characters = "".join({*"".join(texts)})
         # Finding the engine's version takes time, so it waits until it may matter.

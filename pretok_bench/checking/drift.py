@@ -37,9 +37,9 @@ def unsettled_code_points() -> CharSet:
     return drifting(versions.COMPARABLE[0]) | newer_code_points()
 
 
-def stable_examples(dfa: MarkedDfa) -> Examples:
+def stable_examples(dfa: MarkedDfa, caveat: str | None = None) -> Examples:
     """A text that held a code point on which versions differ could have its fault excused as drift."""
-    return Examples(dfa, avoided=unsettled_code_points())
+    return Examples(dfa, unsettled_code_points(), caveat)
 
 
 def may_matter(text: str, version: str) -> bool:

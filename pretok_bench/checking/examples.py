@@ -35,8 +35,10 @@ def guiding_dfa(model: Model) -> tuple[MarkedDfa, str | None]:
 class Examples:
     """An example is in `avoided` only if its whole class is."""
 
-    def __init__(self, dfa: MarkedDfa, avoided: CharSet) -> None:
+    def __init__(self, dfa: MarkedDfa, avoided: CharSet, caveat: str | None = None) -> None:
         self.dfa = dfa
+        self.caveat = caveat
+        """If the automaton is not the model's own, a note that says so."""
         self.members = [members - avoided or members for members in dfa.classes]
         self.characters = [representative(members) for members in self.members]
         """By class."""

@@ -72,8 +72,9 @@ class Reference(ExitStack):
 
     @cached_property
     def examples(self) -> Examples:
+        """Characters of each class of the model, by which drift is told and the suite is written."""
         assert isinstance(self._model, Model)
-        return drift.stable_examples(guiding_dfa(self._model)[0])
+        return drift.stable_examples(*guiding_dfa(self._model))
 
     def split(self, batch: Batch) -> Splits:
         failures: dict[str, CallError] = {}

@@ -64,12 +64,17 @@ def command(
     sources = inputs.open(options.note)
     chosen = VerifyOptions(as_written, strict, budget, timeout, jobs, json_path, export_path)
     verifier = Verifier(models, sources, engines, chosen)
-    found = verifier.found
+    found = verifier.verification
     found.command, found.all_causes = command_line(), all_causes
     found.own_inputs = bool(inputs.paths)
     unshown = [model.name for model in models]
+
+    def show(name: str) -> None:
+        unshown.remove(name)
+        click.echo(render_model(found, name) + "\n")
+
     try:
-        verifier.run(on_model=lambda: click.echo(render_model(found, unshown.pop(0)) + "\n"))
+        verifier.run(on_model=show)
     finally:
         if verifier.has_something_to_show():
             click.echo("\n\n".join([*(render_model(found, name) for name in unshown), render_summary(found)]))

@@ -28,7 +28,7 @@ def explain_breakdown(worker: Worker, batch: Batch, error: CallError, part: str)
         return Cause(
             summary=error.reason, part=part, text=text if len(text) <= SHORT_TEXT_CHARACTERS else None
         )
-    if "crashed" in reason and not worker.start().batches:
+    if "crashed" in reason and not worker.compilation.batches:
         with suppress(CallError):
             worker.split(Batch.encoded([text]), singly=False)
             reason = f"reads outside the text: it {reason} only where a guard page lies beside the text"
@@ -51,7 +51,7 @@ def _shortest_breaking(worker: Worker, batch: Batch, error: CallError) -> tuple[
             worker.split(Batch.encoded([""]))
             worker.timeout = min(timeout, _HANG_PROBE_S)
         try:
-            for singly in {True, not worker.start().batches}:
+            for singly in {True, not worker.compilation.batches}:
                 worker.split(Batch.encoded(texts), singly=singly)
         except CallError as again:
             reasons[texts[0]] = again.reason

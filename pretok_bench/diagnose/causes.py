@@ -47,8 +47,14 @@ class _LazyTranslation(dict[int, str]):
 
 
 class Causes:
-    def __init__(self, examples: Examples, right: Split, tries_per_part: int = _TRIES_PER_PART) -> None:
-        self._examples, self._right, self._tries_per_part = examples, right, tries_per_part
+    def __init__(
+        self, examples: Examples, reference_split: Split, tries_per_part: int = _TRIES_PER_PART
+    ) -> None:
+        self._examples, self._reference_split, self._tries_per_part = (
+            examples,
+            reference_split,
+            tries_per_part,
+        )
         self._groups: dict[Hashable, _FaultGroup] = {}
         self._faults: dict[str, Fault | None] = {}
         self._by_edge: dict[Hashable, _FaultGroup] = {}
@@ -65,9 +71,12 @@ class Causes:
         groups.sort(key=lambda g: (-len(g.inputs), -g.lines, not g.fault.text.isascii(), _cost(g.fault.text)))
         return [*map(_cause, groups)]
 
-    def add_real_text(self, evidence: Evidence, given: Split, name: str) -> None:
+    def add_real_text(self, evidence: Evidence, engine_split: Split, name: str) -> None:
         self._keep_unshrunk(evidence, name)
-        finder, batch = FaultFinder(self._examples, self._right, given, self._faults), evidence.batch
+        finder, batch = (
+            FaultFinder(self._examples, self._reference_split, engine_split, self._faults),
+            evidence.batch,
+        )
         text, octets = batch.data.decode(), np.frombuffer(batch.data, np.uint8)
         places, indices, has_edges = evidence.wrong_edges()
         # Bytes to characters, and to lines.
@@ -87,10 +96,10 @@ class Causes:
         for key, numbers in hit.items():
             self._groups[key].lines += len(numbers)
 
-    def add_cases(self, evidence: Evidence, given: Split, part: str) -> None:
+    def add_suite_texts(self, evidence: Evidence, engine_split: Split, part: str) -> None:
         """Looks only into texts that the known causes do not explain, lest a common fault hide a rare one."""
         self._keep_unshrunk(evidence, part)
-        finder = FaultFinder(self._examples, self._right, given, self._faults)
+        finder = FaultFinder(self._examples, self._reference_split, engine_split, self._faults)
         texts = [evidence.batch[index].decode() for index in evidence.wrong]
         while texts and self._tries[part] < self._tries_per_part and not self._has_hung:
             if self._confusions:
@@ -99,7 +108,7 @@ class Causes:
                 )
                 try:
                     evidence = Evidence.of(
-                        Batch.encoded(t.translate(plain) for t in texts), self._right, given
+                        Batch.encoded(t.translate(plain) for t in texts), self._reference_split, given
                     )
                 except CallError:
                     return

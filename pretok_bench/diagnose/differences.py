@@ -40,7 +40,7 @@ def kinds_of_difference(first: MarkedDfa, second: MarkedDfa, ignored: CharSet) -
     causes = Causes(Examples(first, avoided=ignored), right, _MAX_TRIES)
     # These come first, as they hold a shortest text of each kind.
     if texts := first_disagreements(first, second, ignored):
-        causes.add_cases(Evidence.of(Batch.encoded(texts), right, given), given, "")
+        causes.add_suite_texts(Evidence.of(Batch.encoded(texts), right, given), given, "")
     for name, evidence in differing_fixtures(first, second, ignored):
         causes.add_real_text(evidence, given, name)
     return [

@@ -45,10 +45,15 @@ def kind_of(character: str) -> tuple[str, bool]:
 
 class FaultFinder:
     def __init__(
-        self, examples: Examples, right: Split, given: Split, known: dict[str, Fault | None]
+        self, examples: Examples, reference_split: Split, engine_split: Split, known: dict[str, Fault | None]
     ) -> None:
         """`known` is filled with the faults of shrunk texts, as many texts shrink to the same few."""
-        self._examples, self._right, self._given, self._known = examples, right, given, known
+        self._examples, self._reference_split, self._engine_split, self._known = (
+            examples,
+            reference_split,
+            engine_split,
+            known,
+        )
 
     def near(self, text: str, position: int) -> str | None:
         """The least stretch around the position that is still wrong, or None if not even the text is."""
@@ -118,9 +123,11 @@ class FaultFinder:
             for other in examples.plainest_first[:_MAX_CLASSES_TRIED]
             if other != examples.like(character)
         ]
-        (actual,) = character_edges(self._given, [text])
+        (actual,) = character_edges(self._engine_split, [text])
         for (character, other), edges in zip(
-            swaps, character_edges(self._right, [text.replace(*swap) for swap in swaps]), strict=True
+            swaps,
+            character_edges(self._reference_split, [text.replace(*swap) for swap in swaps]),
+            strict=True,
         ):
             if edges == actual:
                 # One text can agree by chance. The engine must treat the two alike wherever classes show.
@@ -128,7 +135,7 @@ class FaultFinder:
                     [*examples.framed(each, character, other), each * 5, text.replace(character, each)]
                     for each in (character, other)
                 )
-                if character_edges(self._given, ones) == character_edges(self._given, others):
+                if character_edges(self._engine_split, ones) == character_edges(self._engine_split, others):
                     return character, other
         return None
 
@@ -166,7 +173,7 @@ class FaultFinder:
 
     def _evidence(self, texts: Sequence[str]) -> Evidence | None:
         try:
-            return Evidence.of(Batch.encoded(texts), self._right, self._given)
+            return Evidence.of(Batch.encoded(texts), self._reference_split, self._engine_split)
         except CallError as error:
             if error.status == "timeout":
                 raise

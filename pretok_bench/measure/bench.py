@@ -42,9 +42,13 @@ class BenchOptions:
 
 
 def effort_for(options: BenchOptions) -> Effort:
-    if options.baseline is not None:
-        return Effort(5, 4, 0.3) if options.quick else Effort(10, 6, 0.8)
-    return Effort(5, 3, 0.0) if options.quick else Effort(8, 3, 0.2)
+    if options.baseline is None:
+        if options.quick:
+            return Effort(workers=5, min_rounds=3, seconds_per_worker=0.0)
+        return Effort(workers=8, min_rounds=3, seconds_per_worker=0.2)
+    if options.quick:
+        return Effort(workers=5, min_rounds=4, seconds_per_worker=0.3)
+    return Effort(workers=10, min_rounds=6, seconds_per_worker=0.8)
 
 
 def bench(
@@ -67,7 +71,7 @@ def bench(
             harness = Harness(model.name, model, Reference(model, timeout=options.timeout), plan, recorder)
             with progress_bar(model.name, plan.steps, "step") as advance:
                 for _ in range(effort.workers):
-                    harness.add_worker(advance)
+                    harness.measure_in_fresh_workers(advance)
                 harness.add_footprints()
             # Each holds its model's right splits, so it is kept only if it may be needed.
             if more_workers:
@@ -76,7 +80,10 @@ def bench(
             with progress_bar("more workers", None, "step") as advance:
                 spent_s = time.monotonic() - started
                 more_workers(
-                    recorder.run, lambda name: harnesses[name].add_worker(advance), effort.workers, spent_s
+                    recorder.run,
+                    lambda name: harnesses[name].measure_in_fresh_workers(advance),
+                    effort.workers,
+                    spent_s,
                 )
     return recorder.run
 

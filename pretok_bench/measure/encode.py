@@ -80,7 +80,7 @@ class _EncoderHarness(Harness):
     def run(self) -> None:
         with self._split_share, progress_bar(self._name, self._plan.steps, "step") as advance:
             for _ in range(self._plan.effort.workers):
-                self.add_worker(advance)
+                self.measure_in_fresh_workers(advance)
             if self._inputs:
                 self.add_footprints()
 
@@ -115,7 +115,7 @@ class _EncoderHarness(Harness):
             cell.failure = error
             return
         # The check comes second here. The worker sees to it that both passes gave the same ids.
-        if self._passes(cell, checker):
+        if self._check_cell(cell, checker):
             cell.first_passes.append((number, pass_ns))
 
     def _take_samples(

@@ -62,7 +62,7 @@ class Harness:
             for workload in plan.workloads
         }
 
-    def add_worker(self, advance: Callable[[int], object]) -> None:
+    def measure_in_fresh_workers(self, advance: Callable[[int], object]) -> None:
         """Checks and times each engine in one more fresh process. It advances a step for each workload."""
         number = self._workers_taken
         self._workers_taken += 1
@@ -135,7 +135,7 @@ class Harness:
         # Every fresh worker is checked anew, which also warms it up.
         for checker in checkers:
             name = checker.worker.spec.name
-            if self._passes(cells[name], checker) and self._run.engines[name].ranked:
+            if self._check_cell(cells[name], checker) and self._run.engines[name].ranked:
                 workers[name] = checker.worker
         self._sample(workload, workers, number)
         for name, worker in workers.items():
@@ -148,7 +148,8 @@ class Harness:
                 cells[name].failure = error
         self._record(workload)
 
-    def _passes(self, cell: Cell, checker: Checker) -> bool:
+    def _check_cell(self, cell: Cell, checker: Checker) -> bool:
+        """Whether the cell is still without a failure."""
         expected = self._expected[cell.workload.batch]
         if isinstance(expected, CallError):
             cell.failure = cell.failure or expected
@@ -167,7 +168,7 @@ class Harness:
         for name, worker in workers.items():
             worker.pin(cores_for(workload, number))
             timers[name] = worker.time
-            if worker.start().classifies and workload.shape == "whole" and workload.threads == 1:
+            if worker.compilation.classifies and workload.shape == "whole" and workload.threads == 1:
                 timers[name, "classify"] = worker.time_classify
         samples = self._take_samples(workload, timers, number)
         for name in workers:

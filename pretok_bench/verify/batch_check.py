@@ -36,7 +36,7 @@ class BatchResult:
     notes: list[str] = field(default_factory=list)
 
 
-class BatchCheck:
+class BatchChecker:
     """Holds a worker for the reference and for each engine. A pickled copy starts workers of its own."""
 
     def __init__(
@@ -79,8 +79,8 @@ class BatchCheck:
         return _copy, (self._deadline, *self._arguments)
 
 
-def _copy(deadline: float, *arguments: Any) -> BatchCheck:
-    copy = BatchCheck(*arguments)
+def _copy(deadline: float, *arguments: Any) -> BatchChecker:
+    copy = BatchChecker(*arguments)
     copy.set_deadline(deadline)
     # The pool drops it when the run is over.
     weakref.finalize(copy, copy.stack.close)

@@ -41,7 +41,7 @@ class Findings:
         self.verdict.wrong_texts += check.wrong_texts
         self._drifting |= check.drifting
         if check.evidence:
-            add = self._causes.add_real_text if part.is_input else self._causes.add_cases
+            add = self._causes.add_real_text if part.is_input else self._causes.add_suite_texts
             add(check.evidence, partial(self._checker.worker.split, singly=check.singly), part.name)
         if check.drifting or self.verdict.texts > _TEXTS_BEFORE_VERSION:
             self.find_unicode_version()

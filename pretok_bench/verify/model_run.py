@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from pretok_bench.checking.examples import guiding_dfa
 from pretok_bench.corpus import Source
 from pretok_bench.errors import CallError, UnsupportedError
 from pretok_bench.models.chain import Model
@@ -15,7 +14,7 @@ from pretok_bench.results.verification import Scope, Verification
 from pretok_bench.suite.export import Export
 from pretok_bench.suite.parts import Suite
 from pretok_bench.unicode import VERSION
-from pretok_bench.verify.batch_check import BatchCheck, BatchResult, BatchTask
+from pretok_bench.verify.batch_check import BatchChecker, BatchResult, BatchTask
 from pretok_bench.verify.findings import Findings
 from pretok_bench.verify.schedule import RunPart, Schedule, cut_short_at
 from pretok_bench.workers.batch import Batch
@@ -27,38 +26,38 @@ class ModelRun:
     def __init__(
         self,
         model: Model,
-        check: BatchCheck,
-        found: Verification,
+        checker: BatchChecker,
+        verification: Verification,
         is_light: bool,
         stops_at_first_failure: bool,
     ) -> None:
         self.export: Export | None = None
-        self._model, self._check, self._found = model, check, found
+        self._model, self._checker, self._verification = model, checker, verification
         self._is_light, self._stops_at_first_failure = is_light, stops_at_first_failure
-        self._scope = Scope(engines=list(check.checkers))
+        self._scope = Scope(engines=list(checker.checkers))
         self._findings: dict[str, Findings] = {}
         """For each engine that has started."""
 
     def run(self, sources: Sequence[Source], pool: Pool, deadline: float, share: float) -> None:
         """Takes that share of the time until the deadline. The verdicts are filled in even if this raises."""
-        self._check.set_deadline(deadline)
+        self._checker.set_deadline(deadline)
         try:
             with cut_short_at(deadline):
                 self._start_engines()
                 if not (self._findings or self.export):
                     return
-                _, caveat = guiding_dfa(self._model)
+                examples = self._checker.reference.examples  # This compiles the model.
         except OutOfTimeError:
             self._note("the budget ran out before the model was compiled; give it a longer one")
             return
-        suite = Suite(self._check.reference.examples, light=self._is_light)
+        suite = Suite(examples, light=self._is_light)
         # Only now, or a model that takes long to compile would have no time left to be checked.
         now = time.monotonic()
         deadline = now + (deadline - now) * share
-        self._check.set_deadline(deadline)
+        self._checker.set_deadline(deadline)
         schedule = Schedule(sources, suite, deadline)
         self._scope.inputs_planned, self._scope.parts_planned = len(sources), len(suite.parts())
-        self._found.models[self._model.name].scopes.append(self._scope)
+        self._verification.models[self._model.name].scopes.append(self._scope)
         try:
             self._check_all(schedule, pool)
         except OutOfTimeError:
@@ -68,19 +67,21 @@ class ModelRun:
             raise
         finally:
             self._finish(schedule)
-            self._state_guarantee(suite, caveat, is_complete=not schedule.left_out())
+            self._state_guarantee(suite, is_complete=not schedule.left_out())
 
     def _start_engines(self) -> None:
-        verdicts = {each.engine: each for each in self._found.results if each.model == self._model.name}
-        for name, checker in self._check.checkers.items():
+        verdicts = {
+            each.engine: each for each in self._verification.results if each.model == self._model.name
+        }
+        for name, checker in self._checker.checkers.items():
             try:
                 for note in checker.worker.start().notes:
                     self._note(f"{name}: {note}")
             except CallError as error:
                 verdicts[name].status, verdicts[name].reason = cast(Status, error.status), error.reason
             else:
-                self._findings[name] = Findings(verdicts[name], checker, self._check.reference)
-            self._found.engines.setdefault(name, checker.worker.info)
+                self._findings[name] = Findings(verdicts[name], checker, self._checker.reference)
+            self._verification.engines.setdefault(name, checker.worker.info)
 
     def _check_all(self, schedule: Schedule, pool: Pool) -> None:
         handed_out: deque[tuple[RunPart, Batch]] = deque()
@@ -97,7 +98,7 @@ class ModelRun:
                     return
 
         with progress_bar(self._model.name, None, "B") as advance:
-            for result in pool.map(self._check, tasks()):
+            for result in pool.map(self._checker, tasks()):
                 part, batch = handed_out.popleft()
                 self._record(part, batch, result)
                 advance(len(batch.data))
@@ -137,7 +138,7 @@ class ModelRun:
         for note in result.notes:
             self._note(note)
         for name, version in result.versions.items():
-            here = self._found.engines.setdefault(name, EngineInfo(version=version)).version
+            here = self._verification.engines.setdefault(name, EngineInfo(version=version)).version
             if here and version and version != here:
                 self._note(f"a Dask worker ran {name} {version}, not {here}")
 
@@ -147,18 +148,19 @@ class ModelRun:
             scope.left_out = [f"the rest of {part.name}" if part.checked else part.name for part in left_out]
             scope.inputs_left_out = sum(part.is_input for part in left_out)
         if schedule.input_error:
-            self._found.input_error = str(schedule.input_error)
+            self._verification.input_error = str(schedule.input_error)
             self._note(f"an input was read only in part: {schedule.input_error}")
         for name, findings in self._findings.items():
             findings.finish(is_complete=not left_out)
             verdict = findings.verdict
             if verdict.texts:
-                self._found.engines[name] = self._check.checkers[name].worker.info
+                self._verification.engines[name] = self._checker.checkers[name].worker.info
             elif name in scope.references and not verdict.reason:
                 verdict.is_reference, verdict.unicode = True, VERSION
 
-    def _state_guarantee(self, suite: Suite, caveat: str | None, is_complete: bool) -> None:
+    def _state_guarantee(self, suite: Suite, is_complete: bool) -> None:
         """What a pass proves, or why it proves less than usual."""
+        caveat = suite.examples.caveat
         if caveat:
             self._note(caveat)
         if self._is_light or not is_complete:
@@ -172,6 +174,6 @@ class ModelRun:
             self._note("the frames of the code points do not tell every two classes apart")
 
     def _note(self, note: str) -> None:
-        notes = self._found.models[self._model.name].notes
+        notes = self._verification.models[self._model.name].notes
         if note not in notes:
             notes.append(note)

@@ -15,7 +15,7 @@ from pretok_bench.models.chain import Model
 from pretok_bench.results.verification import CheckedModel, StageInfo, Verdict, Verification
 from pretok_bench.suite.export import exporting
 from pretok_bench.unicode import VERSION
-from pretok_bench.verify.batch_check import BatchCheck
+from pretok_bench.verify.batch_check import BatchChecker
 from pretok_bench.verify.model_run import ModelRun
 from pretok_bench.verify.schedule import INPUT_TEXT_BYTES
 from pretok_bench.version import __version__
@@ -58,9 +58,10 @@ class Verifier:
             outputs.claim(options.json_path)
         if options.export_path:
             outputs.claim(options.export_path, may_stream=True)
+        # Reading its start refuses an input that is faulty or empty.
         for source in sources:
             source.sample(INPUT_TEXT_BYTES)
-        self.found = Verification(
+        self.verification = Verification(
             tool_version=__version__,
             unicode=VERSION,
             as_written=options.as_written,
@@ -71,28 +72,30 @@ class Verifier:
         """It holds the verdicts so far, even after `run` has raised."""
         self._is_finished = False
 
-    def run(self, on_model: Callable[[], object] = lambda: None) -> None:
+    def run(self, on_model: Callable[[str], object] = lambda name: None) -> None:
         """Calls `on_model` as each model is done. However the run ends, what it has found is saved."""
         try:
             with self._options.jobs.open() as pool:
                 for number, model in enumerate(self._models):
                     self._verify(model, pool, share=1 / (len(self._models) - number))
-                    on_model()
+                    on_model(model.name)
             self._is_finished = True
         finally:
             if self._options.json_path and self.has_something_to_show():
-                results.save(self.found, self._options.json_path)
+                results.save(self.verification, self._options.json_path)
 
     def has_something_to_show(self) -> bool:
-        return self._is_finished or any(verdict.texts or verdict.causes for verdict in self.found.results)
+        return self._is_finished or any(
+            verdict.texts or verdict.causes for verdict in self.verification.results
+        )
 
     def exit_status(self) -> int:
-        if self.found.input_error:
-            raise InputError(self.found.input_error)
+        if self.verification.input_error:
+            raise InputError(self.verification.input_error)
         if self._options.export_path:
             # The suite is worth exporting even where no engine can be checked on it.
-            return int(self.found.failed())
-        return results.exit_status(self.found)
+            return int(self.verification.failed())
+        return results.exit_status(self.verification)
 
     def _verify(self, model: Model, pool: Pool, share: float) -> None:
         """In that share of the time left. Probed libraries come last, as they get a lighter suite."""
@@ -112,9 +115,9 @@ class Verifier:
             return
         options = self._options
         with ExitStack() as stack:
-            check = BatchCheck(model, engines, options.as_written, options.timeout, options.worker_type)
-            stack.enter_context(check.stack)
-            run = ModelRun(model, check, self.found, is_light, options.stops_at_first_failure)
+            checker = BatchChecker(model, engines, options.as_written, options.timeout, options.worker_type)
+            stack.enter_context(checker.stack)
+            run = ModelRun(model, checker, self.verification, is_light, options.stops_at_first_failure)
             if options.export_path and not is_light:
                 run.export = stack.enter_context(exporting(options.export_path))
             run.run(self._sources, pool, self._deadline, share)

@@ -19,8 +19,9 @@ INPUT_TEXT_BYTES = 1 << 19
 _BATCH_BYTES = 1 << 18
 _BATCH_TEXTS = 20_000
 # The batch in hand is lost when time runs out, so before a deadline they start this many times smaller.
-_FIRST_SHARE_IN_A_HURRY = 128
-_LAST_SHARE_IN_A_HURRY = 8
+_FIRST_DIVISOR_IN_A_HURRY = 128
+_LAST_DIVISOR_IN_A_HURRY = 8
+_MAX_BATCHES_IN_A_TURN = 4
 _MAX_ALARM_S = 86_400
 
 
@@ -44,18 +45,18 @@ def cut_short_at(deadline: float) -> Iterator[None]:
 
 
 def batches(texts: Iterable[bytes], in_a_hurry: bool = False) -> Iterator[Batch]:
-    share = _FIRST_SHARE_IN_A_HURRY if in_a_hurry else 1
+    divisor = _FIRST_DIVISOR_IN_A_HURRY if in_a_hurry else 1
     pending: list[bytes] = []
     size = 0
     try:
         for text in texts:
             if pending and (
-                size + len(text) > _BATCH_BYTES // share or len(pending) >= _BATCH_TEXTS // share
+                size + len(text) > _BATCH_BYTES // divisor or len(pending) >= _BATCH_TEXTS // divisor
             ):
                 yield Batch.of(pending)
                 pending, size = [], 0
-                if share > _LAST_SHARE_IN_A_HURRY:
-                    share //= 2
+                if divisor > _LAST_DIVISOR_IN_A_HURRY:
+                    divisor //= 2
             pending.append(text)
             size += len(text)
     except InputError:
@@ -122,9 +123,9 @@ class Schedule:
             for rank, part in enumerate(parts):
                 if time.monotonic() >= until:
                     return
-                yield from islice(
-                    self._rest(part), 1 if part.is_input or not part.handed_out else max(4 - rank, 1)
-                )
+                is_first_turn = not part.handed_out
+                count = 1 if part.is_input or is_first_turn else max(_MAX_BATCHES_IN_A_TURN - rank, 1)
+                yield from islice(self._rest(part), count)
 
     def _rest(self, part: RunPart) -> Iterator[tuple[RunPart, Batch]]:
         while not (part.is_exhausted or part.is_abandoned):

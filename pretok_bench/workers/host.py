@@ -86,7 +86,7 @@ class Host:
             else:
                 self._runners.append(EncoderRunner(compiled, copy, edges, at_once, special_tokens))
 
-    def run(self, singly: bool) -> tuple[Any, ...]:
+    def split(self, singly: bool) -> tuple[Any, ...]:
         first, *others = self._on_every_thread(lambda runner: runner.run(singly))
         if any(other != first for other in others):
             raise CallError("error", "threads that ran at once split the same texts differently")

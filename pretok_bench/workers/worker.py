@@ -116,6 +116,10 @@ class Worker:
         return self._compilation
 
     @property
+    def compilation(self) -> Compilation:
+        return self.start()
+
+    @property
     def has_started(self) -> bool:
         return isinstance(self._compilation, Compilation)
 
@@ -134,7 +138,7 @@ class Worker:
         """
         self.load(batch, copies)
         start = time.monotonic()
-        raw = self._pass("run", singly)
+        raw = self._pass("split", singly)
         self._checked_pass_s = time.monotonic() - start
         splits = Ids.from_bytes(*raw) if self.spec.kind == "encoder" else Splits.from_bytes(*raw)
         if reason := splits.why_nonsense(batch):
