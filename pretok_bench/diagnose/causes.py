@@ -108,7 +108,7 @@ class Causes:
                 )
                 try:
                     evidence = Evidence.of(
-                        Batch.encoded(t.translate(plain) for t in texts), self._reference_split, given
+                        Batch.encoded(t.translate(plain) for t in texts), self._reference_split, engine_split
                     )
                 except CallError:
                     return
