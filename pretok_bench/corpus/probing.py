@@ -56,7 +56,9 @@ class Probe:
         is_only_ever_records = RECORD_SUFFIXES.get(suffix_of(self.file.label)) is FileFormat.JSON_LINES
         if not self.misfit or options.field is not None or self.file.format in COLUMNAR:
             return self.file
-        if self.is_settings:
+        # A list of strings may be a column of texts, which a total must not take in with its markup.
+        has_list = any(fields.EACH in path for path in self.misfit.paths)
+        if self.is_settings and not (has_list and options.is_total):
             return self.as_text()
         if options.is_total or is_only_ever_records:
             raise InputError(self.refusal(options))

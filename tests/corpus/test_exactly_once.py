@@ -437,3 +437,9 @@ def test_a_fault_in_a_later_batch_names_its_line(read, monkeypatch, name, conten
     monkeypatch.setattr(arrays, "BATCH_BYTES", 100)
     with pytest.raises(InputError, match=cause):
         read(name, content)
+
+
+def test_a_column_of_texts_in_a_json_object_is_not_counted_with_its_markup(count):
+    found, message = count({"a.json": json.dumps({"t": FIRST}).encode()}, path="data/a.json")
+    assert (found, "'t[]'" in message) == (None, True)
+    assert count({}, "--field", "t[]", path="data/a.json")[0] == pieces_of(FIRST)
