@@ -1,7 +1,8 @@
 """A model's pre-tokenizer as a chain of stages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 
 from pretok_bench.syntax.dialect import Dialect
 
@@ -81,3 +82,5 @@ class Model:
     """What users should be told: a normalizer that was left out, a pattern that looks mistaken."""
     special_tokens: tuple[SpecialToken, ...] = ()
     """Cut out only for those who ask."""
+    vocabulary: Path | None = field(default=None, compare=False)
+    """The tokenizer.json, tekken.json or GGUF file that it was read from, if that holds a vocabulary."""

@@ -45,9 +45,9 @@ def read_gguf(path: Path, label: str) -> Model:
     if pre == _FALLBACK:
         model = replace(model, notes=(_FALLBACK_NOTE,))
     source = f"{label}, whose pre-tokenizer is {pre}: {model.source}"
-    return replace(
-        model, name=label, source=source, special_tokens=special_tokens.distinct(_special(metadata))
-    )
+    tokens = special_tokens.distinct(_special(metadata))
+    vocabulary = path.absolute() if metadata.get(_TOKENS) else None
+    return replace(model, name=label, source=source, special_tokens=tokens, vocabulary=vocabulary)
 
 
 def choose_in(folder: Path) -> Path | None:

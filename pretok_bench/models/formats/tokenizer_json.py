@@ -1,6 +1,7 @@
 """Reads the pre-tokenizer of a Hugging Face tokenizer.json."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +20,18 @@ def read_json_model(path: Path, label: str) -> Model:
     text = read_text(path, MAX_FILE_BYTES)
     with naming(label):
         try:
-            return _model(_parse(text), label)
+            document = _parse(text)
+            model = _model(document, label)
         except RecursionError as error:
             raise ModelError("it is nested too deeply") from error
+    return replace(model, vocabulary=path.absolute()) if _holds_vocabulary(document) else model
+
+
+def _holds_vocabulary(document: Any) -> bool:
+    match document:
+        case {"model": {"vocab": entries}} | {"vocab": entries}:
+            return bool(entries)
+    return False
 
 
 def _parse(text: str) -> Any:
