@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pretok_bench import models, syntax
-from pretok_bench.engines.libraries import byte_level
 from pretok_bench.engines.libraries.adapters import Files
 from pretok_bench.engines.libraries.added_tokens import beyond_ranks
-from pretok_bench.engines.libraries.byte_level import Document
 from pretok_bench.engines.spec import EngineSpec
 from pretok_bench.errors import CallError, ModelError, UnsupportedError
 from pretok_bench.loading import load_model, split_alike
 from pretok_bench.models import Model
 from pretok_bench.models.formats.reading import read_text
 from pretok_bench.models.formats.tokenizer_json import MAX_FILE_BYTES
+from pretok_bench.tokenizer import byte_level
+from pretok_bench.tokenizer.byte_level import Document
 from pretok_bench.workers.worker import Worker
 
 MAIN_MODELS = ("gpt2", "cl100k", "o200k", "deepseek")

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from pretok_bench import UnsupportedError
-from pretok_bench.engines.libraries import byte_level
 from pretok_bench.engines.libraries.adapters import ADAPTERS
 from pretok_bench.engines.libraries.added_tokens import beyond_ranks
 from pretok_bench.engines.libraries.encoder import Encoder
+from pretok_bench.tokenizer import byte_level
 
 RANKS = {bytes([byte]): byte for byte in range(256)}
 FLAGS = ("lstrip", "rstrip", "single_word", "normalized", "normalized", "normalized", None, None, None)

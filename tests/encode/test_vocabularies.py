@@ -10,9 +10,9 @@ from split_oracles import IS_FULL_RUN, random_texts
 from tokenizers import Tokenizer
 
 from pretok_bench import corpus, models
-from pretok_bench.engines.libraries import byte_level
 from pretok_bench.measure.split_engines import split_engine
 from pretok_bench.measure.vocabulary import load_vocabulary
+from pretok_bench.tokenizer import byte_level
 
 (GPT2,) = (stage.regex for stage in models.load_model("gpt2").stages)
 TEXTS = [source.sample(2000).texts[0].decode() for source in corpus.fixtures()] + random_texts(200)

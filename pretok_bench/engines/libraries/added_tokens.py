@@ -1,7 +1,7 @@
 """The added tokens of a tokenizer.json that tiktoken's plain table of special tokens cannot express."""
 
 from pretok_bench.engines.libraries.adapters import token_finder
-from pretok_bench.engines.libraries.byte_level import Document
+from pretok_bench.tokenizer.byte_level import Document
 
 _OPTIONS = ("lstrip", "rstrip", "single_word")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pretok_bench import syntax
-from pretok_bench.engines.libraries import adapters, byte_level
+from pretok_bench.engines.libraries import adapters
 from pretok_bench.engines.libraries.probe_vocabulary import Encode, Guess, ProbeVocabulary, pieces_of
 from pretok_bench.engines.protocol import BatchSplitter, Engine
 from pretok_bench.engines.python_function import PythonFunction
@@ -21,6 +21,7 @@ from pretok_bench.models.chain import Behavior, Model
 from pretok_bench.splitter import Splitter
 from pretok_bench.syntax.dialect import Dialect
 from pretok_bench.tables import compiler
+from pretok_bench.tokenizer import byte_level
 
 _Loader = Callable[[ProbeVocabulary, Path], Encode]
 """Writes the vocabulary into the folder, and has the library load it."""

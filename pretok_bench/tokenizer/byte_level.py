@@ -25,6 +25,14 @@ def spelled(token: bytes) -> str:
     return token.decode("latin-1").translate(_CHARACTERS)
 
 
+def unspelled(token: str) -> bytes | None:
+    """None if ByteLevel writes no text that way."""
+    try:
+        return bytes(map(_BYTES.__getitem__, token))
+    except KeyError:
+        return None
+
+
 def steps(component: Any) -> Iterator[Document]:
     """The members of a normalizer, pre-tokenizer or post-processor, with sequences laid flat."""
     if not isinstance(component, dict):
@@ -54,9 +62,9 @@ def ranks_of(document: Document) -> dict[bytes, int]:
         if any(earlier > later for earlier, later in pairwise(merged)):
             raise UnsupportedError("it merges in the order of the ids, and this vocabulary does not")
         return {
-            bytes(map(_BYTES.__getitem__, token)): number
+            data: number
             for token, number in vocabulary.items()
-            if token and token not in added and _BYTES.keys() >= set(token)
+            if token not in added and (data := unspelled(token))
         }
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise UnsupportedError("the merges do not fit the vocabulary") from error
@@ -70,15 +78,19 @@ def tiktoken_file(ranks: Mapping[bytes, int]) -> bytes:
     return b"".join(b"%s %d\n" % (base64.b64encode(token), rank) for token, rank in ranks.items())
 
 
+def merges_of(ranks: Mapping[str, int]) -> list[tuple[str, str]]:
+    """Ranks merge any two neighbours that make a token, so every way to halve a token is a merge."""
+    merges = []
+    for token in sorted(ranks, key=ranks.__getitem__):
+        cuts = [cut for cut in range(1, len(token)) if token[:cut] in ranks and token[cut:] in ranks]
+        merges += sorted(((token[:cut], token[cut:]) for cut in cuts), key=lambda pair: ranks[pair[0]])
+    return merges
+
+
 def document_of(ranks: Mapping[bytes, int], special: Mapping[str, int], regexes: Sequence[str]) -> Document:
     """A tokenizer.json that encodes as the ranks do, after Isolated splits by Oniguruma regexes."""
     vocabulary = {spelled(token): rank for token, rank in sorted(ranks.items(), key=lambda item: item[1])}
-    # Ranks merge any two neighbours that make a token, so every way to halve a token is a merge.
-    merges = []
-    for token in vocabulary:
-        halves = ((token[:cut], token[cut:]) for cut in range(1, len(token)))
-        known = [(left, right) for left, right in halves if left in vocabulary and right in vocabulary]
-        merges += sorted(known, key=lambda pair: (vocabulary[pair[0]], vocabulary[pair[1]]))
+    merges = merges_of(vocabulary)
     # tokenizers gives an added token the next free id unless the vocabulary lists it, and fastokens refuses
     # a gap among the ids. No text reaches a token with a space, which ByteLevel has mapped away.
     vocabulary |= special
