@@ -1,7 +1,7 @@
 """The pre-tokenizer names of llama.cpp. Each has two meanings: the model's own split, and llama.cpp's."""
 
 import tomllib
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -12,6 +12,34 @@ from pretok_bench.models.names import folded, nearest
 from pretok_bench.syntax.dialect import Dialect
 
 PREFIX = "llama.cpp:"
+
+_ONLY_CODE = "llama.cpp runs hand-written code in place of regexes, which was not compared"
+
+
+@dataclass(frozen=True)
+class NameGroup:
+    """Names for which llama.cpp splits in one way."""
+
+    names: tuple[str, ...]
+    has_regexes: bool
+    caveats: tuple[str, ...]
+    """How llama.cpp departs from the regexes that it lists."""
+    differs_on: str | None
+    """Without regexes, a text that llama.cpp's code splits otherwise than the name's own model."""
+
+
+def groups() -> list[NameGroup]:
+    found = []
+    for split in _data()["splits"]:
+        has_regexes = "regexes" in split
+        caveats = split.get("notes", ()) if has_regexes else [_ONLY_CODE]
+        found.append(NameGroup(tuple(split["names"]), has_regexes, tuple(caveats), split.get("differs_on")))
+    return found
+
+
+def ignores_merges(name: str) -> bool:
+    """Whether the name also makes llama.cpp take a piece that is a token whole, without merging."""
+    return name in _data()["ignore_merges"]
 
 
 def names() -> list[str]:
