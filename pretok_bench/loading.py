@@ -14,7 +14,12 @@ from pretok_bench.errors import InputError, UnsupportedError
 from pretok_bench.models.chain import Model, Stage, Stages
 
 
-def load_model(spec: str | os.PathLike[str], dialect: str | None = None) -> Model:
+def load_model(spec: object, dialect: str | None = None) -> Model:
+    """Takes a name, a path or a live tokenizer."""
+    if not isinstance(spec, str | os.PathLike):
+        from pretok_bench.models.live import live_model  # Start-up cost: workers read no model.
+
+        return live_model(spec)
     model = models.load_model(spec, dialect, split_alike)
     return _with_gap_note(model) if models.is_regex(spec) else model
 
@@ -41,6 +46,11 @@ def require_regex_for_dialect(specs: Sequence[str], dialect: str | None) -> None
 
 def from_regexes(regexes: str | Sequence[str], dialect: str | None = None) -> Model:
     return _with_gap_note(models.from_regexes(regexes, dialect))
+
+
+def without_normalizer(model: Model) -> Model:
+    """For --raw."""
+    return replace(model, normalizer=None)
 
 
 def split_alike(one: Stages, other: Stages) -> bool:

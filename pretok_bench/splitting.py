@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from hashlib import sha256
 from itertools import chain
 from tempfile import SpooledTemporaryFile
 from typing import Any
@@ -16,6 +17,7 @@ from pretok_bench.errors import CallError, EngineError
 from pretok_bench.models import Model
 from pretok_bench.splitter import splitter_for
 from pretok_bench.splitter.texts import pairs_of
+from pretok_bench.tokenizer.normalizer import Normalizer
 
 Blocks = Iterable[bytes]
 NamedText = tuple[str, Blocks]
@@ -32,12 +34,40 @@ class NamedSplitter:
     names: dict[str, str]
     """Its model and its engine, as far as they tell it from the others."""
     split: Callable[[Blocks], Iterable[Stretch]]
+    normalizes: bool
+    """Its stretches are of the normalized text."""
+
+
+class Splitting:
+    """One text's stretches. Once they are read, it is known whether the normalizer changed the text."""
+
+    def __init__(self, splitter: NamedSplitter, blocks: Blocks) -> None:
+        self.splitter, self._blocks = splitter, blocks
+        self.was_normalized = False
+
+    def __iter__(self) -> Iterator[Stretch]:
+        if not self.splitter.normalizes:
+            yield from self.splitter.split(self._blocks)
+            return
+        before, after = sha256(), sha256()
+
+        def hashed(block: bytes) -> bytes:
+            before.update(block)
+            return block
+
+        for text, spans in self.splitter.split(map(hashed, self._blocks)):
+            after.update(text)
+            yield text, spans
+        self.was_normalized = before.digest() != after.digest()
 
 
 def own_splitters(
     models: Sequence[Model], special_tokens: bool, note: Callable[[str], object]
 ) -> list[NamedSplitter]:
-    return [NamedSplitter(_names(model, models), _streaming(model, special_tokens, note)) for model in models]
+    return [
+        NamedSplitter(_names(model, models), _streaming(model, special_tokens, note), bool(model.normalizer))
+        for model in models
+    ]
 
 
 def engine_splitters(
@@ -51,7 +81,7 @@ def engine_splitters(
 
     def split(worker: Worker, model: Model, blocks: Blocks) -> list[Stretch]:
         # Another engine cannot be told that more is to come.
-        document = b"".join(blocks)
+        document = b"".join(Normalizer(model.normalizer).parts(blocks))
         try:
             return [(document, worker.split(Batch.of([document]))[0])]
         except CallError as error:
@@ -62,9 +92,8 @@ def engine_splitters(
     for model in models:
         for spec in specs:
             names = _names(model, models) | ({"engine": spec.name} if len(specs) > 1 else {})
-            splitters.append(
-                NamedSplitter(names, partial(split, stack.enter_context(Worker(spec, model)), model))
-            )
+            worker = stack.enter_context(Worker(spec, model))
+            splitters.append(NamedSplitter(names, partial(split, worker, model), bool(model.normalizer)))
     return splitters
 
 
@@ -85,11 +114,11 @@ def documents_of(sources: Iterable[Source]) -> Iterator[NamedText]:
 
 def split_each(
     documents: Iterable[NamedText], splitters: Sequence[NamedSplitter]
-) -> Iterator[tuple[str, NamedSplitter, Iterable[Stretch]]]:
+) -> Iterator[tuple[str, Splitting]]:
     """Each document by each splitter. Read the stretches of one before you ask for the next."""
     for file, blocks in documents:
         for splitter, reading in zip(splitters, _readings(blocks, len(splitters)), strict=True):
-            yield file, splitter, splitter.split(reading)
+            yield file, Splitting(splitter, reading)
 
 
 def _names(model: Model, models: Sequence[Model]) -> dict[str, str]:
@@ -99,9 +128,9 @@ def _names(model: Model, models: Sequence[Model]) -> dict[str, str]:
 def _streaming(
     model: Model, special_tokens: bool, note: Callable[[str], object]
 ) -> Callable[[Blocks], Iterable[Stretch]]:
-    stream = splitter_for(model, special_tokens, note).stream()
+    pipeline = splitter_for(model, special_tokens, note)._pipeline()
     watch = _TokenWatch(model, note) if model.special_tokens and not special_tokens else iter
-    return lambda blocks: ((text, pairs_of(pairs)) for text, pairs in stream._stretches(watch(blocks)))
+    return lambda blocks: ((text, pairs_of(pairs)) for text, pairs in pipeline.stretches(watch(blocks)))
 
 
 class _TokenWatch:

@@ -52,7 +52,12 @@ def byte_spans(text, character_spans):
 
 
 def tokenizers_spans(pre_tokenizer, text):
-    return byte_spans(text, [span for _, span in pre_tokenizer.pre_tokenize_str(text)])
+    """Without the pieces that are only a prefix, which have the place of the character after it."""
+    pieces = pre_tokenizer.pre_tokenize_str(text)
+    meant = {"Ġ": " Ġ", "▁": " ▁"}
+    return byte_spans(
+        text, [span for piece, span in pieces if piece not in meant or text[span[0]] in meant[piece]]
+    )
 
 
 def plain_stage(stage):

@@ -9,6 +9,7 @@ enum { MOST_IDLE_BYTES = 4 << 20 };
 
 struct pretok_stream {
     Sink sink;
+    const Tables *first_tables;
     Workspace *workspace;
     const Tokens *tokens;
     uint8_t *storage;
@@ -29,17 +30,32 @@ static pretok_status split_gap(Sink *sink, size_t to, bool ends) {
                                    &stream->output);
 }
 
+/* Between two gaps, when nothing is open. */
+static pretok_status restart(pretok_stream *stream, const Tables *tables, size_t at) {
+    if (tables != stream->workspace->tables) {
+        pretok_workspace_free(stream->workspace);
+        pretok_frontier_free(&stream->frontier);
+        stream->workspace = pretok_workspace_new(tables);
+        if (!pretok_frontier_init(&stream->frontier, tables) || !stream->workspace)
+            return PRETOK_ERROR_MEMORY;
+    }
+    pretok_frontier_restart(&stream->frontier, tables, at);
+    return PRETOK_OK;
+}
+
 static pretok_status keep_token(Sink *sink, size_t to) {
     pretok_stream *stream = (pretok_stream *)sink;
     Text token = part_of(stream->held, stream->frontier.decided, to);
-    pretok_frontier_restart(&stream->frontier, stream->workspace->tables, to);
-    return pretok_write_piece(&stream->output, token);
+    const Tables *later = stream->tokens->later_tables;
+    pretok_status status = restart(stream, later ? later : stream->first_tables, to);
+    return status ? status : pretok_write_piece(&stream->output, token);
 }
 
 pretok_stream *pretok_stream_around(const Tables *tables, const Tokens *tokens) {
     pretok_stream *stream = malloc(sizeof *stream);
     if (!stream) return NULL;
     *stream = (pretok_stream){.sink = {split_gap, keep_token},
+                              .first_tables = tables,
                               .workspace = pretok_workspace_new(tables),
                               .tokens = tokens,
                               .storage = malloc(BLOCK),
@@ -129,6 +145,7 @@ static pretok_status advance(pretok_stream *stream, Text chunk, bool ends, preto
     stream->failure = stream->tokens
                           ? pretok_cut_tokens(stream->tokens, stream->searches, text, ends, &stream->sink)
                           : split_gap(&stream->sink, text.len, ends);
+    if (ends && !stream->failure) stream->failure = restart(stream, stream->first_tables, text.len);
     if (stream->failure) return stream->failure;
     for (size_t pass = 0; ends && pass < PASSES; pass++) stream->searches[pass] = search_from(text.len);
     size_t count = output->spans.count - output->open;

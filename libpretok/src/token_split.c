@@ -12,6 +12,7 @@ typedef struct {
     pretok_utf8 utf8;
     size_t threads;
     Output *output;
+    const Tables *later_tables; /* until `workspace` has become one for them, which the writer then owns */
 } Writer;
 
 static Text take_up_to(Writer *writer, size_t to) {
@@ -37,16 +38,23 @@ static pretok_status write_token(Sink *sink, size_t to) {
     if (writer->utf8 == PRETOK_CHECK_UTF8 &&
         !pretok_is_utf8(writer->workspace->tables->isa, token, 0, token.len))
         return PRETOK_ERROR_INVALID_UTF8;
+    if (writer->later_tables) {
+        if (!(writer->workspace = pretok_workspace_new(writer->later_tables))) return PRETOK_ERROR_MEMORY;
+        writer->later_tables = NULL;
+    }
     return pretok_write_piece(writer->output, token);
 }
 
 static pretok_status split_around(Workspace *workspace, const Tokens *tokens, Text text, pretok_utf8 utf8,
                                   size_t threads, Output *output) {
     if (text.len > UINT32_MAX) return PRETOK_ERROR_TOO_LONG;
-    Writer writer = {{write_gap, write_token}, workspace, text, 0, utf8, threads, output};
+    Writer writer = {{write_gap, write_token}, workspace, text, 0, utf8, threads, output, NULL};
     output->offset = 0;
     if (!tokens) return write_gap(&writer.sink, text.len, true);
-    return pretok_cut_tokens(tokens, (Search[PASSES]){{0}}, text, true, &writer.sink);
+    writer.later_tables = tokens->later_tables;
+    pretok_status status = pretok_cut_tokens(tokens, (Search[PASSES]){{0}}, text, true, &writer.sink);
+    if (writer.workspace != workspace) pretok_workspace_free(writer.workspace);
+    return status;
 }
 
 pretok_status pretok_split_text_around(Workspace *workspace, const Tokens *tokens, Text text,

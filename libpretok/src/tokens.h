@@ -32,6 +32,8 @@ typedef struct {
 typedef struct {
     Pass passes[PASSES];
     CharSet spaces, word_characters;
+    /* For the gaps after a token, where a prefix goes only before the first. Otherwise NULL. */
+    const Tables *later_tables;
 } Tokens;
 
 /* token_search.c */

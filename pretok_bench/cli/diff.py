@@ -12,7 +12,7 @@ from pretok_bench.cli.command import CliCommand
 from pretok_bench.compare.models import ModelDiff
 from pretok_bench.corpus import InputOptions
 from pretok_bench.errors import needing
-from pretok_bench.loading import load_model, require_regex_for_dialect
+from pretok_bench.loading import load_model, require_regex_for_dialect, without_normalizer
 from pretok_bench.report import model_diff
 from pretok_bench.splitter import splitter_for
 from pretok_bench.unicode.charset import CharSet
@@ -30,6 +30,7 @@ from pretok_bench.workers.jobs import Jobs
     multiple=True,
     help=r"Leave out texts with these characters. You can also write U+017F, U+0080-U+10FFFF, \p{Cn} or \n.",
 )
+@options.raw
 @options.output_format("Print the answer for people, or for a program.")
 @options.dialect
 @options.inputs
@@ -40,6 +41,7 @@ def command(
     b: str,
     all_causes: bool,
     ignore: Sequence[str],
+    raw: bool,
     output_format: str,
     dialect: str | None,
     inputs: InputOptions,
@@ -50,7 +52,7 @@ def command(
 
     A and B are what --model takes, such as gpt2 or 'regex:\\w+'. It prints "equal", or else a shortest text
     that they split differently, and then exits with 1. With --input, it also shows what the difference does
-    to that text.
+    to that text. Prefixes are compared, and so are the normalizers of two whole tokenizers.
     """
     require_regex_for_dialect((a, b), dialect)
     if not inputs.paths and (charts or inputs.field is not None or inputs.as_text or jobs != Jobs()):
@@ -62,8 +64,12 @@ def command(
         with needing("--charts", "matplotlib"):
             from pretok_bench.report import effect_chart  # matplotlib is optional.
         effect_chart.claim(charts)
-    diff = ModelDiff((a, b), first, second, ignored)
+    diff = ModelDiff((a, b), first, second, ignored, raw)
     options.show_notes(first, second)
+    if not diff.shortest and any(model.vocabulary for model in (first, second)):
+        options.note("vocabularies and added tokens were not compared")
+    if raw:
+        first, second = without_normalizer(first), without_normalizer(second)
 
     on_inputs, shown = {}, ""
     if sources:
@@ -80,5 +86,5 @@ def command(
     else:
         click.echo(model_diff.as_text(diff, all_causes))
         if sources or diff.shortest:
-            click.echo("\n" + (shown or model_diff.fixtures_line(diff)))
+            click.echo("\n" + (shown or model_diff.closing_line(diff)))
     sys.exit(1 if diff.shortest else 0)

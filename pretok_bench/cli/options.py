@@ -177,3 +177,6 @@ all_causes = click.option(
 special_tokens = click.option(
     "--special-tokens", is_flag=True, help="Cut the model's special tokens out first, each as one piece."
 )
+raw = click.option(
+    "--raw", is_flag=True, help="Take the text as it is: leave out the tokenizer's normalizer."
+)

@@ -11,6 +11,7 @@ from pretok_bench import splitting
 from pretok_bench.cli import options
 from pretok_bench.cli.command import CliCommand
 from pretok_bench.corpus import InputOptions, utf8
+from pretok_bench.loading import without_normalizer
 from pretok_bench.models import Model
 from pretok_bench.report import pieces
 from pretok_bench.splitter.texts import UNITS, Unit
@@ -20,6 +21,7 @@ from pretok_bench.splitter.texts import UNITS, Unit
 @options.models
 @options.inputs
 @options.special_tokens
+@options.raw
 @click.option(
     "--engine",
     "engines",
@@ -40,6 +42,7 @@ def command(
     models: Sequence[Model],
     inputs: InputOptions,
     special_tokens: bool,
+    raw: bool,
     engines: Sequence[str],
     output_format: str,
     unit: Unit,
@@ -48,18 +51,22 @@ def command(
     """Show the pieces of TEXT, of each --input, or of standard input.
 
     Pieces stand between bars. A space shows as ␣, and other invisible characters as escapes.
+    A tokenizer's normalizer runs first.
     """
     if engines and special_tokens:
         raise click.UsageError(
             "--special-tokens goes with our own splitter; an --engine sees only the regexes"
         )
+    if raw:
+        models = [*map(without_normalizer, models)]
     documents = _documents(text, inputs)
     with ExitStack() as stack:
         if engines:
             splitters = splitting.engine_splitters(models, engines, stack)
         else:
             splitters = splitting.own_splitters(models, special_tokens, options.note)
-        for file, splitter, stretches in splitting.split_each(documents, splitters):
+        for file, stretches in splitting.split_each(documents, splitters):
+            splitter = stretches.splitter
             if output_format == "json":
                 names = {"file": file, **splitter.names} if inputs.paths else splitter.names
                 _write(pieces.as_json(stretches, unit, names))

@@ -10,6 +10,7 @@ A stretch starts at each cell in which no piece goes on. It is a change if any o
 marks. Equal changes are equal strings of cells, so Arrow counts them without a Python object for each.
 """
 
+import json
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -30,6 +31,8 @@ _PIECE, _DROPPED = 1, 2
 _SHIFT_B = 2
 _MARK = 3
 _CELL = np.dtype("<u2")
+# No cell begins with this, as no text holds it.
+_SPELLED_OUT = b"\xff"
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,24 @@ class Stretches:
         return Frequencies.of(keys)
 
 
+def key_of(text: bytes, a: list[bytes], b: list[bytes]) -> bytes:
+    """For a change that cells cannot hold, since the pieces are not of the same text."""
+
+    def clipped(pieces: list[bytes]) -> list[str]:
+        kept, room = [], KEPT_CELLS
+        for piece in pieces[:KEPT_CELLS]:
+            kept.append(piece[: max(room, 0)].decode(errors="ignore"))
+            room -= len(piece)
+        return [*filter(None, kept)]
+
+    is_clipped = max(len(text), sum(map(len, a)), sum(map(len, b))) > KEPT_CELLS
+    return _SPELLED_OUT + json.dumps(["".join(clipped([text])), clipped(a), clipped(b), is_clipped]).encode()
+
+
 def change_of(key: bytes, count: int) -> SplitChange:
+    if key.startswith(_SPELLED_OUT):
+        text, a, b, is_clipped = json.loads(key[1:])
+        return SplitChange(text, a, b, count, is_clipped)
     data, marks = key[::2][:KEPT_CELLS], key[1::2][:KEPT_CELLS]
 
     def pieces(shift: int) -> list[str]:

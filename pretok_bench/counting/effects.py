@@ -1,7 +1,7 @@
 """What a change of pattern does to each input."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from pretok_bench.corpus import Source
+from pretok_bench.corpus.arrays import pack
 from pretok_bench.corpus.opening import Progress
 from pretok_bench.corpus.shards import Task
 from pretok_bench.counting.changes import LongSpans, SplitChange, Stretches, cells_of, change_of
 from pretok_bench.counting.frequencies import Frequencies
-from pretok_bench.counting.spreading import TaskSize, feed, spread
+from pretok_bench.counting.rewritten import independent_parts, rewritten_changes
+from pretok_bench.counting.spreading import TaskSize, feed, normalized_records, records_of, spread
 from pretok_bench.splitter import Splitter
 from pretok_bench.splitter.batches import buffers_of
 from pretok_bench.workers.jobs import Jobs
@@ -30,6 +32,8 @@ class Effect:
     pieces_a: int = 0
     pieces_b: int = 0
     changed_bytes: int = 0
+    gained_bytes: int = 0
+    """What a normalizer that both models share adds to the size. `changed_bytes` are then of its text."""
     counts_are_exact: bool = True
     """False once rare changes have been forgotten. The counts are then lower bounds."""
     _changes: list[Frequencies] = field(default_factory=list)
@@ -40,6 +44,7 @@ class Effect:
         self.pieces_a += other.pieces_a
         self.pieces_b += other.pieces_b
         self.changed_bytes += other.changed_bytes
+        self.gained_bytes += other.gained_bytes
         self.counts_are_exact &= other.counts_are_exact
         for part in other._changes:
             self.add_changes(part)
@@ -85,13 +90,44 @@ def _compare(a: Splitter, b: Splitter, task: Task, on_read: Progress | None) -> 
     effects: dict[int, Effect] = defaultdict(Effect)
     for shard in task:
         given = effects[shard.row], a, b
-        feed(shard, partial(_add_texts, *given), partial(_add_blocks, *given), on_read)
+        if a._normalizer.steps == b._normalizer.steps:
+            feed(shard, partial(_add_texts, *given), partial(_add_blocks, *given), on_read)
+        else:
+            feed(
+                shard, partial(_add_rewritten_texts, *given), partial(_add_rewritten_blocks, *given), on_read
+            )
     for effect in effects.values():
         effect.shrink()
     return effects
 
 
-def _add_texts(effect: Effect, a: Splitter, b: Splitter, texts: Any) -> None:
+def _add_rewritten_texts(effect: Effect, a: Splitter, b: Splitter, texts: Any) -> None:
+    _add_rewritten(effect, a, b, records_of(texts))
+
+
+def _add_rewritten_blocks(effect: Effect, a: Splitter, b: Splitter, blocks: Iterable[bytes]) -> None:
+    for part in independent_parts(a, b, blocks):
+        _add_rewritten(effect, a, b, [part])
+
+
+def _add_rewritten(effect: Effect, a: Splitter, b: Splitter, texts: list[bytes]) -> None:
+    """What neither normalizer changes is lined up byte by byte, which is faster and finer."""
+    kept, keys = [], Counter[bytes]()
+    for text in texts:
+        if a._normalizer.surely_keeps(text) and b._normalizer.surely_keeps(text):
+            kept.append(text)
+        else:
+            found = rewritten_changes(a, b, text)
+            effect.add(Effect(len(text), found.pieces_a, found.pieces_b, found.changed_bytes))
+            keys.update(found.keys)
+    effect.add_changes(Frequencies(pack([*keys]), np.array([*keys.values()], np.int64)))
+    if kept:
+        _add_texts(effect, a, b, pack(kept))
+
+
+def _add_texts(effect: Effect, a: Splitter, b: Splitter, given: Any) -> None:
+    size_bytes = int(np.ptp(buffers_of(given)[1]))
+    texts = normalized_records(a, given)
     data, bounds = buffers_of(texts)
     data, bounds = data[bounds[0] : bounds[-1]], bounds - bounds[0]
 
@@ -104,7 +140,8 @@ def _add_texts(effect: Effect, a: Splitter, b: Splitter, texts: Any) -> None:
     stretches = Stretches()
     if not np.array_equal(spans_a, spans_b):
         effect.add_changes(stretches.add(cells_of(data, spans_a, spans_b), is_end=True))
-    effect.add(Effect(int(bounds[-1]), len(spans_a), len(spans_b), stretches.changed_bytes))
+    gained_bytes = int(bounds[-1]) - size_bytes
+    effect.add(Effect(size_bytes, len(spans_a), len(spans_b), stretches.changed_bytes, gained_bytes))
 
 
 class _Side:
@@ -135,7 +172,12 @@ class _Side:
 
 def _add_blocks(effect: Effect, a: Splitter, b: Splitter, blocks: Iterable[bytes]) -> None:
     sides, stretches = (_Side(a), _Side(b)), Stretches()
-    pending, done = bytearray(), 0
+    pending, done, size_bytes = bytearray(), 0, 0
+
+    def measured(block: bytes) -> bytes:
+        nonlocal size_bytes
+        size_bytes += len(block)
+        return block
 
     def line_up(stop: int, is_end: bool) -> None:
         nonlocal done
@@ -145,7 +187,7 @@ def _add_blocks(effect: Effect, a: Splitter, b: Splitter, blocks: Iterable[bytes
         del pending[: stop - done]
         done = stop
 
-    for block in blocks:
+    for block in a._normalizer.parts(map(measured, blocks)):
         pending += block
         for side in sides:
             side.add(side.stream.feed_spans(block))
@@ -154,4 +196,6 @@ def _add_blocks(effect: Effect, a: Splitter, b: Splitter, blocks: Iterable[bytes
     for side in sides:
         side.add(side.stream.finish_spans())
     line_up(done + len(pending), is_end=True)
-    effect.add(Effect(done, sides[0].pieces, sides[1].pieces, stretches.changed_bytes))
+    effect.add(
+        Effect(size_bytes, sides[0].pieces, sides[1].pieces, stretches.changed_bytes, done - size_bytes)
+    )

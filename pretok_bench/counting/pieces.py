@@ -1,8 +1,9 @@
 """`count`: how often each piece occurs in a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from pretok_bench import outputs
 from pretok_bench.corpus import Source
@@ -11,7 +12,7 @@ from pretok_bench.corpus.opening import Progress
 from pretok_bench.corpus.shards import Task
 from pretok_bench.counting.count_files import writer_for
 from pretok_bench.counting.frequencies import Frequencies, Total
-from pretok_bench.counting.spreading import TaskSize, feed, spread
+from pretok_bench.counting.spreading import TaskSize, feed, normalized_records, records_of, spread
 from pretok_bench.errors import InputError
 from pretok_bench.splitter import Splitter
 from pretok_bench.splitter.tally import PieceCounter
@@ -38,8 +39,19 @@ def write_counts(
 
 
 def _count(splitter: Splitter, task: Task, on_read: Progress | None) -> Frequencies:
-    counter = PieceCounter(splitter)
+    counter, pipeline = PieceCounter(splitter), splitter._pipeline()
+
+    def add_blocks(blocks: Iterable[bytes]) -> None:
+        counter.add_stretches(pipeline.stretches(blocks))
+
+    def add_texts(texts: Any) -> None:
+        if not pipeline.has_token_step:
+            counter.add(normalized_records(splitter, texts))
+            return
+        for text in records_of(texts):
+            add_blocks([text])
+
     for shard in task:
-        feed(shard, counter.add, counter.add_blocks, on_read)
+        feed(shard, add_texts, add_blocks, on_read)
     data, offsets, counts = counter.arrays()
     return Frequencies(strings_of(data, offsets), counts)

@@ -3,17 +3,20 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
 from pretok_bench.corpus import Source
+from pretok_bench.corpus.arrays import pack
 from pretok_bench.corpus.opening import Progress
 from pretok_bench.corpus.shards import Shard, Task, stored_bytes, tasks_of
 from pretok_bench.errors import InputError
 from pretok_bench.progress import progress_bar
 from pretok_bench.splitter import Splitter
+from pretok_bench.splitter.batches import buffers_of
 from pretok_bench.splitter.sure_cuts import sure_cut
 from pretok_bench.workers.jobs import Jobs
 
@@ -76,6 +79,20 @@ def feed(
     else:
         for blocks in shard.documents(on_read):
             add_blocks(blocks)
+
+
+def records_of(texts: Any) -> list[bytes]:
+    data, bounds = buffers_of(texts)
+    return [bytes(data[start:end]) for start, end in pairwise(bounds.tolist())]
+
+
+def normalized_records(splitter: Splitter, texts: Any) -> Any:
+    """The same array if the normalizer surely leaves it alone."""
+    normalizer = splitter._normalizer
+    data, bounds = buffers_of(texts)
+    if not normalizer or normalizer.surely_keeps(bytes(data[bounds[0] : bounds[-1]])):
+        return texts
+    return pack([*map(normalizer, records_of(texts))])
 
 
 def _work_elsewhere(work: Work[R], task: Task) -> R:

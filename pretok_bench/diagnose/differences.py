@@ -1,6 +1,6 @@
 """Every kind of difference between two models, sorted into causes as an engine's faults are."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -34,14 +34,16 @@ class _FilteredEvidence(Evidence):
         return places[self.counted], indices[self.counted], is_expected[self.counted]
 
 
-def kinds_of_difference(first: MarkedDfa, second: MarkedDfa, ignored: CharSet) -> list[Cause]:
+def kinds_of_difference(
+    first: MarkedDfa, second: MarkedDfa, ignored: CharSet, normalize: Callable[[bytes], bytes] = bytes
+) -> list[Cause]:
     """The gravest first, by the fixtures that each hits. `first` stands for the right split."""
     right, given = splitter_of(first), splitter_of(second)
     causes = Causes(Examples(first, avoided=ignored), right, _MAX_TRIES)
     # These come first, as they hold a shortest text of each kind.
     if texts := first_disagreements(first, second, ignored):
         causes.add_suite_texts(Evidence.of(Batch.encoded(texts), right, given), given, "")
-    for name, evidence in differing_fixtures(first, second, ignored):
+    for name, evidence in differing_fixtures(first, second, ignored, normalize):
         causes.add_real_text(evidence, given, name)
     return [
         cause.model_copy(update={"code_points": [code for code in cause.code_points if code not in ignored]})
@@ -51,11 +53,11 @@ def kinds_of_difference(first: MarkedDfa, second: MarkedDfa, ignored: CharSet) -
 
 
 def differing_fixtures(
-    first: MarkedDfa, second: MarkedDfa, ignored: CharSet
+    first: MarkedDfa, second: MarkedDfa, ignored: CharSet, normalize: Callable[[bytes], bytes] = bytes
 ) -> Iterator[tuple[str, Evidence]]:
     right, given = splitter_of(first), splitter_of(second)
     for source in corpus.fixtures():
-        evidence = Evidence.of(Batch.of([b"".join(source.texts())]), right, given)
+        evidence = Evidence.of(Batch.of([normalize(b"".join(source.texts()))]), right, given)
         if (counted := _counted_edges(evidence, right, given, ignored)).any():
             yield source.name, _FilteredEvidence(**vars(evidence), counted=counted)
 

@@ -7,7 +7,7 @@ from pretok_bench import syntax
 from pretok_bench.display import visible
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.loading import gap_note
-from pretok_bench.models.chain import Behavior, Model, Stage
+from pretok_bench.models.chain import Behavior, Model, Stage, without_prefix
 from pretok_bench.syntax.deep_repeats import last_deep_repeat, respellings
 from pretok_bench.syntax.dialect import Dialect
 from pretok_bench.syntax.parsed import (
@@ -46,8 +46,14 @@ class Port:
 
 def port(model: Model, dialect: Dialect) -> Port:
     """Raises UnsupportedError unless the regexes split every text as the model does, under our Unicode."""
+    plain = without_prefix(model.stages)
+    if plain != model.stages and (text := compiler.differing_text(plain, model.stages)):
+        raise UnsupportedError(
+            f"{model.name} cannot be spelt as regexes: its prefix moves cuts, as in {text!r}. `emit` gives "
+            "code that heeds it; or switch it off in a copy of the model, and add it to the text yourself"
+        )
     stages = []
-    for number, stage in enumerate(model.stages, 1):
+    for number, stage in enumerate(plain, 1):
         try:
             stages.append(_port_stage(stage, dialect))
         except (UnsupportedError, PatternError) as error:

@@ -23,7 +23,7 @@ def load_model(spec: str | os.PathLike[str] | Mapping[str, Any]) -> Model:
 
     chain = Chain()
     chain.add(dict(spec))
-    return Model(str(spec.get("type")), tuple(chain.stages))
+    return chain.model(str(spec.get("type")))
 
 
 def translate(model: Model, target: str, *, as_written: bool = False) -> Stages:

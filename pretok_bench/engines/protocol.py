@@ -77,6 +77,8 @@ class Engine(ABC):
     """False for an engine that is checked but never timed."""
     regex_library: bool = False
     """A stock regex library, whose version pins its code. Its times show how a machine's speed drifts."""
+    reads_prefix: bool = False
+    """It heeds `Stage.prefix`. A plug-in that does not is never given a model with one."""
     kernel: str = ""
     """Which path of our own splitter it is, "simd" or "scalar". Other engines leave it empty."""
 

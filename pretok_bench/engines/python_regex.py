@@ -1,7 +1,8 @@
 """The `regex` module, called from Python as tokenizers call it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
 import regex
@@ -9,7 +10,7 @@ import regex
 from pretok_bench.engines.helpers import rewrites, translate
 from pretok_bench.engines.protocol import Engine, PythonSplitter
 from pretok_bench.errors import UnsupportedError
-from pretok_bench.models.chain import Behavior, Model, Stage
+from pretok_bench.models.chain import Behavior, Model, Prefix, Stage
 
 Place = tuple[int, int]
 
@@ -27,11 +28,13 @@ class PythonRegex(Engine):
     def compile(self, model: Model, *, as_written: bool = False) -> PythonSplitter:
         stages = translate(model, "regex", as_written=as_written)
         chain = [_CompiledStage(stage) for stage in stages]
-        return PythonSplitter(
-            split=chain[0].pieces if len(chain) == 1 else partial(_pieces, chain),
-            locate=partial(_places, chain),
-            rewrites=rewrites(model, stages),
-        )
+        split = chain[0].pieces if len(chain) == 1 else partial(_pieces, chain)
+        locate: Callable[[str], list[Place]] = partial(_places, chain)
+        for place, stage in enumerate(stages):
+            if stage.prefix:
+                prefixed = _PrefixedChain(chain[:place], stage.prefix, chain[place:])
+                split, locate = prefixed.pieces, prefixed.places
+        return PythonSplitter(split, locate, rewrites(model, stages))
 
 
 class _CompiledStage:
@@ -118,6 +121,36 @@ class _CompiledStage:
                 break
             else:
                 return
+
+
+@dataclass(frozen=True)
+class _PrefixedChain:
+    earlier: list[_CompiledStage]
+    prefix: Prefix
+    later: list[_CompiledStage]
+
+    def pieces(self, text: str) -> list[str]:
+        pieces = []
+        for at, to in _places(self.earlier, text):
+            added = self.prefix.before(text[at:to], is_first=at == 0)
+            found = _pieces(self.later, whole := added + text[at:to])
+            if len("".join(found)) < len(whole):
+                # Where text is dropped, only places tell which pieces hold the prefix.
+                return [text[start:end] for start, end in self.places(text)]
+            left = len(added)
+            while left >= len(found[0]):
+                left -= len(found.pop(0))
+            found[0] = found[0][left:]
+            pieces += found
+        return pieces
+
+    def places(self, text: str) -> list[Place]:
+        places = []
+        for at, to in _places(self.earlier, text):
+            added = self.prefix.before(text[at:to], is_first=at == 0)
+            origin, found = at - len(added), _places(self.later, added + text[at:to])
+            places += [(max(origin + start, at), origin + end) for start, end in found if end > len(added)]
+        return places
 
 
 def _pieces(chain: list[_CompiledStage], text: str) -> list[str]:

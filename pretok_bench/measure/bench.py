@@ -89,5 +89,6 @@ def bench(
 
 
 def _hash(model: Model) -> str:
-    stages = [(s.regex, s.dialect.value, s.behavior.value, s.invert) for s in model.stages]
+    stages: list[object] = [(s.regex, s.dialect.value, s.behavior.value, s.invert) for s in model.stages]
+    stages += [(place, s.prefix.describe()) for place, s in enumerate(model.stages) if s.prefix]
     return hashlib.sha256(ascii(stages).encode()).hexdigest()

@@ -3,7 +3,9 @@
 Each takes its characters from a different Rust library, and so from a different version of Unicode.
 """
 
-from pretok_bench.models.chain import Behavior, Stage
+from dataclasses import replace
+
+from pretok_bench.models.chain import Behavior, Model, Prefix, Stage
 from pretok_bench.syntax.dialect import Dialect
 
 # Rust's char::is_numeric, which follows Unicode 17.
@@ -44,3 +46,12 @@ def fixed_length(length: int) -> Stage:
 def metaspace(replacement: str) -> Stage:
     """A piece starts at each replacement character, whether it stands for a space or was in the text."""
     return Stage(rf"[ \x{{{ord(replacement):X}}}]", Dialect.ONIGURUMA, Behavior.MERGED_WITH_NEXT)
+
+
+def with_prefix(model: Model, prefix: Prefix, place: int) -> Model:
+    """`place` is the number of stages that come before the prefix."""
+    earlier, later = model.stages[:place], model.stages[place:]
+    # Metaspace starts a piece wherever it would add none, so its prefix may as well come after it.
+    if not later or (prefix.unless == " " + prefix.text and later == (metaspace(prefix.text[0]),)):
+        return replace(model, piece_prefix=prefix)
+    return replace(model, stages=(*earlier, replace(later[0], prefix=prefix), *later[1:]))

@@ -18,10 +18,12 @@ PRETOK_ERROR_TOO_LONG: int
 def is_utf8(text: Buffer, /) -> bool: ...
 
 class Kernel:
-    def __init__(self, tables: bytes, isa: str, tokens: tuple[Any, ...] | None = None, /) -> None:
+    def __init__(
+        self, tables: bytes, isa: str, tokens: tuple[Any, ...] | None = None, later_tables: bytes = b"", /
+    ) -> None:
         """Raises ValueError for unusable tables, or an instruction set that the CPU lacks.
 
-        `tokens` comes from splitting/tokens.py.
+        `tokens` comes from splitter/tokens.py. With `later_tables`, those split what follows a token.
         """
     @property
     def isa(self) -> str:

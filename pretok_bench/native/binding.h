@@ -13,9 +13,10 @@ enum { FEWEST_BYTES_UNLOCKED = 2048 };
 typedef struct {
     PyObject_HEAD
     pretok_tables *tables;
-    Tokens *tokens;          /* NULL if none are cut out */
-    PyObject *tokens_owner;  /* the immutable objects into which `tokens` points */
-    pretok_workspace *spare; /* taken and put back under the interpreter's lock */
+    pretok_tables *later_tables; /* of `tokens`, if they have any */
+    Tokens *tokens;              /* NULL if none are cut out */
+    PyObject *tokens_owner;      /* the immutable objects into which `tokens` points */
+    pretok_workspace *spare;     /* taken and put back under the interpreter's lock */
 } KernelObject;
 
 /* Raises the exception for a pretok_status, and returns NULL. */

@@ -3,12 +3,23 @@
 #define PRETOK_CHAIN_H
 
 #include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "engine.h"
 
-/* Laid out again as `_Stage` in engines/native_chain.py. A chain ends with a stage whose matcher is NULL. */
+/* This and `stage` are laid out again in engines/native_chain.py. Both strings are UTF-8. */
+struct prefix {
+    const uint8_t *text, *unless;
+    size_t text_len, unless_len;
+    bool first_only;
+};
+
+/* A chain ends with a stage whose matcher is NULL. A prefix is a stage of its own, before those that see it.
+ */
 struct stage {
-    void *matcher;
+    void *matcher; /* or the `struct prefix` */
+    bool is_prefix;
     uint8_t cuts; /* Bit 2 * left + right: whether to cut between segments, by which are delimiters. */
     bool drops_delimiters;
     bool invert;
@@ -85,8 +96,38 @@ CHAIN_INLINE int begin_segment(stage_fn run_stage, const struct stage *stage, co
     return status;
 }
 
+static inline bool gets_prefix(const struct prefix *prefix, const uint8_t *text, size_t len, bool is_first) {
+    size_t width = next_character(text, len, 0);
+    for (size_t at = 0; at + width <= prefix->unless_len; at++)
+        if (!memcmp(prefix->unless + at, text, width)) return false;
+    return is_first || !prefix->first_only;
+}
+
+/* The later stages split a copy that begins with the prefix, as in a tokenizer. */
+static inline int split_with_prefix(stage_fn run_stage, const struct stage *stage, const uint8_t *text,
+                                    size_t len, struct output *out) {
+    const struct prefix *prefix = stage->matcher;
+    if (!gets_prefix(prefix, text, len, text == out->origin)) return run_stage(stage + 1, text, len, out);
+    size_t added = prefix->text_len, total = added + len;
+    if (total > INT32_MAX) return PRETOK_ERROR_TOO_LONG;
+    uint32_t *spans = malloc(2 * total * sizeof *spans + total);
+    if (!spans) return PRETOK_ERROR_MEMORY;
+    uint8_t *copy = memcpy(spans + 2 * total, prefix->text, added);
+    memcpy(copy + added, text, len);
+    struct output in_copy = {copy, spans, spans + 2 * total};
+    int status = run_stage(stage + 1, copy, total, &in_copy);
+    for (const uint32_t *span = spans; !status && span < in_copy.next; span += 2) {
+        if (span[1] <= added) continue;
+        size_t start = span[0] > added ? span[0] - added : 0;
+        status = pass_on(run_stage, &(struct stage){0}, text + start, span[1] - added - start, out);
+    }
+    free(spans);
+    return status;
+}
+
 CHAIN_INLINE int split_by_stage(find_fn find, stage_fn run_stage, const struct stage *stage,
                                 const uint8_t *text, size_t len, struct output *out) {
+    if (stage->is_prefix) return split_with_prefix(run_stage, stage, text, len, out);
     struct piece piece = {0, false};
     struct search search = {0, true, false};
     size_t matched_to = 0;

@@ -194,15 +194,20 @@ static PyObject *kernel_isa(KernelObject *self, void *Py_UNUSED(closure)) {
 }
 
 static PyObject *kernel_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
-    const char *bytes, *isa_name;
-    Py_ssize_t size;
+    const char *bytes, *isa_name, *later = NULL;
+    Py_ssize_t size, later_size = 0;
     PyObject *tokens = Py_None;
-    if (!PyArg_ParseTuple(arguments, "y#s|O", &bytes, &size, &isa_name, &tokens)) return NULL;
+    if (!PyArg_ParseTuple(arguments, "y#s|Oy#", &bytes, &size, &isa_name, &tokens, &later, &later_size))
+        return NULL;
     KernelObject *self = (KernelObject *)type->tp_alloc(type, 0);
     int error = self ? pretok_tables_load(bytes, (size_t)size, isa_name, &self->tables) : PRETOK_ERROR_MEMORY;
+    if (!error && later_size)
+        error = pretok_tables_load(later, (size_t)later_size, isa_name, &self->later_tables);
     if (!error && tokens != Py_None) {
         self->tokens_owner = Py_NewRef(tokens);
-        if (!(self->tokens = read_tokens(tokens, self->tables->isa))) Py_CLEAR(self);
+        self->tokens = read_tokens(tokens, self->tables->isa);
+        if (self->tokens) self->tokens->later_tables = self->later_tables;
+        if (!self->tokens) Py_CLEAR(self);
     }
     if (!error) return (PyObject *)self;
     Py_XDECREF(self);
@@ -212,6 +217,7 @@ static PyObject *kernel_new(PyTypeObject *type, PyObject *arguments, PyObject *P
 static void kernel_dealloc(KernelObject *self) {
     pretok_workspace_free(self->spare);
     pretok_tables_free(self->tables);
+    pretok_tables_free(self->later_tables);
     free(self->tokens);
     Py_XDECREF(self->tokens_owner);
     Py_TYPE(self)->tp_free(self);

@@ -43,7 +43,7 @@ def ranked(effects: Mapping[str, Effect]) -> dict[str, Effect]:
 
 
 def changed_share(effect: Effect) -> float:
-    return effect.changed_bytes / (effect.size_bytes or 1)
+    return effect.changed_bytes / (effect.size_bytes + effect.gained_bytes or 1)
 
 
 def share(fraction: float) -> str:
@@ -66,7 +66,7 @@ def change_in_pieces(effect: Effect) -> str:
 def _blocks(effects: Mapping[str, Effect], a: str, b: str) -> Iterator[str]:
     effects, total = ranked(effects), Effect()
     for e in effects.values():
-        total.add(Effect(e.size_bytes, e.pieces_a, e.pieces_b, e.changed_bytes))
+        total.add(Effect(e.size_bytes, e.pieces_a, e.pieces_b, e.changed_bytes, e.gained_bytes))
     rows = [[name(row), *_figures(effect)] for row, effect in effects.items()]
     if len(rows) > 1:
         rows.append([markup.Markdown("**all**"), *_figures(total)])

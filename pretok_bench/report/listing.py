@@ -9,6 +9,7 @@ from pretok_bench import corpus, models
 from pretok_bench.display import printable
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models import Model, llama_cpp
+from pretok_bench.models.formats import normalizers
 from pretok_bench.tables import compiler, recognition
 from pretok_bench.workers.worker import describe_engines
 
@@ -64,6 +65,10 @@ def details(model: Model) -> str:
     except UnsupportedError as error:
         equals = f"not decided, since the automaton refuses it: {error}"
     rows = [("model", model.name), ("source", model.source)]
+    if model.normalizer is not None:
+        rows.append(("normalizer", normalizers.describe(model.normalizer)))
+    if model.piece_prefix:
+        rows.append(("prefix", f"after the split, {model.piece_prefix.describe()}"))
     for number, stage in enumerate(model.stages, 1):
         rows += [(f"stage {number}", stage.describe()), ("regex", f"/{stage.regex}/")]
     if tokens := model.special_tokens:

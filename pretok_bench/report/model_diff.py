@@ -5,6 +5,7 @@ from typing import Any
 from pretok_bench import corpus
 from pretok_bench.compare.models import Counterexample, ModelDiff
 from pretok_bench.display import code_points, printable, visible, visible_pieces
+from pretok_bench.models.formats import normalizers
 from pretok_bench.report.figures import count
 from pretok_bench.results.verification import Cause
 
@@ -16,27 +17,39 @@ def as_json(diff: ModelDiff, all_causes: bool) -> dict[str, Any]:
     answer: dict[str, Any] = {"equal": diff.shortest is None}
     if diff.shortest:
         answer |= _fields(diff.shortest)
+    if diff.part not in (None, "split"):
+        answer["differs_in"] = diff.part
+    if _normalizers_left_out(diff):
+        answer["not_compared"] = ["normalizer"]
     if diff.only_ignored_differ():
         answer["but_for_ignored"] = True
     if all_causes:
-        answer["causes"] = [
-            _fields(example)
-            | {"fixtures": cause.inputs_hit, "lines": cause.lines_hit, "code_points": cause.code_points}
-            for example, cause in diff.causes()
-        ]
+        answer["causes"] = [_fields(example) | _cause_fields(cause) for example, cause in diff.causes()]
     return answer
 
 
 def as_text(diff: ModelDiff, all_causes: bool) -> str:
     if not diff.shortest:
-        return "equal but for the ignored characters" if diff.only_ignored_differ() else "equal"
+        left_out = _normalizers_left_out(diff)
+        verdict = "equal splits" if left_out else "equal"
+        if diff.only_ignored_differ():
+            verdict += " but for the ignored characters"
+        return f"{verdict}; not compared: {left_out}" if left_out else verdict
     if not all_causes:
         return f"different\n{_aligned(_rows(diff.shortest, diff.names))}"
     blocks = [_aligned(_rows(example, diff.names) + _cause_rows(cause)) for example, cause in diff.causes()]
     return "\n\n".join([f"different in {count(len(blocks), 'way')}", *blocks])
 
 
-def fixtures_line(diff: ModelDiff) -> str:
+def closing_line(diff: ModelDiff) -> str:
+    if diff.part == "normalizer":
+        a, b = (normalizers.describe(model.normalizer or ()) for model in diff.models)
+        return (
+            f"They rewrite the text differently. Normalizers: {a}; and {b}. --raw compares only the splits."
+        )
+    if diff.part == "prefix":
+        a, b = (printable(model.prefix.describe()) if model.prefix else "none" for model in diff.models)
+        return f"Their prefixes differ, and the pieces above show them: {a}; and {b}."
     names, total = diff.differing_fixtures(), len(corpus.fixtures())
     line = f"{len(names)} of {total} bundled fixtures {'differs' if len(names) == 1 else 'differ'}"
     if 0 < len(names) < total:
@@ -46,13 +59,31 @@ def fixtures_line(diff: ModelDiff) -> str:
     return f"{line}. --input measures your own text."
 
 
+def _normalizers_left_out(diff: ModelDiff) -> str:
+    return " and ".join(
+        f"the normalizer of {printable(name)} ({printable(normalizers.describe(model.normalizer))})"
+        for name, model in zip(diff.names, diff.models, strict=True)
+        if model.normalizer and not diff.are_whole
+    )
+
+
+def _cause_fields(cause: Cause | None) -> dict[str, Any]:
+    if not cause:
+        return {}
+    return {"fixtures": cause.inputs_hit, "lines": cause.lines_hit, "code_points": cause.code_points}
+
+
 def _fields(example: Counterexample) -> dict[str, Any]:
     fields = {"text": example.text, "a": example.pieces[0], "b": example.pieces[1]}
+    if example.normalized is not None:
+        fields["normalized"] = example.normalized
     return fields | dict(zip(("spans_a", "spans_b"), example.spans, strict=False))
 
 
 def _rows(example: Counterexample, names: tuple[str, str]) -> list[tuple[str, str]]:
     rows = [("text", visible(example.text)), ("code points", code_points(example.text))]
+    if example.normalized is not None:
+        rows.append(("normalized", visible(example.normalized)))
     for side, name in enumerate(names):
         shown = visible_pieces(example.pieces[side])
         if example.spans and example.spans[side]:
@@ -61,7 +92,9 @@ def _rows(example: Counterexample, names: tuple[str, str]) -> list[tuple[str, st
     return rows
 
 
-def _cause_rows(cause: Cause) -> list[tuple[str, str]]:
+def _cause_rows(cause: Cause | None) -> list[tuple[str, str]]:
+    if not cause:
+        return []
     rows = []
     if others := "".join(chr(code) for code in cause.code_points if chr(code) not in (cause.text or "")):
         shown = code_points(others[:_CODE_POINTS_SHOWN])

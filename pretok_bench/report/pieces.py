@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from tempfile import SpooledTemporaryFile
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pretok_bench.display import PIECE_SEPARATOR, printable, visible
 from pretok_bench.splitter.texts import Unit, array_of
-from pretok_bench.splitting import HELD_BYTES, NamedSplitter, Stretch
+from pretok_bench.splitting import HELD_BYTES, NamedSplitter, Splitting, Stretch
 
 # Pieces become Python objects this many at a time.
 _BATCH_PIECES = 1 << 14
@@ -40,12 +40,14 @@ def as_text(stretches: Iterable[Stretch], label: str) -> Iterator[str]:
     yield "\n"
 
 
-def as_json(stretches: Iterable[Stretch], unit: Unit, names: Mapping[str, str]) -> Iterator[str]:
-    """One line. The spans come after all the pieces, so they wait on disk if they are many."""
+def as_json(stretches: Splitting, unit: Unit, names: Mapping[str, str]) -> Iterator[str]:
+    """One line. The spans and the normalized text come after all the pieces, so they may wait on disk."""
     yield json.dumps({**names, "pieces": []}).removesuffix("]}")
     offset, comma = 0, ""
-    with SpooledTemporaryFile(HELD_BYTES, "w+") as waiting:
+    with SpooledTemporaryFile(HELD_BYTES, "w+") as waiting, SpooledTemporaryFile(HELD_BYTES, "w+") as whole:
         for text, spans in stretches:
+            if stretches.splitter.normalizes:
+                whole.write(json.dumps(text.decode())[1:-1])
             converted, length = _in_unit(text, spans, unit)
             for batch, in_unit in zip(_batches(spans), _batches(converted), strict=True):
                 yield comma + json.dumps(_pieces(text, batch))[1:-1]
@@ -53,9 +55,18 @@ def as_json(stretches: Iterable[Stretch], unit: Unit, names: Mapping[str, str]) 
                 comma = ", "
             offset += length
         yield '], "spans": ['
-        waiting.seek(0)
-        yield from iter(partial(waiting.read, HELD_BYTES), "")
-    yield "]}\n"
+        yield from _contents(waiting)
+        yield "]"
+        if stretches.was_normalized:
+            yield ', "normalized": "'
+            yield from _contents(whole)
+            yield '"'
+    yield "}\n"
+
+
+def _contents(file: IO[str]) -> Iterator[str]:
+    file.seek(0)
+    return iter(partial(file.read, HELD_BYTES), "")
 
 
 def _batches(spans: NDArray[Any]) -> Iterator[NDArray[Any]]:

@@ -1,23 +1,22 @@
 """The public splitter."""
 
 import operator
-import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, overload
 
-from pretok_bench import tables
 from pretok_bench.errors import InputError, UnsupportedError
 from pretok_bench.loading import from_regexes, load_model
 from pretok_bench.models.chain import Model, SpecialToken
-from pretok_bench.native import _kernel
 from pretok_bench.splitter.batches import batch_spans
+from pretok_bench.splitter.pipeline import Pipeline, as_normalized
 from pretok_bench.splitter.streams import Stream
 from pretok_bench.splitter.tally import count_pieces
 from pretok_bench.splitter.texts import REFUSALS, Text, Unit, pairs_of, refusal, require_many, unit_number
-from pretok_bench.splitter.tokens import NO_TOKENS, given_tokens, kernel_tokens
+from pretok_bench.splitter.tokens import NO_TOKENS, given_tokens, new_kernel
+from pretok_bench.tokenizer.normalizer import Normalizer
 
 if TYPE_CHECKING:
     import numpy as np
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
 class Splitter:
     """A compiled model. Get one from `load` or `compile`.
 
+    Its methods are the split step: they heed the model's prefix, and take text that is already normalized.
     It can be pickled and shared between threads, and it releases the GIL while it scans. A text is a `str` or
     UTF-8 bytes, under 4 GiB. Invalid UTF-8, a lone surrogate or a longer text raises InputError.
     """
@@ -34,8 +34,8 @@ class Splitter:
     def __init__(self, model: Model, special_tokens: Sequence[SpecialToken] = ()) -> None:
         self._model = model
         self._special_tokens = tuple(special_tokens)
-        tokens = kernel_tokens(special_tokens)
-        self._kernel = _kernel.Kernel(tables.compiled_tables(model.stages), _kernel.ISAS[0], tokens)
+        self._normalizer = Normalizer(model.normalizer)
+        self._kernel = new_kernel(model.stages, as_normalized(special_tokens, self._normalizer))
 
     @property
     def name(self) -> str:
@@ -44,13 +44,27 @@ class Splitter:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What was left out of the model, such as a normalizer, and what looks mistaken in it."""
+        """What to know of the model, such as that it has a normalizer, and what looks mistaken in it."""
         return self._model.notes
 
     @property
     def isa(self) -> str:
         """The path that runs: "avx512", "avx2", "neon", or "scalar", which also serves very large tables."""
         return self._kernel.isa
+
+    @overload
+    def normalize(self, text: str) -> str: ...
+    @overload
+    def normalize(self, text: bytes | bytearray | memoryview) -> bytes: ...
+    def normalize(self, text: Text) -> str | bytes:
+        """The text as the split step gets it, without the prefix. The tokenizers library does the work."""
+        try:
+            data = text.encode() if isinstance(text, str) else str(text, "utf-8").encode()
+        except UnicodeError:
+            raise refusal(text) from None
+        if self._normalizer:
+            data = b"".join(self._pipeline().normalized([data]))
+        return data.decode() if isinstance(text, str) else data
 
     @overload
     def split(self, text: str) -> list[str]: ...
@@ -94,6 +108,9 @@ class Splitter:
         """Splits a text of any length chunk by chunk, with the result of splitting it whole."""
         return Stream(self._kernel)
 
+    def _pipeline(self) -> Pipeline:
+        return Pipeline(self._model, self._special_tokens)
+
     def __reduce__(self) -> tuple[type["Splitter"], tuple[Model, tuple[SpecialToken, ...]]]:
         # The model outlives any table format, and the cache makes compiling it again cheap.
         return type(self), (self._model, self._special_tokens)
@@ -117,13 +134,12 @@ def splitter_for(
         ) from error
 
 
-def load(model: str | os.PathLike[str], *, special_tokens: bool | Iterable[str] | None = False) -> Splitter:
+def load(model: object, *, special_tokens: bool | Iterable[str] | None = False) -> Splitter:
     """The splitter of a catalogue name, a model's file or folder, a pattern file or a hub id.
 
+    It also takes a tokenizers.Tokenizer, a fast tokenizer of transformers and a tiktoken.Encoding.
     `special_tokens` are cut out first, each as one piece: the model's own if True, or those of a list.
     """
-    if not isinstance(model, str | os.PathLike):
-        raise TypeError(f"a model must be a name or a path, not {type(model).__name__}")
     loaded = load_model(model)
     if not isinstance(special_tokens, bool | None):
         return Splitter(loaded, given_tokens(special_tokens))
@@ -145,19 +161,27 @@ def compile(
     return Splitter(from_regexes(regex, dialect), tokens)
 
 
-def difference(a: Splitter, b: Splitter) -> str | None:
-    """A shortest text that the two split differently, or None if they split every text alike."""
+def difference(a: Splitter, b: Splitter, *, raw: bool = False) -> str | None:
+    """A short text of which the two make different pieces, or None if they are proved equal.
+
+    Prefixes are compared. So are normalizers, if both are whole tokenizers and `raw` is not set.
+    Raises UnsupportedError where that cannot be decided.
+    """
     for splitter in (a, b):
         if not isinstance(splitter, Splitter):
             raise TypeError(
                 f"difference takes two splitters from load or compile, not {type(splitter).__name__}"
             )
-    from pretok_bench.tables import compiler  # Start-up cost: `load` does without the compiler and numpy.
+    # Start-up cost: `load` does without the compiler and numpy.
+    from pretok_bench.tokenizer.comparison import ModelPair
 
-    text = compiler.differing_text(a._model.stages, b._model.stages)
+    pair = ModelPair(a._model, b._model, raw)
+    found = pair.witness()
     # The automata know nothing of special tokens. Their verdict holds if those are equal and play no part.
-    if set(a._special_tokens) != set(b._special_tokens) or (
-        a._special_tokens and text is not None and a.spans(text).tolist() == b.spans(text).tolist()
-    ):
+    is_hidden = False
+    if a._special_tokens and found and found.part == "split":
+        text = pair.normalizer.of_str(found.text)
+        is_hidden = a.spans(text).tolist() == b.spans(text).tolist()
+    if is_hidden or set(a._special_tokens) != set(b._special_tokens):
         raise UnsupportedError("special tokens are in the way of a proof; compare the splitters without them")
-    return text
+    return found.text if found else None

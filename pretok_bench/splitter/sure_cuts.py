@@ -1,14 +1,16 @@
 """Where a text may be cut in two, by whoever sees only a window on it, without changing any piece."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pretok_bench.automata.arrays import Array
 from pretok_bench.automata.marked import Mark
-from pretok_bench.models.chain import SpecialToken
+from pretok_bench.models.chain import SpecialToken, after_token
 from pretok_bench.tables import compiler
 
 if TYPE_CHECKING:
@@ -26,6 +28,8 @@ def sure_cut(splitters: Sequence["Splitter"], window: bytes) -> int | None:
 
     The window may begin and end inside a character. Inside a long run there may be no such place.
     """
+    if not all(map(_has_plain_tokens, splitters)):
+        return None
     text = window.decode(errors="surrogateescape")
     tokens = [token for splitter in splitters for token in splitter._special_tokens]
     # A token may begin in a character of which the window has only the last three bytes.
@@ -38,10 +42,32 @@ def sure_cut(splitters: Sequence["Splitter"], window: bytes) -> int | None:
         # Bytes that are no character stand for text that is not known.
         if any("\udc80" <= character <= "\udcff" for character in stretch):
             continue
-        code_points = np.array(list(map(ord, stretch)), np.int64)
-        if cuts := set.intersection(*(_cuts(splitter, code_points) for splitter in splitters)):
+        if cuts := set.intersection(*(_cuts_before_normalizing(each, stretch) for each in splitters)):
             return len(text[: start + min(cuts)].encode(errors="surrogateescape"))
     return None
+
+
+def _has_plain_tokens(splitter: "Splitter") -> bool:
+    """Its tokens show in the text as given, and how a text is split does not depend on an earlier one."""
+    model, tokens = splitter._model, splitter._special_tokens
+    is_rewritten = model.normalizer or (model.prefix and model.prefix.from_normalizer)
+    if is_rewritten and any(token.normalized for token in tokens):
+        return False
+    return not tokens or after_token(model.stages) == model.stages
+
+
+def _cuts_before_normalizing(splitter: "Splitter", stretch: str) -> set[int]:
+    normalizer = splitter._normalizer
+    if not normalizer:
+        return _cuts(splitter, stretch)
+    if not normalizer.separators:
+        return set()
+    # The first part and the last may go on outside the stretch.
+    first, *parts = re.split(f"([{normalizer.separators.decode()}])", stretch)
+    normalized = [*map(normalizer.of_str, parts[:-1])]
+    cuts = _cuts(splitter, "".join(normalized))
+    places = zip(accumulate(map(len, parts)), accumulate(map(len, normalized)), strict=False)
+    return {len(first) + given for given, moved in places if moved in cuts}
 
 
 def _clear_of_tokens(
@@ -56,7 +82,8 @@ def _clear_of_tokens(
     return first, first + len(stretch.strip())
 
 
-def _cuts(splitter: "Splitter", code_points: Array) -> set[int]:
+def _cuts(splitter: "Splitter", text: str) -> set[int]:
+    code_points = np.array(list(map(ord, text)), np.int64)
     scanners = _scanners(splitter._model.stages)
     marks, classes = scanners.marks, scanners.alphabet.class_ids_of(code_points).tolist()
     lefts = _certain_states(scanners.left, classes)

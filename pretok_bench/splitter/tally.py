@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pretok_bench.native import _kernel
 from pretok_bench.splitter.batches import arrow_batches, is_arrow
-from pretok_bench.splitter.streams import Stream
+from pretok_bench.splitter.pipeline import PackedStretch
 from pretok_bench.splitter.texts import REFUSALS, Text, array_of, refusal_among
 
 if TYPE_CHECKING:
@@ -24,7 +24,6 @@ class PieceCounter:
         self._kernel = splitter._kernel
         # A secret seed keeps a text from being made to collide. No result depends on it.
         self._counts = _kernel.Counts(int.from_bytes(os.urandom(8)))
-        self._stream: Stream | None = None
 
     def add(self, texts: Iterable[Text]) -> None:
         """Takes whole texts, or an Arrow array of them."""
@@ -42,13 +41,9 @@ class PieceCounter:
         except REFUSALS:
             raise refusal_among([text], index) from None
 
-    def add_blocks(self, blocks: Iterable[Text]) -> None:
-        """Takes one text of any length."""
-        # After an error the stream is in mid-text, so it is kept only if all goes well.
-        stream, self._stream = self._stream or Stream(self._kernel), None
-        for stretch, pairs in stream._stretches(blocks):
+    def add_stretches(self, stretches: Iterable[PackedStretch]) -> None:
+        for stretch, pairs in stretches:
             self._counts.add(stretch, pairs)
-        self._stream = stream
 
     def counter(self, as_str: bool = True) -> Counter[Any]:
         """In the order first seen."""

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import Any
 
+from pretok_bench import tables
 from pretok_bench.errors import InputError
-from pretok_bench.models.chain import SpecialToken
+from pretok_bench.models.chain import SpecialToken, Stage, after_token
+from pretok_bench.native import _kernel
 
 NO_TOKENS = "it lists no special tokens, so none are cut out; the model's tokenizer.json has them"
 
@@ -28,6 +30,12 @@ def _given_token(token: object) -> SpecialToken:
         raise InputError("a special token cannot be empty")
     # A str has an `lstrip` too, but that is a method.
     return SpecialToken(str(content), **{rule: getattr(token, rule, False) is True for rule in _RULES})
+
+
+def new_kernel(stages: Sequence[Stage], tokens: Sequence[SpecialToken]) -> _kernel.Kernel:
+    described, later = kernel_tokens(tokens), after_token(stages)
+    later_tables = tables.compiled_tables(later) if tokens and later != tuple(stages) else b""
+    return _kernel.Kernel(tables.compiled_tables(stages), _kernel.ISAS[0], described, later_tables)
 
 
 def kernel_tokens(tokens: Sequence[SpecialToken]) -> tuple[Any, ...] | None:

@@ -32,7 +32,7 @@ def plain_scanners(stages: Sequence[Stage]) -> Scanners:
         try:
             return build_scanners(marked_dfa(stages), Budget())
         except UnsupportedError:
-            if len(stages) == 1:
+            if len(stages) == 1 and not stages[0].prefix:
                 with suppress(UnsupportedError):
                     return stage_scanners(stages[0], stage_trees(stages)[0], Budget(MAX_EXTRA_STEPS))
             raise

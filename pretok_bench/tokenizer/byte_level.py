@@ -134,6 +134,8 @@ def only_stage(split: Model | None) -> Stage:
     if not split or len(split.stages) != 1:
         raise UnsupportedError("it splits by exactly one regex, and this model does not")
     (stage,) = split.stages
+    if stage.prefix:
+        raise UnsupportedError("it adds no prefix, and this model does")
     matches_only = replace(stage, behavior=Behavior.REMOVED, invert=True)
     is_alike = stage == matches_only or (stage.behavior, stage.invert) == (Behavior.ISOLATED, False)
     # Where the automaton cannot decide, the comparison of ids will.

@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 from ..engines import memo
 from ..engines.protocol import BatchSplitter, Context, Engine, NativeSplitter, PythonSplitter
 from ..engines.spec import EngineSpec, load_engine
-from ..errors import CallError, EngineError
+from ..errors import CallError, EngineError, UnsupportedError
 from .encoder_runner import EncoderRunner
 from .python_runner import PythonRunner
 from .runner import Runner
@@ -34,9 +34,11 @@ class Host:
     def __init__(self) -> None:
         self._contexts: list[Context] = []
         self._runners: list[Runner] = []
+        self._ignores_prefix = False
 
     def open(self, spec: dict[str, Any], model_name: str) -> None:
         self.engine = load_engine(EngineSpec(**spec), model_name)
+        self._ignores_prefix = spec["kind"] == "plugin" and not self.engine.reads_prefix
         if reason := self.engine.why_unavailable():
             raise EngineError(reason)
 
@@ -57,6 +59,8 @@ class Host:
 
     def compile(self, model: Any, as_written: bool, known: dict[Any, Any]) -> tuple[dict[str, Any], object]:
         """The fields of a `Compilation`, and the memo with what this has added to it."""
+        if self._ignores_prefix and any(stage.prefix for stage in model.stages):
+            raise UnsupportedError("the model's prefix can move cuts, and this engine knows no prefix")
         memo.known.update(known)
         start_ns = time.perf_counter_ns()
         self._compiled = compiled = self.engine.compile(model, as_written=as_written)

@@ -94,7 +94,9 @@ def test_what_is_no_model_is_refused_without_the_network(spec, message):
 def test_a_hub_id(hub):
     hub["some/model"] = saved("cache/tokenizer.json", WHITESPACE_SPLIT)
     hub["some/other"] = ConnectionError("no route\nto host")
-    assert load_model("some/model") == Model("some/model", (builtins.WHITESPACE_SPLIT,), "some/model")
+    assert load_model("some/model") == Model(
+        "some/model", (builtins.WHITESPACE_SPLIT,), "some/model", normalizer=()
+    )
     with pytest.raises(ModelError, match=r"some/other .* Hugging Face: no route$"):
         load_model("some/other")
 

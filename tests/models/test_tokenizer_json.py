@@ -34,17 +34,6 @@ def theirs(step):
     return tokenizers.pre_tokenizers.Sequence([]) if loaded is None else loaded
 
 
-def without_prefix(step):
-    match step:
-        case {"type": "Sequence"}:
-            return sequence(*map(without_prefix, step["pretokenizers"]))
-        case {"type": "ByteLevel"}:
-            return step | {"add_prefix_space": False}
-        case {"type": "Metaspace"}:
-            return METASPACE | {"replacement": step["replacement"], "split": step.get("split", True)}
-    return step
-
-
 @pytest.fixture
 def load(tmp_path):
     def model(step, **rest):
@@ -127,14 +116,11 @@ def test_what_cannot_be_reproduced_is_refused_by_name(load, step, message):
 @pytest.mark.parametrize(
     ("step", "rest", "note"),
     [
-        (BYTE_LEVEL | {"add_prefix_space": True}, {}, "prefix space"),
-        ({"type": "Metaspace", "replacement": "▁", "add_prefix_space": True}, {}, "prefix"),
-        (None, {"piece_normalizer": {"type": "PrefixSpace"}}, "prefix space"),
         (None, {"normalizer": {"type": "Sequence", "normalizers": [{"type": "NFC"}]}}, "normalizer (NFC)"),
         (split(r"\p{L}+|\s+", kind="String"), {}, "looks like a regex"),
     ],
 )
-def test_what_is_left_out_or_looks_mistaken_gets_a_note(load, step, rest, note):
+def test_a_normalizer_or_what_looks_mistaken_gets_a_note(load, step, rest, note):
     (given,) = load(step, **rest).notes
     assert note in given
 
@@ -172,7 +158,7 @@ def test_published_pre_tokenizers_split_as_tokenizers_does(shared):
         except (ModelError, UnsupportedError):
             refused.add(path.stem)
             continue
-        oracle = theirs(without_prefix(json.loads(path.read_bytes())))
+        oracle = theirs(json.loads(path.read_bytes()))
         for text in texts:
             assert splitter.spans(text).tolist() == tokenizers_spans(oracle, text), (path.stem, text)
     assert refused == {"falcon"}

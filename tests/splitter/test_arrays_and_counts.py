@@ -109,7 +109,8 @@ def test_pieces_keep_the_type_of_their_text(splitter):
 def test_a_tally_takes_blocks(splitter):
     tally = PieceCounter(splitter)
     for text in TEXTS:
-        tally.add_blocks(in_chunks(text.encode(), repeat(5 if len(text) < 100 else 5000)))
+        blocks = in_chunks(text.encode(), repeat(5 if len(text) < 100 else 5000))
+        tally.add_stretches(splitter._pipeline().stretches(blocks))
     data, bounds, counts = tally.arrays()
     pieces = pa.LargeStringArray.from_buffers(len(counts), pa.py_buffer(bounds), pa.py_buffer(data))
     assert dict(zip(pieces.to_pylist(), counts, strict=True)) == tally.counter() == splitter.count(TEXTS)

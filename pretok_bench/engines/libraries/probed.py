@@ -140,6 +140,10 @@ def _only_regex(model: Model, engine: str, as_written: bool) -> str:
 
 def _pre_tokenizer(model: Model, as_written: bool) -> dict[str, Any]:
     """Spelled as published files spell it, since libraries choose their fast paths by the spelling."""
+    if any(stage.prefix for stage in model.stages):
+        raise UnsupportedError(
+            "the model's prefix can move cuts, and a probe vocabulary cannot show a prefix"
+        )
     if not as_written:
         _check_empty_matches(model)
     steps: list[dict[str, Any]] = [

@@ -2,15 +2,16 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pretok_bench import syntax
 from pretok_bench.errors import ModelError
-from pretok_bench.models.chain import Behavior, Model, SpecialToken, Stage
-from pretok_bench.models.formats import special_tokens
+from pretok_bench.models import builtins
+from pretok_bench.models.chain import Behavior, Model, Prefix, SpecialToken, Stage
+from pretok_bench.models.formats import normalizers, special_tokens
 from pretok_bench.models.formats.reading import naming, read_text, refuse_unknown_keys, typed
 from pretok_bench.models.names import folded
 from pretok_bench.syntax.dialect import Dialect
@@ -19,7 +20,10 @@ FORMAT = 1
 MAX_FILE_BYTES = 1 << 20
 
 _CHAIN_KEYS = ("regex", "regexes", "stages")
-_HEAD_KEYS = ("format", "name", "dialect", "source", "aliases", "notes", "special_tokens", "alias_tokens")
+_HEAD_KEYS = (
+    *("format", "name", "dialect", "source", "aliases", "notes"),
+    *("special_tokens", "alias_tokens", "prefix", "normalizer"),
+)
 _STAGE_KEYS = ("regex", "behavior", "invert")
 _MISPLACED = {
     **dict.fromkeys(_HEAD_KEYS, "it belongs above the first [[stages]]"),
@@ -82,7 +86,22 @@ def _pattern(document: Mapping[str, Any], default_name: str) -> Pattern:
     name = typed(document, "name", str, "") or default_name
     tokens = special_tokens.from_pattern_file(document.get("special_tokens", []))
     model = Model(name, stages, typed(document, "source", str, ""), _strings(document, "notes"), tokens)
+    if "normalizer" in document:
+        model = replace(model, normalizer=normalizers.as_json(normalizers.steps_of(document["normalizer"])))
+    if "prefix" in document:
+        model = _with_prefix(model, document["prefix"])
     return Pattern(model, _aliases(document, model))
+
+
+def _with_prefix(model: Model, table: Any) -> Model:
+    if not isinstance(table, dict):
+        raise ModelError("""'prefix' must be a table, such as { text = " ", unless = " " }""")
+    refuse_unknown_keys(table, ("text", "unless", "first_only", "after_stage"), " in prefix")
+    text, place = typed(table, "text", str), typed(table, "after_stage", int, 0)
+    if not text or not 0 <= place <= len(model.stages):
+        raise ModelError(f"a prefix needs a 'text', and an 'after_stage' from 0 to {len(model.stages)}")
+    prefix = Prefix(text, typed(table, "unless", str, ""), typed(table, "first_only", bool, False))
+    return builtins.with_prefix(model, prefix, place)
 
 
 def _aliases(document: Mapping[str, Any], model: Model) -> dict[str, tuple[SpecialToken, ...]]:

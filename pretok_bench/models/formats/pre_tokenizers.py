@@ -7,8 +7,8 @@ from typing import Any
 from pretok_bench import syntax
 from pretok_bench.errors import ModelError
 from pretok_bench.models import builtins
-from pretok_bench.models.chain import Behavior, Stage
-from pretok_bench.models.formats import rewriting
+from pretok_bench.models.chain import Behavior, Model, Prefix, Stage
+from pretok_bench.models.formats import normalizers, rewriting
 from pretok_bench.models.formats.pattern_file import parse_choice
 from pretok_bench.models.formats.reading import typed
 from pretok_bench.syntax.dialect import Dialect
@@ -26,14 +26,30 @@ class Chain:
         self._is_byte_mapped = False
         self._space_replacements: list[str] = []
         self._required_stage: Stage | None = None
+        self._prefix: Prefix | None = None
+        self._prefix_place = 0
+
+    def model(self, name: str, source: str = "", normalizer: list[normalizers.Step] | None = None) -> Model:
+        prefix = self._prefix or normalizers.take_prefix(normalizer or [])
+        steps = None if normalizer is None else normalizers.as_json(normalizer)
+        if steps:
+            self.note(
+                f"its normalizer ({normalizers.describe(steps)}) comes before the split, whose pieces and "
+                "spans are those of normalized text"
+            )
+        model = Model(
+            name,
+            tuple(self.stages),
+            source,
+            tuple(self.notes),
+            normalizer=steps,
+            space_replacement=next(iter(self._space_replacements), ""),
+        )
+        return builtins.with_prefix(model, prefix, self._prefix_place) if prefix else model
 
     def note(self, note: str) -> None:
         if note not in self.notes:
             self.notes.append(note)
-
-    def add_normalizer(self, step: Any) -> None:
-        if names := _normalizer_names(step):
-            self.note(f"the normalizer ({', '.join(names)}) {_LEFT_OUT}")
 
     def add_piece_normalizer(self, step: Any) -> None:
         """Format 2.0 has moved the rewriting that ByteLevel and Metaspace did here, ahead of every split."""
@@ -41,11 +57,10 @@ class Chain:
             case None:
                 pass
             case {"type": "PrefixSpace"}:
-                self.note(f"the prefix space {_LEFT_OUT}")
+                self._add_prefix("PrefixSpace", " ")
             case {"type": "Metaspace"}:
                 replacement = _character(step, "replacement")
-                if typed(step, "prepend", str, "always") != "never":
-                    self.note(f"the prefix that Metaspace adds {_LEFT_OUT}")
+                self._add_prefix("Metaspace", replacement, typed(step, "prepend", str, "always"))
                 self._space_replacements.append(replacement)
                 if typed(step, "whitespace_match", str, "only_space") != "only_space":
                     self.note(f"the one {replacement} that stands for each run of whitespace {_LEFT_OUT}")
@@ -119,22 +134,30 @@ class Chain:
 
     def _add_byte_level(self, step: Mapping[str, Any]) -> None:
         if typed(step, "add_prefix_space", bool, True):
-            self.note(f"the prefix space that ByteLevel adds {_LEFT_OUT}")
+            self._add_prefix("ByteLevel", " ")
         if typed(step, "use_regex", bool, True):
             self._append("ByteLevel", builtins.BYTE_LEVEL)
         self._is_byte_mapped = True
 
     def _add_metaspace(self, step: Mapping[str, Any]) -> None:
         replacement = _character(step, "replacement")
-        if (
-            typed(step, "prepend_scheme", str, "always") != "never"
-            and step.get("add_prefix_space") is not False
-        ):
-            self.note(f"the prefix that Metaspace adds {_LEFT_OUT}")
+        if step.get("add_prefix_space") is not False:
+            self._add_prefix("Metaspace", replacement, typed(step, "prepend_scheme", str, "always"))
         if step.get("split") is None or typed(step, "split", bool):
             self._append("Metaspace", builtins.metaspace(replacement))
         if not self._is_byte_mapped and builtins.WHITESPACE_SPLIT not in self.stages:
             self._space_replacements.append(replacement)
+
+    def _add_prefix(self, kind: str, character: str, scheme: str = "always") -> None:
+        if scheme.lower() not in ("always", "first", "never"):
+            raise ModelError(f"unknown prepend scheme {scheme!r}; choose from always, first, never")
+        if scheme.lower() == "never":
+            return
+        if self._prefix or self._is_byte_mapped or self._space_replacements:
+            raise ModelError(f"cannot reproduce the prefix of {kind} after ByteLevel or Metaspace")
+        unless = " " if character == " " else " " + character
+        self._prefix = Prefix(character, unless, first_only=scheme.lower() == "first")
+        self._prefix_place = len(self.stages)
 
     def _append(self, kind: str, stage: Stage) -> None:
         if self._required_stage and not self.stages:
@@ -143,6 +166,7 @@ class Chain:
                 raise ModelError(f"cannot reproduce {kind} after a Metaspace that collapses whitespace")
             self.stages.append(builtins.WHITESPACE_SPLIT)
             self._space_replacements.clear()
+            self._prefix_place = 1
         if self._is_byte_mapped and not rewriting.ignores_byte_map(stage):
             raise ModelError(
                 f"cannot reproduce {kind} after ByteLevel: it runs on mapped bytes, "
@@ -166,15 +190,3 @@ def _character(step: Mapping[str, Any], key: str) -> str:
     if len(value) != 1:
         raise ModelError(f"{key!r} must be one character")
     return value
-
-
-def _normalizer_names(normalizer: Any) -> list[str]:
-    match normalizer:
-        case None:
-            return []
-        case {"normalizers": list(members)}:
-            return list(dict.fromkeys(name for member in members for name in _normalizer_names(member)))
-        case {"type": str(name)}:
-            return [name]
-        case _:
-            return ["unnamed"]

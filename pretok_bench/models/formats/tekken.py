@@ -31,4 +31,5 @@ def tekken_model(document: Mapping[str, Any], label: str) -> Model:
         tokens = [typed(entry, "token_str", str) for entry in entries]
     count = special_tokens.within_limit(typed(config, "default_num_special_tokens", int, 0))
     tokens += [f"<SPECIAL_{number}>" for number in range(len(tokens), count)]
-    return Model(label, (stage,), label, special_tokens=special_tokens.distinct(map(SpecialToken, tokens)))
+    special = special_tokens.distinct(map(SpecialToken, tokens))
+    return Model(label, (stage,), label, special_tokens=special, normalizer=())

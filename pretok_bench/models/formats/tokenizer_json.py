@@ -1,4 +1,4 @@
-"""Reads the pre-tokenizer of a Hugging Face tokenizer.json."""
+"""Reads the normalizer and the pre-tokenizer of a Hugging Face tokenizer.json."""
 
 import json
 from dataclasses import replace
@@ -7,7 +7,7 @@ from typing import Any
 
 from pretok_bench.errors import ModelError
 from pretok_bench.models.chain import Model, SpecialToken
-from pretok_bench.models.formats import special_tokens, tekken
+from pretok_bench.models.formats import normalizers, special_tokens, tekken
 from pretok_bench.models.formats.pre_tokenizers import Chain
 from pretok_bench.models.formats.reading import naming, read_text
 
@@ -17,14 +17,18 @@ MAX_FILE_BYTES = 256 << 20
 
 def read_json_model(path: Path, label: str) -> Model:
     """Takes a whole tokenizer.json, just its pre_tokenizer object, or a tekken.json."""
-    text = read_text(path, MAX_FILE_BYTES)
+    model, has_vocabulary = parse_json_model(read_text(path, MAX_FILE_BYTES), label)
+    return replace(model, vocabulary=path.absolute()) if has_vocabulary else model
+
+
+def parse_json_model(text: str, label: str) -> tuple[Model, bool]:
+    """With whether the text holds a vocabulary."""
     with naming(label):
         try:
             document = _parse(text)
-            model = _model(document, label)
+            return _model(document, label), _holds_vocabulary(document)
         except RecursionError as error:
             raise ModelError("it is nested too deeply") from error
-    return replace(model, vocabulary=path.absolute()) if _holds_vocabulary(document) else model
 
 
 def _holds_vocabulary(document: Any) -> bool:
@@ -45,9 +49,10 @@ def _parse(text: str) -> Any:
 def _model(document: Any, label: str) -> Model:
     chain = Chain()
     tokens: tuple[SpecialToken, ...] = ()
+    normalizer = None
     match document:
-        case {"pre_tokenizer": _} | {"model": dict()}:
-            chain.add_normalizer(document.get("normalizer"))
+        case {"pre_tokenizer": _} | {"normalizer": _} | {"model": dict()}:
+            normalizer = normalizers.steps_of(document.get("normalizer"))
             chain.add_piece_normalizer(document.get("piece_normalizer"))
             chain.add(document.get("pre_tokenizer"))
             try:
@@ -64,4 +69,4 @@ def _model(document: Any, label: str) -> Model:
                 f"it has no 'pre_tokenizer', so it is not a {FILE_NAME} and holds no regex; "
                 f"pass the model's {FILE_NAME}, {tekken.FILE_NAME} or GGUF file"
             )
-    return Model(label, tuple(chain.stages), label, tuple(chain.notes), tokens)
+    return replace(chain.model(label, label, normalizer), special_tokens=tokens)
