@@ -140,6 +140,8 @@ def _stage(stage: StageInfo) -> str:
         how.append(stage.behavior)
     if stage.invert:
         how.append("inverted")
+    if stage.prefix:
+        how.append(f"with the prefix {stage.prefix}")
     return f"regex ({markup.text(', '.join(how))}): {markup.code(stage.regex)}"
 
 

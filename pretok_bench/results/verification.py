@@ -84,6 +84,8 @@ class StageInfo(Record):
     dialect: str
     behavior: str = "isolated"
     invert: bool = False
+    prefix: str | None = None
+    """In words, what goes before each text that the stage is given."""
 
 
 class CheckedModel(Record):

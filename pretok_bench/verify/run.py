@@ -125,6 +125,12 @@ class Verifier:
 
 def _stages(model: Model) -> list[StageInfo]:
     return [
-        StageInfo(regex=s.regex, dialect=s.dialect.value, behavior=s.behavior.value, invert=s.invert)
+        StageInfo(
+            regex=s.regex,
+            dialect=s.dialect.value,
+            behavior=s.behavior.value,
+            invert=s.invert,
+            prefix=s.prefix.describe() if s.prefix else None,
+        )
         for s in model.stages
     ]
