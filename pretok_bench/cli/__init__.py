@@ -36,6 +36,7 @@ SECTIONS = {
     "See what a pattern does": {
         "split": "Show the pieces of a text.",
         "diff": "Decide whether two models split every text alike.",
+        "identify": "Say which known split a tokenizer has, and its name in llama.cpp.",
         "count": "Count the pieces of a corpus.",
         "list": "List the models, engines and fixtures.",
     },

@@ -21,19 +21,17 @@ class NameGroup:
     """Names for which llama.cpp splits in one way."""
 
     names: tuple[str, ...]
-    has_regexes: bool
     caveats: tuple[str, ...]
     """How llama.cpp departs from the regexes that it lists."""
     differs_on: str | None
-    """Without regexes, a text that llama.cpp's code splits otherwise than the name's own model."""
+    """With caveats, a text that llama.cpp splits otherwise than the model that the names were made for."""
 
 
 def groups() -> list[NameGroup]:
     found = []
     for split in _data()["splits"]:
-        has_regexes = "regexes" in split
-        caveats = split.get("notes", ()) if has_regexes else [_ONLY_CODE]
-        found.append(NameGroup(tuple(split["names"]), has_regexes, tuple(caveats), split.get("differs_on")))
+        caveats = [_ONLY_CODE] if "selects_code" in split else split.get("notes", ())
+        found.append(NameGroup(tuple(split["names"]), tuple(caveats), split.get("differs_on")))
     return found
 
 

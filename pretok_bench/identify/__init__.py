@@ -1,0 +1,1 @@
+"""`identify`: which known split a tokenizer has, and whether its vocabulary agrees."""
