@@ -11,6 +11,7 @@ from dataclasses import replace
 from pretok_bench import models
 from pretok_bench.display import code_points, visible
 from pretok_bench.errors import InputError, UnsupportedError
+from pretok_bench.models import llama_cpp
 from pretok_bench.models.chain import Model, Stage, Stages
 
 
@@ -25,9 +26,12 @@ def load_model(spec: object, dialect: str | None = None) -> Model:
 
 
 def load_models(specs: Sequence[str], dialect: str | None = None) -> list[Model]:
-    """With distinct names. "all" is the whole catalogue."""
+    """With distinct names. "all" is the whole catalogue, and "llama.cpp:all" every name of llama.cpp."""
     require_regex_for_dialect(specs, dialect)
     loaded = {spec: _with_equals_note(load_model(spec, dialect), spec) for spec in expand_all(specs)}
+    if llama_cpp.ALL in specs:
+        # The catalogue spells some of them otherwise.
+        loaded |= {spec: replace(loaded[spec], name=name) for spec, name in llama_cpp.names_by_spec().items()}
     counts = Counter(model.name for model in loaded.values())
     return [model if counts[model.name] == 1 else replace(model, name=spec) for spec, model in loaded.items()]
 
@@ -35,7 +39,10 @@ def load_models(specs: Sequence[str], dialect: str | None = None) -> list[Model]
 def expand_all(specs: Sequence[str]) -> list[str]:
     names: list[str] = []
     for spec in specs:
-        names += map(models.catalogue_spec, models.catalogue()) if spec == "all" else [spec]
+        if spec == "all":
+            names += map(models.catalogue_spec, models.catalogue())
+        else:
+            names += llama_cpp.names_by_spec() if spec == llama_cpp.ALL else [spec]
     return list(dict.fromkeys(names))
 
 

@@ -11,7 +11,7 @@ import click
 from pretok_bench import loading
 from pretok_bench.corpus import InputOptions
 from pretok_bench.display import printable
-from pretok_bench.models import Model
+from pretok_bench.models import Model, llama_cpp
 from pretok_bench.syntax.dialect import Dialect
 from pretok_bench.workers.jobs import Jobs
 
@@ -70,7 +70,7 @@ def _load_models(model_specs: Sequence[str], regexes: Sequence[str], dialect: st
     chosen = (
         [loading.from_regexes(regexes, dialect)] if regexes else loading.load_models(model_specs, dialect)
     )
-    if "all" not in model_specs:
+    if {"all", llama_cpp.ALL}.isdisjoint(model_specs):
         show_notes(*chosen)
     return chosen
 
@@ -96,7 +96,7 @@ models = _as_one(
         metavar="MODEL",
         multiple=True,
         help="A name from `pretok-bench list`, a model's file or folder, a pattern file, or a Hugging Face "
-        "id. You can also write all, catalogue:NAME, llama.cpp:NAME or regex:R.",
+        "id. You can also write all, catalogue:NAME, llama.cpp:NAME, llama.cpp:all or regex:R.",
     ),
     regexes=click.option(
         "--regex",

@@ -12,6 +12,7 @@ from pretok_bench.models.names import folded, nearest
 from pretok_bench.syntax.dialect import Dialect
 
 PREFIX = "llama.cpp:"
+ALL = f"{PREFIX}all"
 
 _ONLY_CODE = "llama.cpp runs hand-written code in place of regexes, which was not compared"
 
@@ -51,6 +52,8 @@ def known_as(name: str) -> str | None:
 
 def listed_split(name: str) -> Model:
     """The regexes that llama.cpp lists for the name."""
+    if PREFIX + name == ALL:
+        raise ModelError(f"{ALL} names many models, and only one is needed here")
     if not (known := known_as(name)):
         hint = (
             f"did you mean {near!r}?"
@@ -66,6 +69,16 @@ def listed_split(name: str) -> Model:
         )
     stages = tuple(Stage(regex, Dialect.ONIGURUMA) for regex in split["regexes"])
     return Model(PREFIX + known, stages, _data()["source"], tuple(split.get("notes", ())))
+
+
+def is_listed_split(model: Model) -> bool:
+    """Whether the model's stages are llama.cpp's regexes."""
+    return bool(model.source == _data()["source"])
+
+
+def names_by_spec() -> dict[str, str]:
+    """Every name, by a way to write its `model_split` that no local file can hide."""
+    return {(PREFIX if bundled.refusal(name) else "catalogue:") + name: name for name in names()}
 
 
 def model_split(name: str) -> Model:
