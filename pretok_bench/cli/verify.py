@@ -5,20 +5,24 @@ from pathlib import Path
 
 import click
 
-from pretok_bench.cli import engine_options, options
+from pretok_bench.cli import engine_options, options, vocab_option
 from pretok_bench.cli.command import CliCommand, command_line
 from pretok_bench.corpus import InputOptions
 from pretok_bench.engines.spec import EngineSpec
 from pretok_bench.models.chain import Model
 from pretok_bench.report.verification import render_model, render_summary
+from pretok_bench.tokenizer.vocabulary import choose_vocabulary
 from pretok_bench.verify.run import Verifier, VerifyOptions
 from pretok_bench.workers.jobs import Jobs
 
 
-@click.command("verify", cls=CliCommand, common=("--model", "--engine", "--input", "--budget", "--json"))
+@click.command(
+    "verify", cls=CliCommand, common=("--model", "--engine", "--vocab", "--input", "--budget", "--json")
+)
 @options.models
 @options.inputs_or_fixtures
 @engine_options.engines(probed=True)
+@vocab_option.vocab
 @click.option(
     "--as-written", is_flag=True, help="Give each regex engine the regex as it stands, not our translation."
 )
@@ -47,6 +51,7 @@ def command(
     models: list[Model],
     inputs: InputOptions,
     engines: list[EngineSpec],
+    vocab: str | None,
     as_written: bool,
     strict: bool,
     all_causes: bool,
@@ -62,7 +67,8 @@ def command(
     if an engine splits wrongly, crashes or hangs, and with 2 if one could not be checked.
     """
     sources = inputs.open(options.note)
-    chosen = VerifyOptions(as_written, strict, budget, timeout, jobs, json_path, export_path)
+    vocabulary = choose_vocabulary(vocab, [], options.note)
+    chosen = VerifyOptions(as_written, strict, budget, timeout, jobs, json_path, export_path, vocabulary)
     verifier = Verifier(models, sources, engines, chosen)
     found = verifier.verification
     found.command, found.all_causes = command_line(), all_causes

@@ -1,9 +1,11 @@
 """Sorting one engine's wrong splits into causes, and counting the real text that each hits."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +14,10 @@ from pretok_bench.checking.examples import Examples
 from pretok_bench.checking.spans import Evidence
 from pretok_bench.diagnose.faults import Fault, FaultFinder, kind_of
 from pretok_bench.diagnose.shrink import SHORT_TEXT_CHARACTERS
+from pretok_bench.diagnose.wording import branch_at, wrong_split
 from pretok_bench.errors import CallError
-from pretok_bench.results.verification import Cause
+from pretok_bench.models.chain import Stage
+from pretok_bench.results.verification import Cause, IdChange
 from pretok_bench.workers.batch import Batch, Split
 
 # Shrinking is dear, so each kind of wrong edge in real text gets one try, and each part of the suite a share.
@@ -25,6 +29,39 @@ _MAX_SUSPECTS = 2_000
 _MAX_CODE_POINTS = 64
 
 
+class WrongEdge(NamedTuple):
+    """A piece edge that only one of two splits has."""
+
+    text_index: int
+    offset: int
+    """In bytes from the start of that text."""
+    position: int
+    """The same in characters."""
+    kind: Hashable
+    """Edges of one kind mostly have one cause."""
+
+
+def wrong_edges(evidence: Evidence) -> Iterator[WrongEdge]:
+    data, bounds = evidence.batch.data, evidence.batch.bounds
+    places, indices, has_edges = evidence.wrong_edges()
+    text, characters_before = (
+        data.decode(),
+        np.append(0, np.cumsum(np.frombuffer(data, np.uint8) & 0xC0 != 0x80)),
+    )
+    positions, starts, ends = (characters_before[at] for at in (places, bounds[indices], bounds[indices + 1]))
+    rows = np.column_stack([indices, places - bounds[indices], has_edges, positions, starts, ends])
+    for index, offset, has_edge, position, start, end in rows.tolist():
+        beside = text[max(position - 1, start) : min(position + 1, end)]
+        yield WrongEdge(index, offset, position - start, (has_edge, *map(kind_of, beside)))
+
+
+@dataclass(frozen=True)
+class _IdExample:
+    change: IdChange
+    summary: str
+    position: int
+
+
 @dataclass
 class _FaultGroup:
     fault: Fault
@@ -33,6 +70,7 @@ class _FaultGroup:
     odd: set[str] = field(default_factory=set)
     inputs: set[str] = field(default_factory=set)
     lines: int = 0
+    ids: _IdExample | None = None
 
 
 class _LazyTranslation(dict[int, str]):
@@ -50,11 +88,8 @@ class Causes:
     def __init__(
         self, examples: Examples, reference_split: Split, tries_per_part: int = _TRIES_PER_PART
     ) -> None:
-        self._examples, self._reference_split, self._tries_per_part = (
-            examples,
-            reference_split,
-            tries_per_part,
-        )
+        self.examples = examples
+        self._reference_split, self._tries_per_part = reference_split, tries_per_part
         self._groups: dict[Hashable, _FaultGroup] = {}
         self._faults: dict[str, Fault | None] = {}
         self._by_edge: dict[Hashable, _FaultGroup] = {}
@@ -65,41 +100,64 @@ class Causes:
         self._unshrunk: _FaultGroup | None = None
         self._has_hung = False
 
-    def ranked(self) -> list[Cause]:
-        """By the real text that each hits; then by how common its characters are."""
+    def ranked(self, stages: Sequence[Stage] = ()) -> list[Cause]:
+        """Those that change ids first; then by the real text that each hits, and how plain its text is.
+
+        `stages` are the model's, from which each cause quotes a branch.
+        """
         groups = [*self._groups.values()] or ([self._unshrunk] if self._unshrunk else [])
-        groups.sort(key=lambda g: (-len(g.inputs), -g.lines, not g.fault.text.isascii(), _cost(g.fault.text)))
-        return [*map(_cause, groups)]
+        groups.sort(
+            key=lambda g: (
+                not g.ids,
+                -len(g.inputs),
+                -g.lines,
+                not g.fault.text.isascii(),
+                _cost(g.fault.text),
+            )
+        )
+        return [_cause(group, stages) for group in groups]
+
+    def texts_without_ids(self) -> list[str]:
+        """Of each cause that is not yet known to change ids."""
+        return (
+            [] if self._has_hung else [group.fault.text for group in self._groups.values() if not group.ids]
+        )
+
+    def lacks_ids_for(self, kind_of_edge: Hashable) -> bool:
+        return kind_of_edge not in self._by_edge or not self._by_edge[kind_of_edge].ids
+
+    def add_id_change(
+        self, change: IdChange, evidence: Evidence, edge: WrongEdge, engine_split: Split
+    ) -> None:
+        """Puts it down to the cause of that edge. The evidence is of its text alone."""
+        group = next((group for group in self._groups.values() if group.fault.text == change.text), None)
+        group = group or self._explain(
+            self._finder(engine_split), evidence, 0, edge.position, "the vocabulary"
+        )
+        if not group.ids or len(change.text) < len(group.ids.change.text):
+            group.ids = _IdExample(change, wrong_split(evidence, 0, edge.offset), edge.position)
 
     def add_real_text(self, evidence: Evidence, engine_split: Split, name: str) -> None:
         self._keep_unshrunk(evidence, name)
-        finder, batch = (
-            FaultFinder(self._examples, self._reference_split, engine_split, self._faults),
-            evidence.batch,
-        )
-        text, octets = batch.data.decode(), np.frombuffer(batch.data, np.uint8)
-        places, indices, has_edges = evidence.wrong_edges()
-        # Bytes to characters, and to lines.
-        leads = np.concatenate([[0], np.cumsum(octets & 0xC0 != 0x80)])
-        lines = np.searchsorted(np.flatnonzero(octets == ord("\n")), places) + indices
+        finder, batch = self._finder(engine_split), evidence.batch
+        line_feeds = np.flatnonzero(np.frombuffer(batch.data, np.uint8) == ord("\n")).tolist()
+        starts = batch.bounds.tolist()
         hit: dict[Hashable, set[int]] = {}
-        for position, index, has_edge, line in zip(
-            leads[places].tolist(), indices.tolist(), has_edges.tolist(), lines.tolist(), strict=True
-        ):
-            edge = (has_edge, *map(kind_of, text[max(position - 1, 0) : position + 1]))
-            if edge not in self._by_edge and len(self._by_edge) < _MAX_KINDS_OF_EDGE:
-                start = int(leads[batch.bounds[index]])
-                self._by_edge[edge] = self._explain(finder, evidence, index, position - start, name)
-            if group := self._by_edge.get(edge):
+        for index, offset, position, kind in wrong_edges(evidence):
+            if kind not in self._by_edge and len(self._by_edge) < _MAX_KINDS_OF_EDGE:
+                self._by_edge[kind] = self._explain(finder, evidence, index, position, name)
+            if group := self._by_edge.get(kind):
                 group.inputs.add(name)
-                hit.setdefault(group.fault.key, set()).add(line)
+                hit.setdefault(group.fault.key, set()).add(
+                    bisect_left(line_feeds, starts[index] + offset) + index
+                )
         for key, numbers in hit.items():
             self._groups[key].lines += len(numbers)
 
     def add_suite_texts(self, evidence: Evidence, engine_split: Split, part: str) -> None:
         """Looks only into texts that the known causes do not explain, lest a common fault hide a rare one."""
         self._keep_unshrunk(evidence, part)
-        finder = FaultFinder(self._examples, self._reference_split, engine_split, self._faults)
+        finder = self._finder(engine_split)
         texts = [evidence.batch[index].decode() for index in evidence.wrong]
         while texts and self._tries[part] < self._tries_per_part and not self._has_hung:
             if self._confusions:
@@ -120,12 +178,15 @@ class Causes:
             evidence = Evidence(evidence.batch, evidence.expected, evidence.actual, [at for at, _ in others])
             texts = [evidence.batch[index].decode() for index in evidence.wrong]
 
+    def _finder(self, engine_split: Split) -> FaultFinder:
+        return FaultFinder(self.examples, self._reference_split, engine_split, self._faults)
+
     def _unexplained(self, evidence: Evidence) -> list[tuple[int, int]]:
         """Shortest first, each text that has a wrong edge away from the known patterns, and that edge."""
         places, indices, _ = evidence.wrong_edges()
         offsets = places - evidence.batch.bounds[indices]
         stride = 1 + len(places) // max(8 * len(evidence.wrong), _MAX_SUSPECTS)
-        spelled, found, unusual = _LazyTranslation(self._examples.like), {}, self._unusual()
+        spelled, found, unusual = _LazyTranslation(self.examples.like), {}, self._unusual()
         for index, offset in zip(indices[::stride].tolist(), offsets[::stride].tolist(), strict=True):
             if index not in found:
                 data = evidence.batch[index]
@@ -183,7 +244,7 @@ class Causes:
 
     def _sort_of(self, character: str) -> Hashable:
         """Characters of one sort are taken to share their faults. In ASCII, each may have its own."""
-        return character if character.isascii() else (self._examples.like(character), kind_of(character))
+        return character if character.isascii() else (self.examples.like(character), kind_of(character))
 
     def _keep_unshrunk(self, evidence: Evidence, part: str) -> None:
         """Shown if time runs out before any text is shrunk."""
@@ -201,10 +262,15 @@ def _cost(text: str) -> tuple[int, list[tuple[int, int]], bool]:
     return len(text), sorted(map(plainness, text[:SHORT_TEXT_CHARACTERS]), reverse=True), "\n\r" in text
 
 
-def _cause(group: _FaultGroup) -> Cause:
-    fault = group.fault
+def _cause(group: _FaultGroup, stages: Sequence[Stage]) -> Cause:
+    fault, ids = group.fault, group.ids
+    before = fault.text.encode()[: fault.mismatch.offset].decode(errors="ignore")
+    text, position = (ids.change.text, ids.position) if ids else (fault.text, len(before))
     return Cause(
-        summary=fault.summary,
+        summary=ids.summary if ids else fault.summary,
+        remark=fault.remark,
+        branch=branch_at(stages, text, position) if 0 < position < len(text) <= _LONG_CHARACTERS else "",
+        ids=ids.change if ids else None,
         part=group.part,
         text=fault.text,
         expected=fault.mismatch.expected,

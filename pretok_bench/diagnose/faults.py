@@ -9,6 +9,7 @@ from pretok_bench.automata.equivalence import plainness
 from pretok_bench.checking.examples import Examples
 from pretok_bench.checking.spans import Evidence, Mismatch, character_edges
 from pretok_bench.diagnose.shrink import SHORT_TEXT_CHARACTERS, Shrinker
+from pretok_bench.diagnose.wording import quoted, wrong_split
 from pretok_bench.display import code_points, visible
 from pretok_bench.errors import CallError
 from pretok_bench.unicode import sets
@@ -25,6 +26,7 @@ class Fault:
     summary: str
     text: str
     mismatch: Mismatch
+    remark: str = ""
     odd: frozenset[str] = frozenset()
     """The text's characters that the engine treats unlike the rest of their class."""
     confusion: tuple[str, str] | None = None
@@ -87,24 +89,25 @@ class FaultFinder:
         return self._known[text]
 
     def _fault_in_shrunk(self, text: str) -> Fault | None:
-        if not (mismatch := self._mismatches([text]).get(0)):
+        evidence = self._evidence([text])
+        if not (evidence and evidence.wrong):
             return None
+        mismatch = evidence.mismatch(0)
+        position, has_edge = _edge(text, mismatch)
+        key = (has_edge, 0 < position < len(text), frozenset(text[max(position - 1, 0) : position + 1]))
+        fault = Fault(key, wrong_split(evidence, 0, mismatch.offset), text, mismatch)
         if len(text) > SHORT_TEXT_CHARACTERS:
             # Faults of one block size shrink to texts of about one length.
             order = (len(text.encode()).bit_length() + 1) // 4
-            return Fault(("long", order), "wrong only in longer texts", text, mismatch)
+            return replace(fault, key=("long", order), remark="it is wrong only in longer texts")
         odd = frozenset(character for character in text if character != self._examples.like(character))
         if confusion := self._confusion(text, odd):
-            return self._confused(text, mismatch, *confusion)
+            return self._confused(fault, *confusion)
         if odd:
-            examples = " and ".join(sorted({_named(self._examples.like(character)) for character in odd}))
-            summary = f"does not treat every character like {examples}, where the model does"
-            return Fault(frozenset(map(kind_of, odd)), summary, text, mismatch, odd)
-        position, has_edge = _edge(text, mismatch)
-        key = (has_edge, 0 < position < len(text), frozenset(text[max(position - 1, 0) : position + 1]))
-        return Fault(
-            key, _describe(text, mismatch), text, mismatch, pattern=self._generalised(text, mismatch)
-        )
+            examples = " and ".join(sorted({_shown(self._examples.like(character)) for character in odd}))
+            remark = f"it has a rule of its own for some characters that the model treats like {examples}"
+            return replace(fault, key=frozenset(map(kind_of, odd)), remark=remark, odd=odd)
+        return replace(fault, pattern=self._generalised(text, mismatch))
 
     def _plainer(self, character: str) -> list[str]:
         """For a letter, those of other classes. With any other swap the text could slip to another fault."""
@@ -139,18 +142,17 @@ class FaultFinder:
                     return character, other
         return None
 
-    def _confused(self, text: str, mismatch: Mismatch, character: str, other: str) -> Fault:
+    def _confused(self, fault: Fault, character: str, other: str) -> Fault:
         family, others_family = (_category(each)[0] for each in (character, other))
+        fault = replace(fault, confusion=(character, other))
         if character != self._examples.like(character):
             # Beside a class of one script, the fault is in a range, which holds every family.
             key = (family if other.isascii() else "", other)
-            some = _FAMILIES.get(key[0], "characters")
-            summary = f"treats some {some} like {_named(other)}, where the model does not"
-            return Fault(key, summary, text, mismatch, frozenset(character), (character, other))
-        summary = f"does not tell {_named(character)} from {_named(other)}, where the model does"
-        return Fault(
-            frozenset([family, others_family]), summary, text, mismatch, confusion=(character, other)
-        )
+            remark = f"it treats some {_FAMILIES.get(key[0], 'characters')} like {_shown(other)}"
+            return replace(fault, key=key, remark=remark, odd=frozenset(character))
+        if _kind_name(character) != _kind_name(other):
+            fault = replace(fault, remark=f"it treats {_named(character)} like {_shown(other)}")
+        return replace(fault, key=frozenset([family, others_family]))
 
     def _generalised(self, text: str, mismatch: Mismatch) -> re.Pattern[str]:
         others = self._examples.plainest_first[:_MAX_CLASSES_TRIED]
@@ -184,19 +186,16 @@ def _edge(text: str, mismatch: Mismatch) -> tuple[int, bool]:
     return len(text.encode()[: mismatch.offset].decode(errors="ignore")), mismatch.expected_has_edge
 
 
-def _named(character: str) -> str:
+def _kind_name(character: str) -> str | None:
     category = _category(character)
     names = _FAMILIES | {"L": "caseless letters"}
-    name = {"Lu": "capitals", "Ll": "small letters"}.get(category) or names.get(category[0])
-    shown = code_points(character) if visible(character).startswith("\\u") else visible(character)
-    return f"{name} such as {shown}" if name else shown
+    return {"Lu": "capitals", "Ll": "small letters"}.get(category) or names.get(category[0])
 
 
-def _describe(text: str, mismatch: Mismatch) -> str:
-    position, has_edge = _edge(text, mismatch)
-    if len(text[:position].encode()) != mismatch.offset:
-        return "cuts inside a character"
-    if not 0 < position < len(text):
-        return "drops text that the model keeps" if has_edge else "keeps text that the model drops"
-    verb = "does not cut" if has_edge else "cuts"
-    return f"{verb} between {visible(text[position - 1])} and {visible(text[position])}"
+def _named(character: str) -> str:
+    name = _kind_name(character)
+    return f"{name} such as {_shown(character)}" if name else _shown(character)
+
+
+def _shown(character: str) -> str:
+    return code_points(character) if visible(character).startswith("\\u") else quoted(character)

@@ -49,6 +49,12 @@ def text(value: str, limit: int | None = None) -> Markdown:
     return code(shown) if _NEEDS_CODE.search(shown) else Markdown(shown)
 
 
+def phrase(value: str) -> Markdown:
+    """Like `text`, for words of ours in which users' texts stand between backticks."""
+    words = re.sub("(?<![^ ])`[^` ]+`(?![^ ;,])", "text", printable(value))
+    return text(value) if _NEEDS_CODE.search(words) else Markdown(printable(value))
+
+
 def name(value: str) -> Markdown:
     return text(value, MAX_NAME)
 

@@ -1,22 +1,18 @@
 """What `verify` found, as Markdown."""
 
-import re
 from collections.abc import Sequence
 
-from pretok_bench import display
 from pretok_bench.report import markup, tables
+from pretok_bench.report.causes import SHOWN_CHARACTERS, CauseList, changed_lines, some_code_points
 from pretok_bench.report.figures import BLANK, count, size
 from pretok_bench.report.markup import bullets, names, paragraphs
 from pretok_bench.report.notices import provenance
-from pretok_bench.results.verification import Cause, Scope, StageInfo, Verdict, Verification
+from pretok_bench.results.reproduction import StageInfo
+from pretok_bench.results.verification import CheckedModel, Scope, Verdict, Verification
 
 DRIFT = "Unicode version drift"
 
-_SHOWN_CAUSES = 6
-_SHOWN_CODE_POINTS = 6
-_SHOWN_CHARACTERS = 24
 _SHOWN_INPUTS = 3
-_LONG_RUN = re.compile(r"(.)\1{11,}", re.DOTALL)
 
 
 def render(found: Verification) -> str:
@@ -54,12 +50,11 @@ def render_summary(found: Verification) -> str:
 
 
 def render_causes(found: Verification, verdict: Verdict) -> str:
-    shown = verdict.causes if found.all_causes else verdict.causes[:_SHOWN_CAUSES]
     inputs = _inputs(found, _scope_of(found, verdict).input_count)
-    lines = [line for cause in shown for line in _cause(cause, verdict.engine, inputs)]
-    if hidden := len(verdict.causes) - len(shown):
-        lines.append(f"- and {count(hidden, 'other cause')}, which `--all` shows")
-    return "\n".join(lines)
+    vocabulary = found.models.get(verdict.model, CheckedModel()).vocabulary
+    listed = CauseList(verdict.causes, ("right", verdict.engine), inputs, has_vocabulary=bool(vocabulary))
+    share = changed_lines(verdict.lines, inputs, vocabulary) if verdict.lines else ""
+    return paragraphs([share, listed.render(found.all_causes), listed.how_to_reproduce(verdict.reproduction)])
 
 
 def headline(found: Verification) -> str:
@@ -72,6 +67,10 @@ def headline(found: Verification) -> str:
     if failing:
         if causes := sum(len(verdict.causes) for verdict in failing):
             which += f", with {count(causes, 'cause')}"
+        if changing := sum(bool(cause.ids) for verdict in failing for cause in verdict.causes):
+            which += (
+                f". Token ids change through {changing:,} of them" if causes > 1 else ". It changes token ids"
+            )
         return f"❌ **Verify fails:** {which}."
     if cut_short := [verdict for verdict in checked if not verdict.complete]:
         least = min(cut_short, key=lambda verdict: verdict.texts)
@@ -116,7 +115,7 @@ def drift(found: Verification, verdict: Verdict) -> str:
     versions = [version for version in (verdict.unicode, found.unicode) if version]
     # By length first, so that 9.0 comes before 16.0.
     older = min(versions, key=lambda version: (len(version), version), default="")
-    examples = _some_code_points(verdict.drift_examples, 2)
+    examples = some_code_points(verdict.drift_examples, 2)
     follows = f"; it follows Unicode {verdict.unicode}" if verdict.unicode else ""
     return f"{drifting} assigned or changed after Unicode {older.removesuffix('.0')} ({examples}){follows}"
 
@@ -128,9 +127,7 @@ def _cell(verdict: Verdict | None) -> str:
     if verdict.status == "ok" and verdict.texts:
         word = "ok" if verdict.complete else "ok as far as checked"
         word += f", on Unicode {verdict.unicode}" if verdict.drifting_code_points else ""
-    texts = [
-        cause.text for cause in verdict.causes[:3] if cause.text and len(cause.text) <= _SHOWN_CHARACTERS
-    ]
+    texts = [cause.text for cause in verdict.causes[:3] if cause.text and len(cause.text) <= SHOWN_CHARACTERS]
     return markup.Markdown(f"{markup.text(word)}: {markup.pieces(texts)}") if texts else word
 
 
@@ -196,48 +193,3 @@ def _detail(found: Verification, verdict: Verdict) -> str:
     if found.engine(verdict.engine).approximate and verdict.status != "unsupported":
         details.append("approximate, so no part of the exit status")
     return "; ".join(details)
-
-
-def _cause(cause: Cause, engine: str, inputs: str) -> list[str]:
-    seen = f", as with {_some_code_points(cause.code_points)}" if cause.code_points else ""
-    lines = [f"- {markup.text(cause.summary)}{seen} (found in {markup.text(cause.part)})"]
-    if cause.inputs_hit:
-        lines.append(f"  - hits {cause.inputs_hit:,} of {inputs}, in {count(cause.lines_hit, 'line')}")
-    if cause.text is None:
-        return lines
-    if len(cause.text) <= _SHOWN_CHARACTERS:
-        lines.append(
-            f"  - text: {markup.pieces([cause.text])} ({display.code_points(cause.text) or 'empty'})"
-        )
-    else:
-        encoded = cause.text.encode(errors="replace")
-        lines.append(f"  - text of {count(len(encoded), 'byte')}: {_abridged(cause.text)}")
-        if (offset := cause.offset) is not None:
-            near = encoded[max(0, offset - 4) : offset + 4].decode(errors="ignore")
-            lines.append(f"  - the splits part at byte {offset:,}, amid {display.code_points(near)}")
-    if cause.expected is not None and cause.actual is not None:
-        for name, pieces in (("right", cause.expected), (engine, cause.actual)):
-            lines.append(f"  - {markup.text(name)}: {markup.pieces(pieces) or 'no pieces'}")
-    return lines
-
-
-def _abridged(text: str) -> str:
-    """Long runs as a character and a count, and only the ends of anything else that is long."""
-    parts = []
-    end = 0
-    for run in _LONG_RUN.finditer(text):
-        parts += [_ends(text[end : run.start()]), f"{markup.pieces([run[1]])} × {len(run[0]):,}"]
-        end = run.end()
-    parts = [part for part in (*parts, _ends(text[end:])) if part]
-    return " + ".join(parts if len(parts) <= 7 else [*parts[:3], "…", *parts[-3:]])
-
-
-def _ends(text: str) -> str:
-    if len(text) <= 2 * _SHOWN_CHARACTERS + 24:
-        return markup.pieces([text]) if text else ""
-    return f"{markup.pieces([text[:_SHOWN_CHARACTERS]])} … {markup.pieces([text[-_SHOWN_CHARACTERS:]])}"
-
-
-def _some_code_points(codes: Sequence[int], limit: int = _SHOWN_CODE_POINTS) -> str:
-    shown = display.code_points("".join(map(chr, codes[:limit])))
-    return f"{shown} …" if len(codes) > limit else shown

@@ -7,15 +7,38 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from pretok_bench.results.record import Count, Record, Saved, Status
+from pretok_bench.results.reproduction import Reproduction, StageInfo
 from pretok_bench.results.run import EngineInfo
 
 CodePoint = Annotated[int, Field(ge=0, le=0x10FFFF)]
+
+
+class IdChange(Record):
+    """A text whose token ids differ."""
+
+    text: str
+    expected: list[Count]
+    actual: list[Count]
+    expected_pieces: list[str] = []
+    actual_pieces: list[str] = []
+    """As the vocabulary gets them, so with any prefix."""
+
+
+class LineCount(Record):
+    lines: Count = 0
+    changed: Count = 0
+    """Those whose ids change."""
 
 
 class Cause(Record):
     """One fault, with the shortest text that was seen to show it."""
 
     summary: str = ""
+    """What the engine does and what the model does. Texts stand between backticks."""
+    remark: str = ""
+    """What else is known of the fault, written in the same way."""
+    branch: str = ""
+    """The branch of the model's regex that matches at the wrong edge."""
     part: str = ""
     """The part of the suite, or the input, in which it first showed."""
     text: str | None = None
@@ -29,6 +52,8 @@ class Cause(Record):
     inputs_hit: Count = 0
     lines_hit: Count = 0
     """How much real text it splits wrongly."""
+    ids: IdChange | None = None
+    """None if there was no vocabulary, or if no such text was found, which proves nothing."""
 
 
 class Verdict(Record):
@@ -43,6 +68,10 @@ class Verdict(Record):
     """The version that it appears to follow."""
     causes: list[Cause] = []
     """The gravest first."""
+    lines: dict[str, LineCount] = {}
+    """By input, if there was a vocabulary and a cause."""
+    reproduction: Reproduction | None = None
+    """Of the first cause that changes ids."""
     reason: str = ""
     texts: Count = 0
     wrong_texts: Count = 0
@@ -79,17 +108,10 @@ class Scope(Record):
     """How many inputs, and how many parts of the suite, a whole run checks. Version 0.1 did not say."""
 
 
-class StageInfo(Record):
-    regex: str
-    dialect: str
-    behavior: str = "isolated"
-    invert: bool = False
-    prefix: str | None = None
-    """In words, what goes before each text that the stage is given."""
-
-
 class CheckedModel(Record):
     stages: list[StageInfo] = []
+    vocabulary: str = ""
+    """The one in which changes of ids were looked for."""
     scopes: list[Scope] = []
     notes: list[str] = []
 

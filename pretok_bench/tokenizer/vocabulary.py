@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,26 @@ from pretok_bench.models.files import holds_model
 from pretok_bench.tokenizer import byte_level
 from pretok_bench.tokenizer.vocabulary_files import VocabularyFile, holds_ranks, read_vocabulary
 
+NO_VOCABULARY = "with --vocab, this would also look for texts whose token ids change"
+
 _CACHED_PIECES = 1 << 18
+_MAX_CACHED_BYTES = 256
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")
+
+
+class _PieceCache(dict[bytes, Sequence[int]]):
+    """Unlike `lru_cache`, it leaves out long pieces: where a model never cuts, each is a whole text."""
+
+    def __init__(self, encode: Callable[[bytes], Sequence[int]]) -> None:
+        self._encode = encode
+
+    def __missing__(self, piece: bytes) -> Sequence[int]:
+        ids = self._encode(piece)
+        if len(self) == _CACHED_PIECES:
+            self.clear()
+        if len(piece) <= _MAX_CACHED_BYTES:
+            self[piece] = ids
+        return ids
 
 
 class Vocabulary:
@@ -41,25 +59,24 @@ class Vocabulary:
         suffix = self.file.model.get("end_of_word_suffix") or ""
         return {
             id_: data
-            for token, id_ in entries.items()
+            for token, id_ in sorted(entries.items(), key=lambda entry: entry[1])
             if token not in self.file.added_ids
             and (data := bytes_of(token.removeprefix(prefix).removesuffix(suffix) or token))
         }
 
-    def ids(self, pieces: Iterable[str]) -> list[int]:
+    def ids(self, pieces: Iterable[bytes]) -> list[int]:
         """Of a text that was cut into these pieces."""
         return [*chain.from_iterable(map(self.encode, pieces))]
 
     @cached_property
-    def encode(self) -> Callable[[str], Sequence[int]]:
+    def encode(self) -> Callable[[bytes], Sequence[int]]:
         """From one piece to its ids. The first use builds the library's tokenizer, or says why it cannot."""
         with needing("giving token ids", "tokenizers"):
             from tokenizers import Tokenizer  # It is optional.
-        model, space = self.file.model, self.file.space
+        model = self.file.model
         if model.get("type") == "BPE" and "merges" not in model:
             model = model | {"merges": byte_level.merges_of(model["vocab"])}
-        pre_tokenizer = byte_level.byte_level_step() if space is None else None
-        document = {"version": "1.0", "added_tokens": (), "pre_tokenizer": pre_tokenizer, "model": model}
+        document = {"version": "1.0", "added_tokens": (), "pre_tokenizer": None, "model": model}
         try:
             tokenizer = Tokenizer.from_str(json.dumps(document))
             if hasattr(tokenizer, "compile"):  # From 1.0 on.
@@ -67,14 +84,19 @@ class Vocabulary:
         except Exception as error:  # The library raises nothing narrower.
             raise self._refusal(error) from error
 
-        @lru_cache(_CACHED_PIECES)
-        def encode(piece: str) -> Sequence[int]:
+        def encode(piece: bytes) -> Sequence[int]:
             try:
-                return tuple(tokenizer.encode(piece.replace(" ", space or " ")).ids)
+                return tuple(tokenizer.encode(self.spelled(piece)).ids)
             except Exception as error:
                 raise self._refusal(error) from error
 
-        return encode
+        return _PieceCache(encode).__getitem__
+
+    def spelled(self, piece: bytes) -> str:
+        """As the tokens are written. A faulty splitter's piece may hold part of a character."""
+        if self.file.space is None:
+            return byte_level.spelled(piece)
+        return piece.decode(errors="replace").replace(" ", self.file.space)
 
     def _bytes_of(self, token: str) -> bytes:
         if self.file.model.get("byte_fallback") and (found := _BYTE_TOKEN.fullmatch(token)):
@@ -110,7 +132,7 @@ def choose_vocabulary(
         else:
             return None
         if encodes:
-            vocabulary.encode("a")
+            vocabulary.encode(b"a")
     except PretokError as error:
         if spec is not None:
             raise

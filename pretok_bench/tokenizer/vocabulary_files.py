@@ -40,6 +40,8 @@ class VocabularyFile:
     added_ids: dict[str, int] = field(default_factory=dict)
     cut_out: tuple[SpecialToken, ...] = ()
     """The added tokens that its own library looks for in a text."""
+    has_options: bool = False
+    """It asks for padding, truncation or dropout, which we leave out."""
 
 
 def holds_ranks(path: Path) -> bool:
@@ -95,7 +97,8 @@ def _from_tokenizer_json(document: Document) -> VocabularyFile:
     _require_ids(added_ids)
     # Format 2.0 has ByteLevel as a flag of the model.
     space = None if model.pop("byte_level", False) else _space_in(document)
-    return VocabularyFile("tokenizer.json", model, space, added_ids, cut_out)
+    has_options = any([document.get("padding"), document.get("truncation"), document["model"].get("dropout")])
+    return VocabularyFile("tokenizer.json", model, space, added_ids, cut_out, has_options)
 
 
 def _space_in(document: Document) -> str | None:

@@ -3,6 +3,8 @@
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import cast
 
 from pretok_bench.corpus import Source
@@ -11,8 +13,10 @@ from pretok_bench.models.chain import Model
 from pretok_bench.progress import progress_bar
 from pretok_bench.results import EngineInfo, Status
 from pretok_bench.results.verification import Scope, Verification
+from pretok_bench.splitter.ids import PieceEncoder
 from pretok_bench.suite.export import Export
 from pretok_bench.suite.parts import Suite
+from pretok_bench.tokenizer.vocabulary import NO_VOCABULARY, Vocabulary, choose_vocabulary
 from pretok_bench.unicode import VERSION
 from pretok_bench.verify.batch_check import BatchChecker, BatchResult, BatchTask
 from pretok_bench.verify.findings import Findings
@@ -21,17 +25,24 @@ from pretok_bench.workers.batch import Batch
 from pretok_bench.workers.pool import Pool
 from pretok_bench.workers.process import OutOfTimeError
 
+# Of a budget, once there is a cause whose change of ids is to be looked for.
+_SEARCH_SHARE = 0.25
+_MAX_SEARCH_S = 20
+
 
 class ModelRun:
     def __init__(
         self,
         model: Model,
+        vocabulary: Vocabulary | None,
         checker: BatchChecker,
         verification: Verification,
         is_light: bool,
         stops_at_first_failure: bool,
     ) -> None:
+        """With no `vocabulary`, the model's own is used."""
         self.export: Export | None = None
+        self._encoder = cache(lambda: self._load_encoder(vocabulary))
         self._model, self._checker, self._verification = model, checker, verification
         self._is_light, self._stops_at_first_failure = is_light, stops_at_first_failure
         self._scope = Scope(engines=list(checker.checkers))
@@ -59,9 +70,15 @@ class ModelRun:
         self._scope.inputs_planned, self._scope.parts_planned = len(sources), len(suite.parts())
         self._verification.models[self._model.name].scopes.append(self._scope)
         try:
-            self._check_all(schedule, pool)
-        except OutOfTimeError:
-            self._scope.stopped_by = "the budget"
+            try:
+                self._check_all(
+                    schedule, pool, deadline - min(_SEARCH_SHARE * (deadline - now), _MAX_SEARCH_S)
+                )
+            except OutOfTimeError:
+                self._scope.stopped_by = "the budget"
+            with suppress(OutOfTimeError):
+                for findings in self._findings.values():
+                    findings.search_for_ids()
         except (KeyboardInterrupt, SystemExit):
             self._scope.stopped_by = "an interrupt"
             raise
@@ -80,14 +97,27 @@ class ModelRun:
             except CallError as error:
                 verdicts[name].status, verdicts[name].reason = cast(Status, error.status), error.reason
             else:
-                self._findings[name] = Findings(verdicts[name], checker, self._checker.reference)
+                self._findings[name] = Findings(
+                    verdicts[name], self._model, checker, self._checker.reference, self._encoder
+                )
             self._verification.engines.setdefault(name, checker.worker.info)
 
-    def _check_all(self, schedule: Schedule, pool: Pool) -> None:
+    def _load_encoder(self, asked: Vocabulary | None) -> PieceEncoder | None:
+        vocabulary = asked or choose_vocabulary(None, [self._model], self._note)
+        if not vocabulary:
+            if not self._model.vocabulary:
+                self._note(NO_VOCABULARY)
+            return None
+        self._verification.models[self._model.name].vocabulary = vocabulary.name
+        return PieceEncoder(self._model, vocabulary)
+
+    def _check_all(self, schedule: Schedule, pool: Pool, search_time: float) -> None:
         handed_out: deque[tuple[RunPart, Batch]] = deque()
 
         def tasks() -> Iterator[BatchTask]:
             for part, batch in schedule:
+                if time.monotonic() > search_time and any(map(Findings.seeks_ids, self._findings.values())):
+                    raise OutOfTimeError
                 engines, is_exported = self._engines_left(), bool(self.export) and not part.is_input
                 if engines or is_exported:
                     handed_out.append((part, batch))

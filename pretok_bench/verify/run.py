@@ -12,8 +12,10 @@ from pretok_bench.corpus import Source
 from pretok_bench.engines.spec import EngineSpec
 from pretok_bench.errors import InputError
 from pretok_bench.models.chain import Model
-from pretok_bench.results.verification import CheckedModel, StageInfo, Verdict, Verification
+from pretok_bench.results.reproduction import StageInfo
+from pretok_bench.results.verification import CheckedModel, Verdict, Verification
 from pretok_bench.suite.export import exporting
+from pretok_bench.tokenizer.vocabulary import Vocabulary
 from pretok_bench.unicode import VERSION
 from pretok_bench.verify.batch_check import BatchChecker
 from pretok_bench.verify.model_run import ModelRun
@@ -33,6 +35,8 @@ class VerifyOptions:
     jobs: Jobs = field(default_factory=Jobs)
     json_path: Path | None = None
     export_path: Path | None = None
+    vocabulary: Vocabulary | None = None
+    """In place of each model's own."""
     stops_at_first_failure: bool = False
     worker_type: type[Worker] = Worker
 
@@ -117,7 +121,14 @@ class Verifier:
         with ExitStack() as stack:
             checker = BatchChecker(model, engines, options.as_written, options.timeout, options.worker_type)
             stack.enter_context(checker.stack)
-            run = ModelRun(model, checker, self.verification, is_light, options.stops_at_first_failure)
+            run = ModelRun(
+                model,
+                options.vocabulary,
+                checker,
+                self.verification,
+                is_light,
+                options.stops_at_first_failure,
+            )
             if options.export_path and not is_light:
                 run.export = stack.enter_context(exporting(options.export_path))
             run.run(self._sources, pool, self._deadline, share)

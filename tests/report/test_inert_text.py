@@ -13,7 +13,22 @@ from pretok_bench.report import charts, exports, markup, tables
 from pretok_bench.report.comment import comparison_comment, verification_comment
 from pretok_bench.report.markdown import render
 from pretok_bench.results import Difference, EngineInfo, Footprint
-from pretok_bench.results.verification import Cause, CheckedModel, Scope, StageInfo, Verdict, Verification
+from pretok_bench.results.reproduction import (
+    Recipe,
+    Reproduction,
+    StageInfo,
+    TokenizerFile,
+    VocabularyExcerpt,
+)
+from pretok_bench.results.verification import (
+    Cause,
+    CheckedModel,
+    IdChange,
+    LineCount,
+    Scope,
+    Verdict,
+    Verification,
+)
 
 NASTY = [
     "a|b\\|c",
@@ -72,16 +87,24 @@ def test_markdown(text):
 @pytest.mark.parametrize("text", NASTY)
 def test_a_strangers_verification_in_a_comment(text):
     cause = Cause(summary=text, part=text, text=text, expected=[text], actual=[text], offset=0, inputs_hit=1)
+    cause.remark, cause.branch = f"it treats `{text}` like `a`", text
+    cause.ids = IdChange(
+        text=f"{text}!", expected=[1], actual=[2], expected_pieces=[text], actual_pieces=[text]
+    )
     facts = {"unicode": text, "reason": text, "stopped_in": text, "drifting_code_points": 1, "texts": 1}
     scope = Scope(engines=[text], references=[text], stopped_by=text, left_out=[text], extra_states=1)
     scope.suite.texts = 1
     stage = StageInfo(regex=text, dialect=text, behavior=text)
+    recipes = {"expected": Recipe(file=TokenizerFile(location=text)), "actual": Recipe(stages=[stage])}
+    excerpt = VocabularyExcerpt(vocab={f"\n```\n{text}": 1}, merges=[[text, text]])
+    facts["reproduction"] = Reproduction(tokenizers_version=text, vocabulary=excerpt, space=text, **recipes)
+    facts["lines"] = {text: LineCount(lines=2, changed=1), "other": LineCount()}
     found = Verification(
         command=text,
         tool_version=text,
         unicode=text,
         engines={text: EngineInfo(version=text, settings=text, build=text)},
-        models={text: CheckedModel(stages=[stage], scopes=[scope, scope], notes=[text])},
+        models={text: CheckedModel(stages=[stage], scopes=[scope, scope], notes=[text], vocabulary=text)},
         results=[
             Verdict(model=text, engine=text, status="mismatch", causes=[cause], **facts),
             Verdict(model="plain", engine=text, complete=True, **facts),

@@ -3,13 +3,12 @@
 import base64
 import json
 import pickle
-import struct
 import sys
 from pathlib import Path
 
 import pytest
 import tiktoken
-from small_vocabulary import trained
+from small_vocabulary import gguf, trained
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
 
 import pretok_bench
@@ -26,26 +25,6 @@ GPT2 = load_model("gpt2").stages[0].regex
 TEXTS = [source.sample(600).texts[0].decode().replace("<|end|>", "") for source in corpus.fixtures()]
 
 
-def gguf(document, pre):
-    def string(text):
-        return struct.pack("<Q", len(text.encode())) + text.encode()
-
-    def strings(texts):
-        return struct.pack("<IIQ", 9, 8, len(texts)) + b"".join(map(string, texts))
-
-    ordinary, added = [*document["model"]["vocab"]], [token["content"] for token in document["added_tokens"]]
-    types = [1] * len(ordinary) + [3] * len(added)
-    pairs = {
-        "model": struct.pack("<I", 8) + string("gpt2"),
-        "pre": struct.pack("<I", 8) + string(pre),
-        "tokens": strings(ordinary + added),
-        "token_type": struct.pack(f"<IIQ{len(types)}i", 9, 5, len(types), *types),
-        "merges": strings([*map(" ".join, document["model"]["merges"])]),
-    }
-    body = b"".join(string(f"tokenizer.ggml.{key}") + value for key, value in pairs.items())
-    return b"GGUF" + struct.pack("<IQQ", 3, 0, len(pairs)) + body
-
-
 def tekken(size):
     config = {"pattern": GPT2, "default_vocab_size": size + 30, "default_num_special_tokens": 30}
     vocab = [{"rank": rank, "token_bytes": base64.b64encode(token).decode()} for token, rank in RANKS.items()]
@@ -59,7 +38,7 @@ def saved(content, name):
 
 
 def ids_of(vocabulary, model="gpt2"):
-    return [vocabulary.ids(pretok_bench.load(model).split(text)) for text in TEXTS]
+    return [vocabulary.ids(map(str.encode, pretok_bench.load(model).split(text))) for text in TEXTS]
 
 
 @pytest.fixture(autouse=True)
@@ -98,7 +77,7 @@ def test_tekken_ends_at_its_stated_size_and_counts_from_after_the_special_tokens
 def test_the_pre_name_of_a_gguf_file_says_whether_a_whole_piece_skips_the_merges(pre, is_whole):
     model = DOCUMENT["model"] | {"vocab": DOCUMENT["model"]["vocab"] | {"zqzq": 600}}
     vocabulary = load_vocabulary(saved(gguf(DOCUMENT | {"model": model}, pre), "a.gguf"))
-    assert (vocabulary.ids(["zqzq"]) == [600]) == is_whole
+    assert (vocabulary.ids([b"zqzq"]) == [600]) == is_whole
     assert vocabulary.file.added_ids == {"<|end|>": 601}
 
 
@@ -116,7 +95,7 @@ def test_vocabularies_of_characters(model, trainer, pre_tokenizer):
     oracle.save("tokenizer.json")
     vocabulary = load_vocabulary("tokenizer.json")
     assert ids_of(vocabulary, "tokenizer.json") == [oracle.encode(text).ids for text in TEXTS]
-    assert b"".join(map(vocabulary.tokens.get, vocabulary.ids(["unthinkable"]))) == b"unthinkable"
+    assert b"".join(map(vocabulary.tokens.get, vocabulary.ids([b"unthinkable"]))) == b"unthinkable"
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def test_one_wrong_code_point_in_a_class_is_caught_and_is_no_drift(code, only):
     only("code-points")
     message = complaint(one_more_digit, WORDS)
     assert "mismatch" in message
-    assert f"as with U+{code:04X} " in message
+    assert f"as with U+{code:04X}\n" in message
 
 
 def test_failures_are_shrunk_and_grouped(run, only):
@@ -75,7 +75,7 @@ def test_failures_are_shrunk_and_grouped(run, only):
     assert status == 1
     assert "mismatch" in row(out, "mine")
     assert out.count("  - text: ") == 1
-    assert "as with U+0021 (found in " in out
+    assert "as with U+0021\n" in out
     assert "  - text: `!a` (U+0021 U+0061)\n  - right: `!a`\n  - mine: `!` `a`" in out
 
 
