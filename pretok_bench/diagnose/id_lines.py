@@ -27,9 +27,9 @@ class ChangedLines:
         room = min(len(self.texts) + _KEPT_PER_BATCH, _MAX_KEPT)
         for index in evidence.wrong:
             text = evidence.batch[index]
+            sides = evidence.expected[index], evidence.actual[index]
             numbers = changed_lines(
-                encoder.ids_with_lines(text, evidence.expected[index]),
-                encoder.ids_with_lines(text, evidence.actual[index]),
+                *(encoder.with_lines(text, spans, encoder.id_rows(text, spans)) for spans in sides)
             )
             self.counts[name].changed += len(numbers)
             lines = io.BytesIO(text).readlines()

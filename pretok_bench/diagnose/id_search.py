@@ -55,7 +55,11 @@ class IdSearch:
 
     @cached_property
     def _tokens(self) -> TokenTexts:
-        return TokenTexts(self._right.encoder.vocabulary.tokens.values(), self._causes.examples)
+        encoder = self._right.encoder
+        # A normalizer may write spaces as the tokens do.
+        space = encoder.normalizer(b"a a")[1:-1]
+        tokens = (token.replace(b" ", space) for token in encoder.vocabulary.tokens.values())
+        return TokenTexts(tokens, self._causes.examples)
 
     def _is_sought(self, text: str, _kind: Hashable = None) -> bool:
         """Whether the cause of that text still lacks a change of ids, which an edge of any kind may give."""
@@ -106,7 +110,7 @@ class IdSearch:
         evidence = self._evidence([text])
         if edge := next(self._changing_edges(evidence, lambda other: other == kind), None):
             right, given = (
-                side.encoder.pieces(evidence.batch[0], splits[0])
+                side.encoder.prefixer.pieces(evidence.batch[0], splits[0])
                 for side, splits in ((self._right, evidence.expected), (self._given, evidence.actual))
             )
             change = id_change(text, right, given, self._right.encoder)
@@ -138,7 +142,9 @@ class IdSearch:
         cuts = sorted({0, len(text) + 1} | ({*starts[0]} & {*starts[1]}))
         by_stretch: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         for side, encoder in enumerate(encoders):
-            for start, ids in zip(starts[side], encoder.ids_by_piece(text, spans[side]), strict=True):
+            for start, ids in zip(
+                [*starts[side], len(text)], encoder.id_rows(text, spans[side]), strict=True
+            ):
                 by_stretch[bisect_right(cuts, start)][side].extend(ids)
         return [(cuts[end - 1], cuts[end]) for end, (right, given) in by_stretch.items() if right != given]
 

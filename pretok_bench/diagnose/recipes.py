@@ -54,7 +54,7 @@ def _recipe(model: Model, vocabulary: Vocabulary, text: str, pieces: list[str]) 
             own = vocabulary.file if is_same else load_vocabulary(model.vocabulary).file
             if own == vocabulary.file and not own.has_options:
                 return Recipe(file=_located(model.source, model.vocabulary))
-        if vocabulary.file.space is None and "".join(pieces) == text:
+        if vocabulary.file.space is None and not model.prefix and "".join(pieces) == text:
             stages = [
                 StageInfo(
                     regex=syntax.translate(stage.regex, stage.dialect, "onig"),

@@ -62,7 +62,7 @@ def branch_at(stages: Sequence[Stage], text: str, position: int) -> str:
     found = ""
     with suppress(PatternError, UnsupportedError, TimeoutError, regex.error):
         for stage in stages:
-            if stage.behavior not in (Behavior.ISOLATED, Behavior.REMOVED):
+            if stage.prefix or stage.behavior not in (Behavior.ISOLATED, Behavior.REMOVED):
                 return ""
             root = read(stage.regex, stage.dialect)
             branches = root.branches if isinstance(root, Choice) else (root,)

@@ -10,40 +10,48 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pretok_bench.models.chain import Model
+from pretok_bench.splitter.prefixing import Prefixer
+from pretok_bench.tokenizer.normalizer import Normalizer
 from pretok_bench.tokenizer.vocabulary import Vocabulary
+
+IdRows = list[Sequence[int]]
+"""The ids of each piece, and then those of a prefix that no piece follows."""
+IdsWithLines = NDArray[np.int64]
+"""Two rows: the ids, and the line of the text in which each token starts."""
 
 
 class PieceEncoder:
-    """For any split of a text that the model's normalizer has been over, right or wrong."""
+    """For any split, right or wrong, of a text that is normalized and holds no added token."""
 
     def __init__(self, model: Model, vocabulary: Vocabulary) -> None:
-        self.model, self.vocabulary = model, vocabulary
-
-    def pieces(self, text: bytes, spans: NDArray[Any]) -> list[bytes]:
-        """As the vocabulary gets them."""
-        return [text[start:end] for start, end in spans.tolist()]
-
-    def ids_by_piece(self, text: bytes, spans: NDArray[Any]) -> list[Sequence[int]]:
-        """A row for each span."""
-        return [*map(self.vocabulary.encode, self.pieces(text, spans))]
+        self.model, self.vocabulary, self.prefixer = model, vocabulary, Prefixer(model)
+        self.normalizer = Normalizer(model.normalizer)
 
     def ids(self, text: bytes, spans: NDArray[Any]) -> list[int]:
-        return self.vocabulary.ids(self.pieces(text, spans))
+        return self.vocabulary.ids(self.prefixer.pieces(text, spans))
 
-    def ids_with_lines(self, text: bytes, spans: NDArray[Any]) -> NDArray[np.int64]:
-        """Two rows: the ids, and the line of the text in which each token starts."""
-        by_piece = self.ids_by_piece(text, spans)
-        counts = np.fromiter(map(len, by_piece), np.int64, len(by_piece))
-        ids = np.fromiter(chain.from_iterable(by_piece), np.int64)
+    def id_rows(
+        self, text: bytes, spans: NDArray[Any], is_first: bool = True, is_continued: bool = False
+    ) -> IdRows:
+        """The flags are those of `Prefixer.rows`."""
+        if self.model.prefix:
+            return [*map(self.vocabulary.ids, self.prefixer.rows(text, spans, is_first, is_continued))]
+        return [*map(self.vocabulary.encode, self.prefixer.pieces(text, spans)), ()]
+
+    def with_lines(self, text: bytes, spans: NDArray[Any], rows: IdRows) -> IdsWithLines:
+        counts = np.fromiter(map(len, rows), np.int64, len(rows))
+        ids = np.fromiter(chain.from_iterable(rows), np.int64)
         line_feeds = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
-        # A split may drop line feeds, so tokens are trusted for them only within a piece.
+        lines = np.searchsorted(line_feeds, np.append(spans[:, 0], max(len(text) - 1, 0)))
+        # A split may drop line feeds, so those in tokens are counted only within a piece.
         passed = np.append(0, np.cumsum(self._line_feeds.take(ids, mode="clip")))
-        starts = np.searchsorted(line_feeds, spans[:, 0]) - passed[np.cumsum(counts) - counts]
-        return np.stack([ids, starts.repeat(counts) + passed[:-1]])
+        return np.stack([ids, (lines - passed[np.cumsum(counts) - counts]).repeat(counts) + passed[:-1]])
 
     def reaches_split(self, text: str) -> bool:
         """Whether the whole tokenizer hands this text to its split as it is."""
-        return not (self.vocabulary.file.cut_out and self._added_tokens.search(text))
+        if self.vocabulary.file.cut_out and self._added_tokens.search(text):
+            return False
+        return self.normalizer.of_str(text) == text
 
     @cached_property
     def _added_tokens(self) -> re.Pattern[str]:
@@ -58,8 +66,8 @@ class PieceEncoder:
         return counts
 
 
-def changed_lines(a: NDArray[np.int64], b: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The lines whose ids differ, of two results of `ids_with_lines`."""
+def changed_lines(a: IdsWithLines, b: IdsWithLines) -> NDArray[np.int64]:
+    """The numbers of the lines whose ids differ."""
     size = 1 + max(a[1].max(initial=0), b[1].max(initial=0))
     is_changed = np.bincount(a[1], minlength=size) != np.bincount(b[1], minlength=size)
     a, b = (side[:, ~is_changed[side[1]]] for side in (a, b))

@@ -15,7 +15,12 @@ from pretok_bench.loading import split_alike
 from pretok_bench.models.chain import Model
 from pretok_bench.models.files import holds_model
 from pretok_bench.tokenizer import byte_level
-from pretok_bench.tokenizer.vocabulary_files import VocabularyFile, holds_ranks, read_vocabulary
+from pretok_bench.tokenizer.vocabulary_files import (
+    VocabularyFile,
+    holds_ranks,
+    parse_vocabulary,
+    read_vocabulary,
+)
 
 NO_VOCABULARY = "with --vocab, this would also look for texts whose token ids change"
 
@@ -123,12 +128,14 @@ def choose_vocabulary(
     spec: str | None, owners: Sequence[Model], note: Callable[[str], object], encodes: bool = True
 ) -> Vocabulary | None:
     """The one that was asked for, or else the first model's own. If that cannot be run, a note says so."""
-    owner = next((model for model in owners if model.vocabulary), None)
+    owner = next((model for model in owners if model.vocabulary or model.vocabulary_data), None)
     try:
         if spec is not None:
             vocabulary = load_vocabulary(spec)
         elif owner and owner.vocabulary:
             vocabulary = load_vocabulary(owner.vocabulary, owner.name)
+        elif owner and owner.vocabulary_data:
+            vocabulary = Vocabulary(owner.name, parse_vocabulary(owner.vocabulary_data.decode(), owner.name))
         else:
             return None
         if encodes:

@@ -66,6 +66,11 @@ def read_vocabulary(path: Path, label: str) -> VocabularyFile:
         raise
 
 
+def parse_vocabulary(text: str, label: str) -> VocabularyFile:
+    """From what a live object would save."""
+    return _from_json(text) if text.startswith("{") else _from_tiktoken(text, label)
+
+
 def _from_json(text: str) -> VocabularyFile:
     try:
         document = json.loads(text)

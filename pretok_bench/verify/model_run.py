@@ -105,7 +105,7 @@ class ModelRun:
     def _load_encoder(self, asked: Vocabulary | None) -> PieceEncoder | None:
         vocabulary = asked or choose_vocabulary(None, [self._model], self._note)
         if not vocabulary:
-            if not self._model.vocabulary:
+            if not (self._model.vocabulary or self._model.vocabulary_data):
                 self._note(NO_VOCABULARY)
             return None
         self._verification.models[self._model.name].vocabulary = vocabulary.name
