@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
+from pretok_bench.display import code_points
 from pretok_bench.syntax.dialect import Dialect
 
 
@@ -47,9 +48,12 @@ class Prefix:
         return self.text if text and text[0] not in self.unless and (is_first or not self.first_only) else ""
 
     def describe(self) -> str:
+        """In ASCII, which any comment or terminal can hold."""
         place = "the start of the whole text" if self.first_only else "each text"
-        exceptions = " or ".join(map(repr, self.unless))
-        return f"{self.text!r} before {place}" + (exceptions and f" unless it begins with {exceptions}")
+        exceptions = " or ".join(map(code_points, self.unless))
+        return f"{code_points(self.text)} before {place}" + (
+            exceptions and f" unless it begins with {exceptions}"
+        )
 
 
 @dataclass(frozen=True)

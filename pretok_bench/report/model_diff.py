@@ -43,13 +43,11 @@ def as_text(diff: ModelDiff, all_causes: bool) -> str:
 
 def closing_line(diff: ModelDiff) -> str:
     if diff.part == "normalizer":
-        a, b = (normalizers.describe(model.normalizer or ()) for model in diff.models)
-        return (
-            f"They rewrite the text differently. Normalizers: {a}; and {b}. --raw compares only the splits."
-        )
+        a, b = (printable(normalizers.describe(model.normalizer or ())) for model in diff.models)
+        return f"Their normalizers are not the same: ({a}) and ({b}). --raw compares only the splits."
     if diff.part == "prefix":
-        a, b = (printable(model.prefix.describe()) if model.prefix else "none" for model in diff.models)
-        return f"Their prefixes differ, and the pieces above show them: {a}; and {b}."
+        a, b = (model.prefix.describe() if model.prefix else "none" for model in diff.models)
+        return f"Their prefixes differ, and are shown in the pieces. The first adds {a}, and the second {b}."
     names, total = diff.differing_fixtures(), len(corpus.fixtures())
     line = f"{len(names)} of {total} bundled fixtures {'differs' if len(names) == 1 else 'differ'}"
     if 0 < len(names) < total:

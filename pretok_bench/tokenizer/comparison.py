@@ -53,7 +53,7 @@ class ModelPair:
             a, b = (replace(model, space_replacement="") for model in (a, b))
         else:
             a, b = map(_replacing_spaces_first, (a, b))
-        self._sides = _Steps(a), _Steps(b)
+        self._sides = _DividedModel(a), _DividedModel(b)
         self.dfas = marked_dfa(a.stages), marked_dfa(b.stages)
         self.normalize_alike = (a.normalizer, a.space_replacement) == (b.normalizer, b.space_replacement)
         self.normalizer = self._sides[0].normalizer
@@ -75,6 +75,8 @@ class ModelPair:
         """None if they are equal on texts with no ignored character. Raises UnsupportedError if undecided."""
         if not self.normalize_alike:
             texts = chain(self._replaced_texts(), self._short_texts(), map(chr, _assigned()))
+            # Best is a text that the normalizers themselves treat differently.
+            texts = chain(filter(self._is_normalized_differently, texts), self._short_texts())
             if found := self._first_witness("normalizer", texts, ignored):
                 return found
             raise _undecided("their normalizers are not the same, but no text was found that shows it")
@@ -113,6 +115,10 @@ class ModelPair:
         normalized = self.normalizer.of_str(text)
         return _marks(self.dfas[0], normalized) != _marks(self.dfas[1], normalized)
 
+    def _is_normalized_differently(self, text: str) -> bool:
+        a, b = (side.with_spaces_replaced(side.normalizer.of_str(text)) for side in self._sides)
+        return a != b
+
     def _prefixes_are_alike(self, ignored: CharSet) -> bool:
         a, b = self._sides
         if not a.prefix or not b.prefix:
@@ -141,14 +147,10 @@ class ModelPair:
     def _first_witness(
         self, part: Literal["prefix", "normalizer"], texts: Iterable[str], ignored: CharSet, token: str = ""
     ) -> Witness | None:
-        first, second = self._sides
         for text in texts:
             if any(ord(character) in ignored for character in text):
                 continue
-            normalized = first.normalizer.of_str(text), second.normalizer.of_str(text)
-            if part == "normalizer" and len(text) == 1 and text == normalized[0] == normalized[1]:
-                continue
-            a, b = first.pieces(normalized[0], not token), second.pieces(normalized[1], not token)
+            a, b = (side.pieces(text, is_first=not token) for side in self._sides)
             if a != b:
                 return Witness(part, token + text, ([token, *a], [token, *b]) if token else (a, b))
         return None
@@ -178,7 +180,7 @@ class ModelPair:
                 yield from (f"a{text}a", text, text + text)
 
 
-class _Steps:
+class _DividedModel:
     """One model, divided at its prefix."""
 
     def __init__(self, model: Model) -> None:
@@ -201,14 +203,18 @@ class _Steps:
             return marked_dfa(self.model.stages[self._place :])
         return self.later
 
-    def pieces(self, normalized: str, is_first: bool) -> list[str]:
+    def pieces(self, text: str, is_first: bool) -> list[str]:
         """As the vocabulary gets them."""
+        normalized = self.normalizer.of_str(text)
         first_mark = _marks(self.earlier, normalized) // len(Mark) ** max(len(normalized) - 1, 0)
         is_first, pieces = is_first and first_mark != Mark.DROP, []
         for outer in self.earlier.split(normalized):
             pieces += self.later.split((self.prefix.before(outer, is_first) if self.prefix else "") + outer)
             is_first = False
-        return [piece.replace(" ", self.model.space_replacement or " ") for piece in pieces]
+        return [*map(self.with_spaces_replaced, pieces)]
+
+    def with_spaces_replaced(self, text: str) -> str:
+        return text.replace(" ", self.model.space_replacement or " ")
 
 
 def _replacing_spaces_first(model: Model) -> Model:

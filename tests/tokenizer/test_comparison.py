@@ -75,6 +75,7 @@ def test_equal_though_spelt_differently(diff, a, b):
         ((None, byte_level(True)), (None, byte_level()), None),
         ((NFC, QWEN2), (None, QWEN2), "normalizer"),
         ((NFC, QWEN2), (NFKC, QWEN2), "normalizer"),
+        ((NFC, byte_level()), (NFKC, byte_level(True)), "normalizer"),
         ((STRIP, QWEN2), (None, QWEN2), "normalizer"),
         ((replace("``", '"'), QWEN2), (None, QWEN2), "normalizer"),
         ((replace("x{3,}y", "", "Regex"), QWEN2), (None, QWEN2), "normalizer"),

@@ -68,11 +68,11 @@ def _flattened(normalizer: Any) -> Iterator[Step]:
                 yield from _flattened(member)
         case {"type": "Replace", "pattern": {"Regex": regex}}:
             yield normalizer | {"pattern": _pattern(regex)}
+        case {"clean_text": _}:
+            # The oldest files name no type, and tokenizers 1.0 has no default for strip_accents.
+            yield {"type": "BertNormalizer", "strip_accents": None} | normalizer
         case {"type": str()}:
             yield normalizer
-        # The oldest files name no type.
-        case {"clean_text": _}:
-            yield normalizer | {"type": "BertNormalizer"}
         case _:
             raise ModelError("a normalizer must be null, or an object with a 'type'")
 
