@@ -16,6 +16,7 @@ from pretok_bench.corpus import Source
 from pretok_bench.errors import CallError, EngineError
 from pretok_bench.models import Model
 from pretok_bench.splitter import splitter_for
+from pretok_bench.splitter.pipeline import require_known_prefix
 from pretok_bench.splitter.texts import pairs_of
 from pretok_bench.tokenizer.normalizer import Normalizer
 
@@ -90,6 +91,7 @@ def engine_splitters(
     specs = select_engines([*map(with_default_name, engines)], probed=True)
     splitters = []
     for model in models:
+        require_known_prefix(model)
         for spec in specs:
             names = _names(model, models) | ({"engine": spec.name} if len(specs) > 1 else {})
             worker = stack.enter_context(Worker(spec, model))

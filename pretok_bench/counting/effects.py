@@ -19,6 +19,7 @@ from pretok_bench.counting.rewritten import independent_parts, rewritten_changes
 from pretok_bench.counting.spreading import TaskSize, feed, normalized_records, records_of, spread
 from pretok_bench.splitter import Splitter
 from pretok_bench.splitter.batches import buffers_of
+from pretok_bench.splitter.pipeline import require_known_prefix
 from pretok_bench.workers.jobs import Jobs
 
 # Whatever the number of jobs, since what is forgotten of rare changes depends on where tasks end.
@@ -69,6 +70,8 @@ class Effect:
 
 
 def effects_on(sources: Sequence[Source], a: Splitter, b: Splitter, jobs: Jobs) -> dict[str, Effect]:
+    for splitter in (a, b):
+        require_known_prefix(splitter._model)
     effects = [Effect() for _ in sources]
     latest = 0
 

@@ -6,10 +6,12 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import chain, groupby
 
+from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Behavior, Model, SpecialToken, Stage, after_token, without_prefix
 from pretok_bench.splitter.streams import Stream
 from pretok_bench.splitter.tokens import new_kernel
 from pretok_bench.syntax.dialect import Dialect
+from pretok_bench.tables import compiled_tables
 from pretok_bench.tokenizer.normalizer import Normalizer
 
 PackedStretch = tuple[bytes, bytearray]
@@ -29,10 +31,23 @@ def as_normalized(tokens: Sequence[SpecialToken], normalizer: Normalizer) -> lis
     ]
 
 
+def require_known_prefix(model: Model) -> None:
+    """For whoever normalizes a text and then splits it."""
+    later = after_token(model.stages)
+    if later == model.stages or not Normalizer(model.normalizer).may_move_start():
+        return
+    if compiled_tables(later) != compiled_tables(model.stages):
+        raise UnsupportedError(
+            f"cannot reproduce {model.name}: its prefix moves cuts, and with the scheme `first` tokenizers "
+            "leaves it out when the normalizer removes the start of a text; --raw leaves out the normalizer"
+        )
+
+
 class Pipeline:
     """For one thread. After an error it is in mid-text, so use it no more."""
 
     def __init__(self, model: Model, tokens: Sequence[SpecialToken]) -> None:
+        require_known_prefix(model)
         self._model, self._normalizer = model, Normalizer(model.normalizer)
         prefix = model.prefix
         has_prepend = prefix and prefix.from_normalizer and any(token.normalized for token in tokens)

@@ -125,7 +125,8 @@ class ModelPair:
             return a.prefix == b.prefix
         if a.prefix.text != b.prefix.text:
             return False
-        if (a.prefix.first_only != b.prefix.first_only) and (self._token() or a.has_earlier or b.has_earlier):
+        has_later_texts = self._token() or a.has_earlier or b.has_earlier or self.normalizer.may_move_start()
+        if a.prefix.first_only != b.prefix.first_only and has_later_texts:
             return False
         ignored = (ignored | self.absent) - CharSet.of(a.prefix.text)
         return CharSet.of(a.prefix.unless) ^ CharSet.of(b.prefix.unless) <= ignored and all(

@@ -59,6 +59,14 @@ class Normalizer:
         """A cheap test that it changes neither this text nor any part of it."""
         return not data or all(_surely_keeps(step, data) for step in self.steps)
 
+    def may_move_start(self) -> bool:
+        """tokenizers 0.23 adds a `first` prefix only if the text's first character is still there."""
+        for step in self.steps:
+            old, new = literal_replacement(step) or ("", "")
+            if step["type"] not in (*FORMS, "Lowercase") and not (len(old) == 1 and new):
+                return True
+        return False
+
     def _separates(self, character: str) -> bool:
         for step in self.steps:
             if replacement := literal_replacement(step):

@@ -13,6 +13,7 @@ from whole_tokenizers import (
     NFKC,
     PREPEND,
     SPACES,
+    STRIP,
     added,
     bare,
     byte_level,
@@ -171,6 +172,14 @@ def test_what_knows_no_prefix_refuses_it_by_name(run, tmp_path):
     assert status == 2
     assert "its prefix moves cuts" in errors
     assert _hash(model) != _hash(model_of(document(None, byte_level())))
+
+
+def test_a_first_prefix_that_depends_on_what_was_stripped_is_refused(run, tmp_path):
+    (tmp_path / "a.json").write_text(document(STRIP, sequence(metaspace("first", False), THREES)))
+    (tmp_path / "b.json").write_text(document(STRIP, sequence(metaspace("always", False), THREES)))
+    assert "removes the start of a text" in run("split", "--model", "a.json", " abc")[2]
+    assert run("split", "--model", "a.json", "--raw", "abc")[:2] == (0, "│ab│c│\n")
+    assert run("diff", "a.json", "b.json")[0] == 2
 
 
 def test_a_second_prefix_is_refused():
