@@ -45,7 +45,7 @@ class Prefixer:
     def _prefixes(
         self, text: bytes, spans: NDArray[Any], is_first: bool, is_continued: bool
     ) -> Iterator[tuple[int, list[bytes], bytes]]:
-        """Each place that gets the prefix, the pieces that this makes alone, and what joins the next piece."""
+        """Each place that gets the prefix, the pieces that it makes alone, and what joins the next one."""
         if not self._prefix:
             return
         if self._earlier:
