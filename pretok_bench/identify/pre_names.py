@@ -7,6 +7,7 @@ from pretok_bench.identify.candidates import Subject
 from pretok_bench.models import llama_cpp
 from pretok_bench.tokenizer.vocabulary import Vocabulary
 
+_LEAST_AGREEMENT = 0.01
 _NEEDS_NO_NAME = (
     "it is no byte-level BPE, and llama.cpp needs no name for SentencePiece, Unigram or WordPiece"
 )
@@ -28,12 +29,14 @@ class PreNames:
     caveats: tuple[str, ...] = ()
     has_normalizer: bool = False
     """The model has one, which was not compared."""
+    is_circular: bool = False
+    """llama.cpp's regexes stood in for the model's own split, so they were compared with themselves."""
     ignore_merges: bool | None = None
     """The model's setting, if its vocabulary is known."""
 
     @property
     def is_exact(self) -> bool:
-        return self.is_equal and not self.has_normalizer and not self.caveats
+        return self.is_equal and not self.has_normalizer and not self.caveats and not self.is_circular
 
     @property
     def fits(self) -> bool:
@@ -44,7 +47,9 @@ def best_pre_names(subject: Subject, vocabulary: Vocabulary | None) -> PreNames:
     found = _by_regexes(subject)
     if not found.fits and found.agreement != 1:
         found = _made_for(subject) or found
-    found = replace(found, has_normalizer=bool(subject.model.normalizer or subject.model.space_replacement))
+    model = subject.model
+    has_normalizer = bool(model.normalizer or model.space_replacement)
+    found = replace(found, has_normalizer=has_normalizer, is_circular=llama_cpp.is_stand_in(model))
     if not vocabulary:
         return found
     file = vocabulary.file
@@ -59,6 +64,8 @@ def _by_regexes(subject: Subject) -> PreNames:
     groups = [group for group in llama_cpp.groups() if not group.caveats]
     candidates = {group.names: subject.compare(llama_cpp.listed_split(group.names[0])) for group in groups}
     best = max(candidates.values(), key=lambda candidate: candidate.nearness)
+    if best.agreement < _LEAST_AGREEMENT:
+        return PreNames((), None)
     alike = [names for names, other in candidates.items() if other.dfa.to_bytes() == best.dfa.to_bytes()]
     text = subject.differing_text(best.model)
     only_with = subject.sole_cause(best.model, text or "")
@@ -74,7 +81,8 @@ def _made_for(subject: Subject) -> PreNames | None:
         for name in group.names if group.caveats else ():
             intended = subject.compare(llama_cpp.model_split(name))
             if intended.agreement == 1:
+                is_that_model = intended.is_equal and not llama_cpp.is_stand_in(intended.model)
                 return PreNames(
-                    group.names, group.differs_on if intended.is_equal else None, caveats=group.caveats
+                    group.names, group.differs_on if is_that_model else None, caveats=group.caveats
                 )
     return None

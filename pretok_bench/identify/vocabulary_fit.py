@@ -1,6 +1,5 @@
 """Whether a vocabulary could have been trained with a split. Training never merges across a cut."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import compress
 
@@ -56,7 +55,10 @@ def _token_texts(vocabulary: Vocabulary) -> list[str]:
     """A single character is left out, since vocabularies hold those whether or not a piece ever does."""
     texts = []
     for _, data in sorted(vocabulary.tokens.items()):
-        with suppress(UnicodeDecodeError):
-            if len(text := data.decode()) > 1:
-                texts.append(text)
+        try:
+            text = data.decode()
+        except UnicodeDecodeError:
+            continue
+        if len(text) > 1:
+            texts.append(text)
     return texts

@@ -93,6 +93,11 @@ def model_split(name: str) -> Model:
     return replace(model, name=known, notes=(note, *model.notes))
 
 
+def is_stand_in(model: Model) -> bool:
+    """Whether a model has llama.cpp's regexes only because its own split is not known."""
+    return model.source.endswith(_data()["source"]) and not model.name.startswith(PREFIX)
+
+
 @cache
 def _data() -> dict[str, Any]:
     return tomllib.loads((bundled.folder() / "llama-cpp" / "names.toml").read_text(encoding="utf-8"))

@@ -22,7 +22,6 @@ _INDENT = "  "
 _EXAMPLES = 8
 _EXAMPLE_LENGTH = 24
 _FIT_ROWS = 4
-_NEAR = 0.5
 
 
 def as_json(found: Identification, emit_command: str) -> dict[str, Any]:
@@ -93,11 +92,16 @@ def _catalogue_lines(found: Identification) -> Iterator[str]:
 
 def _llama_cpp_lines(pre: PreNames, model: Model, emit_command: str) -> Iterator[str]:
     names = _listed(pre.names)
-    if pre.agreement is None:
+    if pre.is_circular:
+        yield "Nothing is proved, since the model's own split is not known. Pass its tokenizer.json."
+        yield _wrapped(f"In its place, llama.cpp's regexes for these names were taken: {names}.")
+        return
+    if not pre.names:
+        yield "No name comes near."
+    elif pre.agreement is None:
         yield _wrapped(f"No name is exact. These were made for this split: {names}.")
     elif not pre.fits:
-        verdict = "No name is exact" if pre.agreement > _NEAR else "No name comes near"
-        yield _wrapped(f"{verdict}. The best, with {_percent(pre.agreement)} agreement: {names}.")
+        yield _wrapped(f"No name is exact. The best, with {_percent(pre.agreement)} agreement: {names}.")
     else:
         yield _wrapped(f"tokenizer.ggml.pre: {names}.")
         yield _verdict(pre)
@@ -105,7 +109,7 @@ def _llama_cpp_lines(pre: PreNames, model: Model, emit_command: str) -> Iterator
         yield f"A text that differs: {_shown(pre.text)}"
     if pre.has_normalizer:
         yield _wrapped(f"Not compared: the model's normalizer ({_normalizer(model)}).")
-        if not pre.caveats:
+        if pre.names and not pre.caveats:
             yield "llama.cpp runs none for these names, so text that it changes can get other ids."
     elif model.normalizer is None and pre.fits:
         yield "Not compared: a normalizer, since this model does not say whether it has one."

@@ -102,6 +102,18 @@ def test_the_best_name(identify, model, name, is_exact):
     assert (pre["names"][0], pre["exact"]) == (name, is_exact)
 
 
+def test_a_model_that_never_cuts_gets_no_name(identify):
+    pre = identify(saved(None, ["▁a"], SPACES_REPLACED))["llama_cpp"]
+    assert (pre["names"], pre["exact"]) == ([], False)
+    assert "needs no name" in pre["caveats"][0]
+
+
+def test_a_gguf_file_that_names_no_split_does_not_prove_the_default_exact(identify, said):
+    path = Path(__file__).parents[1] / "models/data/tiny-no-pre.gguf"
+    assert not identify(path)["llama_cpp"]["exact"]
+    assert "Nothing is proved" in said(path)
+
+
 def test_where_no_name_fits_the_emit_command_works(identify, run):
     command = identify(r"regex:[a-z']+| \d", "--dialect", "pcre2")["llama_cpp"]["emit"]
     assert run(*shlex.split(command)[1:])[0] == 0
