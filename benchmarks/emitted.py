@@ -1,16 +1,18 @@
 """Emitted splitters against what their languages have already.
 
-python benchmarks/emitted.py FOLDER_OF_TEXTS [c|simd|rust|go|js|java ...]
+python benchmarks/emitted.py FOLDER_OF_TEXTS... [--lang c|simd|rust|go|js|java] [--model M] [--before PROGRAM]
+
+With --before, the rival is the code that another build of pretok-bench emits.
 
 The two take turns on each file. Its times are means over the rounds, as a median would leave out garbage
 collection. `bench` gives these figures with their spread, but spends many minutes on warming up JITs.
 """
 
+import argparse
 import ctypes
 import re
 import shlex
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -42,17 +44,23 @@ SPLIT_FUNCTION = ctypes.CFUNCTYPE(
 Timer = Callable[[str], tuple[int, Callable[[], int]]]
 
 
-def spec_of(engine: str, model: models.Model, scratch: Path) -> str:
+def spec_of(engine: str, model: models.Model, scratch: Path, program: str | None = None) -> str:
     """Builds an emitted splitter with the command that `emit` advises."""
     if engine not in RIVALS:
         return DRIVERS.get(engine, engine)
-    folder = scratch / engine
-    request = emit.Request("c" if engine == "simd" else engine, "mine", simd=engine == "simd", driver=True)
-    write_files(folder, emit.generate(model, request))
+    name = f"before-{engine}" if program else f"emitted-{engine}"
+    folder, language = scratch / name, "c" if engine == "simd" else engine
+    request = emit.Request(language, "mine", ("--model", model.name), simd=engine == "simd", driver=True)
+    if program:
+        subprocess.run(
+            [program, "emit", *request.arguments, "--out", folder], check=True, capture_output=True
+        )
+    else:
+        write_files(folder, emit.generate([model], request))
     commands = emit.commands(request)
     subprocess.run(commands.get("build", ":"), shell=True, cwd=folder, check=True)
     spec = re.sub("^cmd:", f"cmd:env -C {folder} ", re.sub("^lib:", f"lib:{folder}/", commands["engine"]))
-    return f"emitted-{engine}={spec}"
+    return f"{name}={spec}"
 
 
 def timer(spec: EngineSpec, model: models.Model, stack: ExitStack) -> Timer:
@@ -83,11 +91,12 @@ def timer(spec: EngineSpec, model: models.Model, stack: ExitStack) -> Timer:
     return load
 
 
-def race(engines: tuple[str, str], model: models.Model, texts: list[str]) -> np.ndarray:
+def race(language: str, before: str | None, model: models.Model, texts: list[str]) -> np.ndarray:
     """For each text: the ns/byte of both, and how many times as fast the first is."""
     rows = []
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
-        specs = select_engines([spec_of(engine, model, Path(scratch)) for engine in engines])
+        other = spec_of(language if before else RIVALS[language], model, Path(scratch), before)
+        specs = select_engines([spec_of(language, model, Path(scratch)), other])
         timers = [timer(spec, model, stack) for spec in specs]
         for text in texts:
             (our_pieces, ours), (their_pieces, rival) = (load(text) for load in timers)
@@ -98,16 +107,25 @@ def race(engines: tuple[str, str], model: models.Model, texts: list[str]) -> np.
     return np.array(rows)
 
 
-def main(folder: str, *languages: str) -> None:
-    texts = [path.read_bytes().decode() for path in sorted(Path(folder).glob("*.txt"))]
-    print("| emitted | rival | model | ns/byte | the rival's | times as fast | on the worst file |")
-    print("|---|---|---|--:|--:|--:|--:|")
-    for language in languages or RIVALS:
-        for name in MODELS:
-            rows = race((language, RIVALS[language]), models.load_model(name), texts)
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--lang", action="append", choices=RIVALS)
+    parser.add_argument("--model", action="append")
+    parser.add_argument("--before")
+    options = parser.parse_args()
+    paths = [path for folder in options.folders for path in sorted(folder.glob("*.txt"))]
+    texts = [path.read_bytes().decode() for path in paths]
+    print("| emitted | rival | model | ns/byte | the rival's | times as fast | on the worst file | which |")
+    print("|---|---|---|--:|--:|--:|--:|---|")
+    for language in options.lang or RIVALS:
+        rival = "before" if options.before else RIVALS[language]
+        for name in options.model or MODELS:
+            rows = race(language, options.before, models.load_model(name), texts)
             figures = [f"{figure:.2f}" for figure in (*np.exp(np.log(rows).mean(axis=0)), rows[:, 2].min())]
-            print(f"| {' | '.join([language, RIVALS[language], name, *figures])} |", flush=True)
+            worst = paths[rows[:, 2].argmin()].stem
+            print(f"| {' | '.join([language, rival, name, *figures, worst])} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -29,7 +29,9 @@ from pretok_bench.models import Model
 )
 @click.option("--out", "folder", metavar="DIR", required=True, help="The folder to write to.")
 @click.option("--simd", is_flag=True, help="For C, write the vector kernel in place of the portable loops.")
-@click.option("--package", metavar="NAME", default="", help="For Java, the package of the class.")
+@click.option(
+    "--package", metavar="NAME", default="", help="For Go and Java, the package that the file joins."
+)
 @click.option("--tests", is_flag=True, help="Add a small test.")
 @click.option("--driver", is_flag=True, help="Add a program through which verify and bench run the code.")
 def command(
@@ -44,11 +46,9 @@ def command(
 ) -> None:
     """Write a model's splitter as standalone source code.
 
-    It prints the files that it wrote, and how to check them. It overwrites only its own files, and only if
-    they are unchanged.
+    Repeat --model to get one file for several models. It prints the files that it wrote, and how to check
+    them. It overwrites only its own files, and only if they are unchanged.
     """
-    if len(models) != 1:
-        raise click.UsageError("emit takes one model; run it again for each, with another --name")
     if not folder:
         raise click.UsageError("--out is empty; use . for this folder")
     given = click.get_current_context().params
@@ -58,9 +58,9 @@ def command(
         *(("--dialect", given["dialect"]) if given["dialect"] else ()),
     )
     request = emit.Request(language, name, model_arguments, package, simd, tests, driver)
-    files = emit.generate(models[0], request)
+    files = emit.generate(models, request)
     write_files(Path(folder), files)
     for file in files:
         click.echo(printable(str(Path(folder, file))))
-    for line in emit.how_to_check(request, given["model_specs"]):
+    for line in emit.how_to_check(request, len(models) > 1, given["model_specs"]):
         click.echo(printable(line), err=True)

@@ -1,14 +1,16 @@
-"""A model's splitter as source code that stands alone. Each language is one file in templates/."""
+"""Models' splitters as source code that stands alone. Each language is one file in templates/."""
 
 import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from pretok_bench import tables
+from pretok_bench.automata.scanners import Scanners
 from pretok_bench.emit import amalgamation, header, literals
-from pretok_bench.emit.arrays import Table, portable_values
+from pretok_bench.emit.arrays import Table, portable_tables
 from pretok_bench.emit.files import sealed
 from pretok_bench.emit.template import Template, TemplateValue, languages, load_template
 from pretok_bench.errors import InputError, UnsupportedError
@@ -22,7 +24,8 @@ LANGUAGES = (*languages(), TABLES)
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*")
 _LONGEST_NAME = 64
-_PACKAGE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)*")
+# In a file of many models, their names stand in strings and identifiers.
+_PLAIN_MODEL_NAME = re.compile(r"[\w .:/+~-]+", re.ASCII)
 _TEST_TEXTS = (
     "",
     "Hello, world! It's 2026.",
@@ -42,7 +45,7 @@ class Request:
     language: str
     name: str
     model_arguments: tuple[str, ...] = ()
-    """How the command line names the model, for the header."""
+    """How the command line names the models, for the header."""
     package: str = ""
     simd: bool = False
     tests: bool = False
@@ -59,23 +62,39 @@ class Request:
         return [*self.model_arguments, "--lang", self.language, "--name", self.name, *package, *switches]
 
 
-def generate(model: Model, request: Request) -> dict[str, bytes]:
+def generate(models: Sequence[Model], request: Request) -> dict[str, bytes]:
     """The files by name. Raises UnsupportedError for a model that has no automaton."""
     template = _checked_template(request)
-    try:
-        if template is None:
-            return {f"{request.name}.pretok": tables.compiled_tables(model.stages)}
-        values = _names(request) | _model_values(model, request)
-    except UnsupportedError as error:
-        raise UnsupportedError(f"{model.name} has no automaton to emit: {error}") from error
-    values["header"] = header.lines(model, request.arguments, template.comment_escapes)
-    conditions = {*request.switches, *(["package"] if request.package else [])}
-    return {name: sealed(text) for name, text in template.render(values, conditions).items()}
+    is_many = len(models) > 1
+    if is_many and (template is None or request.simd):
+        option = "--simd" if request.simd else f"--lang {TABLES}"
+        raise InputError(f"{option} takes one model; run emit again for each, with another --name")
+    if template is None:
+        with _naming(models[0]):
+            return {f"{request.name}.pretok": tables.compiled_tables(models[0].stages)}
+
+    values = _names(request) | {"header": header.lines(models, request.arguments, template.comment_escapes)}
+    each = _model_names(models, template)
+    conditions = {*request.switches, "many" if is_many else "one", "package" if request.package else "alone"}
+    if request.simd:
+        values["kernel"] = amalgamation.kernel_source().splitlines()
+        with _naming(models[0]):
+            values["kernel_tables"] = Table([list(tables.compiled_tables(models[0].stages))])
+    else:
+        portable = portable_tables([_scanners(model) for model in models])
+        values |= portable.values
+        conditions |= {"portable", *portable.kinds}
+        if len(portable.kinds) == 1:
+            conditions.add("only")
+        each = [own | {"place": place} for own, place in zip(each, portable.places, strict=True)]
+    if request.tests:
+        each = [own | _test_values(model) for own, model in zip(each, models, strict=True)]
+    return {name: sealed(text) for name, text in template.render(values, each, conditions).items()}
 
 
-def how_to_check(request: Request, model_specs: Sequence[str]) -> Iterator[str]:
+def how_to_check(request: Request, is_many: bool, model_specs: Sequence[str]) -> Iterator[str]:
     """Lines that tell the user which commands test, verify and time the emitted code."""
-    known = commands(request)
+    known = commands(request, is_many)
     steps = [known[kind] for kind in ("test", "build") if kind in known]
     if "engine" in known:
         # The steps run in another folder, where a relative path would name nothing.
@@ -90,7 +109,7 @@ def how_to_check(request: Request, model_specs: Sequence[str]) -> Iterator[str]:
         yield "To run verify and bench on it, add --driver."
 
 
-def commands(request: Request) -> dict[str, str]:
+def commands(request: Request, is_many: bool = False) -> dict[str, str]:
     """Those of "test", "build" and "engine" that apply. They run in the folder of the files."""
     template = _checked_template(request)
     if template is None:
@@ -98,7 +117,11 @@ def commands(request: Request) -> dict[str, str]:
     can_run = request.driver or "driver" not in template.conditions
     wanted = {"test": request.tests, "build": can_run, "engine": can_run}
     chosen = {kind: command for kind, command in template.commands.items() if wanted[kind]}
-    return {kind: template.fill(command, _names(request)) for kind, command in chosen.items()}
+    names = _names(request) | {
+        "suffix": "_{model}" if is_many else "",
+        "argument": " {model}" if is_many else "",
+    }
+    return {kind: template.fill(command, names) for kind, command in chosen.items()}
 
 
 def _checked_template(request: Request) -> Template | None:
@@ -111,6 +134,8 @@ def _checked_template(request: Request) -> Template | None:
     template = None if language == TABLES else load_template(language)
     # C needs no driver, so asking for one does no harm.
     known = {*template.conditions, "driver"} if template else set()
+    if template and template.package:
+        known.add("package")
     for option in ("simd", "tests", "driver", "package"):
         if getattr(request, option) and option not in known:
             raise InputError(f"--{option} does not go with --lang {language}")
@@ -118,10 +143,10 @@ def _checked_template(request: Request) -> Template | None:
         raise InputError(f"--name {name} has another meaning with --lang {language}; choose another")
     if template and request.package:
         parts = request.package.split(".")
-        if not _PACKAGE.fullmatch(request.package) or not set(parts).isdisjoint(template.keywords):
-            raise InputError(
-                f"--package {request.package!r:.80} is no package name, such as com.example.text"
-            )
+        if not re.fullmatch(template.package, request.package) or not set(parts).isdisjoint(
+            template.keywords
+        ):
+            raise InputError(f"--package {request.package!r:.80} is no package name for --lang {language}")
     return template
 
 
@@ -130,21 +155,64 @@ def _names(request: Request) -> dict[str, TemplateValue]:
         "name": request.name,
         "NAME": request.name.upper(),
         "Name": "".join(word[0].upper() + word[1:] for word in request.name.split("_")),
-        "package": request.package,
+        "package": request.package or request.name,
         "package_dot": request.package and f"{request.package}.",
     }
 
 
-def _model_values(model: Model, request: Request) -> dict[str, TemplateValue]:
-    values: dict[str, TemplateValue] = {}
-    if request.simd:
-        values["kernel"] = amalgamation.kernel_source().splitlines()
-        values["kernel_tables"] = Table(list(tables.compiled_tables(model.stages)))
-    else:
-        values |= portable_values(compiler.plain_scanners(model.stages))
-    if request.tests:
-        split = Splitter(model).split
-        values["cases"] = literals.Pairs([(text, "|".join(split(text))) for text in _TEST_TEXTS])
-        values["run"] = str(_TEST_RUN)
-        values["run_pieces"] = str(len(split(" " * _TEST_RUN + "1" * _TEST_RUN + "x")))
-    return values
+def _model_names(models: Sequence[Model], template: Template) -> list[dict[str, TemplateValue]]:
+    """How a file of many spells each model. `word` is what {model} stands for in `--engine`."""
+    if len(models) == 1:
+        return [dict.fromkeys(("word", "Word", "member", "suffix"), "")]
+    each = []
+    taken: dict[str, str] = {}
+    for index, model in enumerate(models):
+        if not _PLAIN_MODEL_NAME.fullmatch(model.name):
+            raise InputError(
+                f"no function can be named after the model {model.name!r:.80}; "
+                "emit it alone, or give it a plain ASCII name in a pattern file"
+            )
+        word = re.sub(r"\W", "_", model.name)
+        names: dict[str, TemplateValue] = {
+            "model": model.name,
+            "index": str(index),
+            "word": word,
+            "suffix": f"_{word}",
+            "WORD": word.upper(),
+            "Word": _camel_case(word),
+        }
+        member = template.fill(template.member, names)
+        if taken.setdefault(member, model.name) != model.name:
+            raise InputError(
+                f"{taken[member]} and {model.name} would have the same name in the code; drop one"
+            )
+        each.append(names | {"member": member})
+    return each
+
+
+def _camel_case(word: str) -> str:
+    """An underscore stays between digits, or qwen3.5 would be qwen35."""
+    capitalized = "_".join(part[:1].upper() + part[1:] for part in word.split("_"))
+    return re.sub(r"(?<!\d)_|_(?!\d)", "", capitalized)
+
+
+def _scanners(model: Model) -> Scanners:
+    with _naming(model):
+        return compiler.plain_scanners(model.stages)
+
+
+@contextmanager
+def _naming(model: Model) -> Iterator[None]:
+    try:
+        yield
+    except UnsupportedError as error:
+        raise UnsupportedError(f"{model.name} has no automaton to emit: {error}") from error
+
+
+def _test_values(model: Model) -> dict[str, TemplateValue]:
+    split = Splitter(model).split
+    return {
+        "cases": literals.Pairs([(text, "|".join(split(text))) for text in _TEST_TEXTS]),
+        "run": str(_TEST_RUN),
+        "run_pieces": str(len(split(" " * _TEST_RUN + "1" * _TEST_RUN + "x"))),
+    }

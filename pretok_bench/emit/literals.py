@@ -34,16 +34,10 @@ class Style:
 
     def numbers(self, table: Table, room: int) -> list[str]:
         """Each row starts a line."""
-        rows = _rows(table.entries, table.row)
-        return [line for row in rows for line in _wrapped((f"{entry}," for entry in row), room, " ")]
-
-    def grid(self, table: Table, room: int) -> list[str]:
-        """Each row is in braces."""
-        rows = (f"{{{', '.join(map(str, row))}}},".split() for row in _rows(table.entries, table.row))
-        return [line for row in rows for line in _wrapped(row, room, " ")]
+        return [line for row in table.rows for line in _wrapped((f"{entry}," for entry in row), room, " ")]
 
     def letter_rows(self, table: Table, room: int) -> list[str]:
-        rows = ("".join(map(self._letter, row)) for row in _rows(table.entries, table.row))
+        rows = ("".join(map(self._letter, row)) for row in table.rows)
         return list(_wrapped((f'"{row}",' for row in rows), room, " "))
 
     def text(self, table: Table, room: int) -> str:
@@ -73,10 +67,6 @@ class Style:
         if self.non_ascii == "utf-8":
             return "".join(map(self.byte_escape.format, character.encode()))
         return "".join(f"\\u{unit}" for unit in character.encode("utf-16-be").hex(" ", 2).split())
-
-
-def _rows(entries: list[int], size: int) -> list[list[int]]:
-    return [entries[at : at + size] for at in range(0, len(entries), size)] if size else [entries]
 
 
 def _wrapped(words: Iterable[str], room: int, separator: str) -> Iterator[str]:

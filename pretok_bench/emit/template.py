@@ -2,15 +2,17 @@
 
 width = 100                       those of `Style`, and those that `load_template` takes out
 === @name@.rs                     starts a file, or adds to it
-=== @name@.rs if tests            only with --tests; there is `unless` too
+=== @name@.rs if tests            only if all the conditions hold: a switch, `portable`; `package` or `alone`;
+                                  `one` or `many` models; `one_pass` and `two_scanners`, or `only` one of them
+--- if many                       goes on with that file, under more conditions or none
+--- each if many                  the same, once for each model, with that model's values
 @name@                            a value; one of several lines repeats what stands before it on its line
-@marks:list@                      a table as `list`, `grid`, `rows` or `text`; or its `size`, the `bits` of an
-                                  entry, or its `stride`: the least power of two that holds a row
+@next:list@                       a table as `list`, `rows` or `text`; or its `size` or an entry's `bits`
 """
 
 import re
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +22,7 @@ from pretok_bench.emit.literals import Pairs, Style
 TemplateValue = str | list[str] | Table | Pairs
 
 _FOLDER = Path(__file__).with_name("templates")
-_SECTION = re.compile(r"^=== (\S+)(?: (if|unless) (.+))?\n", re.MULTILINE)
+_SECTION = re.compile(r"^(?:=== (\S+)|---( each)?)(?: if (.+))?\n", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"@(\w+)(?::(\w+))?@")
 _TAB_WIDTH = 4
 
@@ -29,7 +31,7 @@ _TAB_WIDTH = 4
 class _Section:
     file: str
     conditions: list[str]
-    is_negated: bool
+    is_per_model: bool
     text: str
 
 
@@ -42,8 +44,12 @@ class Template:
     """What may not stand in a comment, and what stands for it."""
     reserved: list[str]
     """Regexes for the names that will not do, in any case."""
+    package: str
+    """A regex for the name of a package, if the language takes one."""
     keywords: list[str]
     """What no part of a package's name may be."""
+    member: str
+    """What leads to one model's functions in a file of many, as in `MODEL_@WORD@.`."""
 
     @property
     def conditions(self) -> set[str]:
@@ -52,12 +58,18 @@ class Template:
     def reserves(self, name: str) -> bool:
         return any(re.fullmatch(regex, name, re.IGNORECASE) for regex in self.reserved)
 
-    def render(self, values: Mapping[str, TemplateValue], conditions: Collection[str]) -> dict[str, str]:
+    def render(
+        self,
+        values: dict[str, TemplateValue],
+        models: Sequence[dict[str, TemplateValue]],
+        conditions: Collection[str],
+    ) -> dict[str, str]:
         files: dict[str, str] = {}
         for section in self.sections:
-            if all(condition in conditions for condition in section.conditions) != section.is_negated:
+            if all(condition in conditions for condition in section.conditions):
                 name = self.fill(section.file, values)
-                files[name] = files.get(name, "") + self.fill(section.text, values)
+                for model in models if section.is_per_model else models[:1]:
+                    files[name] = files.get(name, "") + self.fill(section.text, values | model)
         return files
 
     def fill(self, text: str, values: Mapping[str, TemplateValue]) -> str:
@@ -81,10 +93,6 @@ class Template:
                 return self.style.pairs(pairs)
             case Table() as table, "list":
                 return self.style.numbers(table, room)
-            case Table() as table, "grid":
-                return self.style.grid(table, room)
-            case Table() as table, "stride":
-                return str(1 << (table.row - 1).bit_length())
             case Table() as table, "rows":
                 return self.style.letter_rows(table, room)
             case Table() as table, "text":
@@ -104,13 +112,23 @@ def load_template(language: str) -> Template:
     head, *parts = _SECTION.split((_FOLDER / f"{language}.tmpl").read_text(encoding="utf-8"))
     settings = tomllib.loads(head)
     return Template(
-        sections=[
-            _Section(file, (conditions or "").split(), word == "unless", text)
-            for file, word, conditions, text in zip(*[iter(parts)] * 4, strict=True)
-        ],
+        sections=list(_sections(parts)),
         commands={kind: settings.pop(kind) for kind in ("test", "build", "engine") if kind in settings},
         comment_escapes=settings.pop("comment_escapes", {}),
+        package=settings.pop("package", ""),
+        member=settings.pop("member"),
         reserved=settings.pop("reserved", "").split(),
         keywords=settings.pop("keywords", "").split(),
         style=Style(**settings),
     )
+
+
+def _sections(parts: list[str]) -> Iterator[_Section]:
+    """Takes the three groups of each heading, and then its text."""
+    file = ""
+    inherited: list[str] = []
+    for new_file, each, conditions, text in zip(*[iter(parts)] * 4, strict=True):
+        own = (conditions or "").split()
+        if new_file:
+            file, inherited = new_file, own
+        yield _Section(file, inherited + own, bool(each), text)

@@ -1,6 +1,8 @@
 """`emit` as a command: what it writes, what it refuses, and what it leaves alone."""
 
+import json
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,11 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from in_process import exit_status
 from split_oracles import IS_FULL_RUN
+from whole_tokenizers import NFC, byte_level, document
 
 from pretok_bench import unicode
 from pretok_bench.emit import LANGUAGES, header
 from pretok_bench.emit.template import load_template
 from pretok_bench.models import Model, Stage, load_model
+from pretok_bench.models.chain import Prefix
 from pretok_bench.syntax import Dialect
 from pretok_bench.tables import compiled_tables
 
@@ -53,14 +57,16 @@ def contents(folder):
 
 
 @pytest.mark.parametrize("model", ["gpt2", "cl100k", "o200k", "deepseek", "kimi-k2"])
-def test_a_main_model_is_under_40_kb_and_says_where_it_came_from(emit, model):
+def test_a_main_model_is_under_60_kb_and_says_where_it_came_from(emit, model):
     for lang in TOOLCHAINS:
         assert emit(model=model, lang=lang, out=lang) is None
         assert set(contents(lang)) == FILES[lang]
         for data in contents(lang).values():
-            assert len(data) < 40_000
+            assert len(data) < 60_000
             assert f"Unicode {unicode.VERSION}" in data.decode("ascii")
-            assert b"ship this file freely" in data
+            assert b" SPDX-License-Identifier: MIT-0 AND Unicode-3.0\n" in data
+            assert b"Copyright (c) 1991-2023 Unicode, Inc." in data
+            assert b"authorization of the copyright holder." in data
             assert model == "deepseek" or load_model(model).stages[0].regex.encode() in data
 
 
@@ -85,19 +91,35 @@ def test_the_header_has_the_command_that_makes_the_same_bytes(emit, lang):
 
 @given(st.lists(st.sampled_from([*"\\u*/?\n\r\u2028\x85é'` @", "\\u000a", "*/"])).map("".join))
 def test_no_text_leaves_a_comment(text):
-    model = Model(text, (Stage(text, Dialect.ONIGURUMA),), notes=(text,))
-    for line in header.lines(model, ["--model", text], {}):
+    stages = (Stage(text, Dialect.ONIGURUMA, prefix=Prefix(text, text)),)
+    model = Model(text, stages, notes=(text,), normalizer=(json.dumps({"type": text}),))
+    for line in header.lines([model], ["--model", text], {}):
         assert line.isascii()
         assert line.isprintable()
         assert not line.rstrip().endswith(("\\", "??/"))
-    for line in header.lines(model, ["--model", text], JAVA_ESCAPES):
+    for line in header.lines([model], ["--model", text], JAVA_ESCAPES):
         assert "*/" not in line
         assert "\\u" not in line.replace("\\\\", "").replace("\\u005cu", "")
 
 
+def test_the_header_names_the_prefix_and_the_normalizer(emit):
+    Path("tokenizer.json").write_text(document(NFC, byte_level(prefix=True)))
+    assert emit(model="tokenizer.json") is None
+    text = Path("out/mine.h").read_text()
+    assert "Prefix, before stage 1: `U+0020 before each text" in text
+    assert "Normalizer: `NFC`. It has to run first" in text
+
+
+def test_go_joins_a_package(emit):
+    assert emit("--package", "tiktoken", lang="go") is None
+    text = Path("out/mine.go").read_text()
+    assert "\npackage tiktoken\n" in text
+    assert "// Package" not in text
+
+
 def test_a_regex_keeps_its_meaning_in_the_header():
     model = Model("odd", (Stage("é\\é\\\\é\\\n*/\\u0041", Dialect.ONIGURUMA),))
-    assert r"`\x{E9}\x{E9}\\\x{E9}\n*\/\u005cu0041`" in "".join(header.lines(model, [], JAVA_ESCAPES))
+    assert r"`\x{E9}\x{E9}\\\x{E9}\n*\/\u005cu0041`" in "".join(header.lines([model], [], JAVA_ESCAPES))
 
 
 @pytest.mark.parametrize(
@@ -121,10 +143,16 @@ def test_a_bad_name_is_refused(emit, lang, name):
     [
         ("rust", ["--simd"], "--simd does not go with --lang rust"),
         ("tables", ["--tests"], "--tests does not go with --lang tables"),
-        ("go", ["--package", "a"], "--package does not go with --lang go"),
+        ("js", ["--package", "a"], "--package does not go with --lang js"),
+        ("go", ["--package", "a.b"], "no package name"),
+        ("go", ["--package", "func"], "no package name"),
         ("java", ["--package", "a;b"], "no package name"),
         ("java", ["--package", "a.int"], "no package name"),
-        ("c", ["--model", "gpt2"], "one model"),
+        ("c", ["--model", "gpt2", "--simd"], "--simd takes one model"),
+        ("tables", ["--model", "gpt2"], "--lang tables takes one model"),
+        ("c", ["--model", 'regex:"'], "no function can be named after"),
+        ("c", ["--model", "regex:a+", "--model", "regex:a-"], "the same name in the code"),
+        ("rust", ["--model", "regex:a", "--model", "regex:A"], "the same name in the code"),
         ("c", ["--out", ""], "--out is empty"),
     ],
 )
@@ -153,6 +181,13 @@ def test_only_its_own_unchanged_files_are_overwritten(emit, lang):
         before = contents("out")
         assert cause in emit(lang=lang, model="t5")
         assert contents("out") == before
+
+
+def test_a_file_of_the_last_release_is_still_its_own(emit):
+    Path("out").mkdir()
+    shutil.copy(Path(__file__).parents[1] / "released/data/mine.h.emitted", "out/mine.h")
+    assert emit() is None
+    assert b"mine_lengths" in contents("out")["mine.h"]
 
 
 def test_a_checkout_with_windows_line_ends_is_still_its_own(emit):

@@ -16,6 +16,7 @@ from random_patterns import random_regex, random_text
 from split_oracles import IS_FULL_RUN, fixture_texts, random_texts
 
 from pretok_bench import models
+from pretok_bench.automata.one_pass import build_one_pass
 from pretok_bench.checking.drift import stable_examples
 from pretok_bench.errors import PatternError, UnsupportedError
 from pretok_bench.models import Behavior, Model
@@ -33,6 +34,8 @@ HOSTILE = Model(
 MANY_CLASSES = Model("classes", (stage("|".join(f"{chr(0x430 + i)}{chr(0x431 + i)}" for i in range(200))),))
 # No character tells its right state, so each edge comes from the end of the text.
 NEVER_SURE = Model("never sure", (stage(r"(?m).(?=(?:...)*+\z)"),))
+# It drops text, and needs two scanners.
+DROPS_FROM_AFAR = Model("drops from afar", (stage(r"\d{3}(?=(?:\d{3})*+(?!\d))|\s", "removed"),))
 BROKEN_UTF8 = [
     *(bytes([byte]) for byte in b"\x80\xbf\xc0\xc1\xc3\xe0\xe4\xed\xf0\xf4\xf5\xf8\xff"),
     *[
@@ -58,10 +61,10 @@ def random_chain(seed):
 
 @cache
 def chosen_models():
-    names = models.catalogue() if IS_FULL_RUN else ["o200k", "bert", "llama-2"]
+    names = models.catalogue() if IS_FULL_RUN else ["o200k", "bert", "t5"]
     custom = [Model(name, stages) for name, stages in CUSTOM_MODELS.items()]
-    chosen = [*(custom if IS_FULL_RUN else custom[1:2]), HOSTILE, MANY_CLASSES]
-    for model in [*map(models.load_model, names), *map(random_chain, range(20 if IS_FULL_RUN else 2))]:
+    chosen = [*(custom if IS_FULL_RUN else custom[1:2]), HOSTILE, MANY_CLASSES, DROPS_FROM_AFAR]
+    for model in [*map(models.load_model, names), *map(random_chain, range(40 if IS_FULL_RUN else 2))]:
         with contextlib.suppress(PatternError, UnsupportedError):
             compiler.plain_scanners(model.stages)
             chosen.append(model)
@@ -83,7 +86,7 @@ def texts():
     edges = {int(start) + step for start in dfa.alphabet.starts[1:] for step in (-1, 0)}
     found.append("".join(f"{chr(code)}a" for code in sorted(edges) if not 0xD800 <= code < 0xE000))
     # Runs and wide characters, across the edges of blocks.
-    for size in (511, 512, 2046, 2047, 2049):
+    for size in (127, 511, 512, 1022, 1023, 1025):
         found += ["a" * size + "😀中é" * 3, "x" + " " * size + "y", "中" + "A" * size + "b", "1" * (size + 2)]
     return found
 
@@ -145,6 +148,18 @@ def test_each_language_splits_like_oniguruma(language, tmp_path):
     if language == "c":
         needs("c++")
         shell(f"c++ -xc++ -std=c++11 -pedantic {STRICT} -fsyntax-only m[0-9]*.c", tmp_path)
+
+
+@pytest.mark.parametrize("language", TOOLCHAINS)
+def test_models_in_one_file_split_like_oniguruma(language, tmp_path):
+    chosen, encoded, wanted = cases(TOOLCHAINS[language].encoding, language != "rust")
+    picked = [index for index, model in enumerate(chosen) if model is not MANY_CLASSES]
+    chosen, wanted = [chosen[index] for index in picked], [wanted[index] for index in picked]
+    assert {build_one_pass(compiler.plain_scanners(model.stages)) is None for model in chosen} == {
+        True,
+        False,
+    }
+    assert_right(chosen, encoded, emitted_spans(language, chosen, encoded, tmp_path, together=True), wanted)
 
 
 @pytest.mark.parametrize("language", TOOLCHAINS if IS_FULL_RUN else ["c", "rust", "go", "js"])

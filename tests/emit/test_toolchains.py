@@ -12,6 +12,7 @@ from split_oracles import IS_FULL_RUN
 
 from pretok_bench import corpus, emit
 from pretok_bench.engines.registry import select_engines
+from pretok_bench.loading import load_models
 from pretok_bench.models import load_model
 from pretok_bench.workers.batch import Batch
 from pretok_bench.workers.worker import Worker
@@ -38,17 +39,29 @@ SLOW_LINTS = {"tsc", "google-java-format"}
 def test_the_files_are_clean_under_their_language_s_tools(tool, tmp_path):
     language, command = LINTS[tool]
     needs(shlex.split(command.removeprefix("! "))[0])
-    for name in ("kimi-k2", "llama-2")[: 1 + IS_FULL_RUN]:
-        emit_into(tmp_path, load_model(name), language, tests=True, driver=True)
+    files = [
+        ["kimi-k2"],
+        ["gpt2", "superbpe"],
+        ["superbpe"],
+        ["llama-2"],
+        ["gpt2", "bert"],
+        ["llama.cpp:all"],
+    ]
+    for names in files if IS_FULL_RUN else files[:2]:
+        emit_into(tmp_path, load_models(names), language, tests=True, driver=True)
         shell(command, tmp_path)
 
 
+@pytest.mark.parametrize(
+    "names", [["qwen3.5", "superbpe", "qwen35"], ["gpt2"]][: 1 + IS_FULL_RUN], ids=" ".join
+)
 @pytest.mark.parametrize("language", TOOLCHAINS)
-def test_the_advised_commands_test_it_and_make_it_an_engine(language, tmp_path, monkeypatch):
+def test_the_advised_commands_test_it_and_make_it_an_engine(language, names, tmp_path, monkeypatch):
     needs(*TOOLCHAINS[language].tools)
-    model, package = load_model("gpt2"), "org.example" if language == "java" else ""
-    request = emit_into(tmp_path, model, language, "my_split", tests=True, driver=True, package=package)
-    commands = emit.commands(request)
+    models, package = load_models(names), {"java": "org.example", "go": "host"}.get(language, "")
+    model = models[0]
+    request = emit_into(tmp_path, models, language, "my_split", tests=True, driver=True, package=package)
+    commands = emit.commands(request, len(models) > 1)
     shell(commands["test"], tmp_path)
     shell(commands.get("build", ":"), tmp_path)
 
@@ -76,7 +89,7 @@ def test_an_emitted_test_can_fail(language, tmp_path):
 def test_the_largest_model_is_within_the_limits_of_a_java_class(tmp_path):
     model, texts = load_model("jais-2"), [" " * 777 + "a 12345\n", "It's" + " " * 1500]
     (found,) = emitted_spans("java", [model], [text.encode("utf-16-le") for text in texts], tmp_path)
-    assert (tmp_path / "M0.java").stat().st_size > 8 * 65_535
+    assert (tmp_path / "M0.java").stat().st_size > 2 * 65_535
     assert_same_spans(texts, found, [oniguruma(model.stages)(text.encode()) for text in texts])
 
 
