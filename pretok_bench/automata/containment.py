@@ -18,7 +18,9 @@ class Words:
     def __init__(self, words: Sequence[str]) -> None:
         lengths = np.array([len(word) for word in words], np.int64)
         codes = np.frombuffer("".join(words).encode("utf-32-le"), "<u4")
-        self._code_points, characters = np.unique(codes, return_inverse=True)
+        occurs = np.bincount(codes) > 0
+        self._code_points = np.flatnonzero(occurs)
+        characters = (np.cumsum(occurs) - 1)[codes]
         self._longest_first = np.argsort(-lengths, kind="stable")
         starts = (np.cumsum(lengths) - lengths)[self._longest_first]
         # Column i has character i of each word that is long enough. Those words come first.
@@ -31,7 +33,8 @@ class Words:
         class_ids = dfa.alphabet.class_ids_of(self._code_points)
         states = np.full(len(self._longest_first), _FIRST)
         for column in self._columns:
-            states[: len(column)] = transitions[states[: len(column)], class_ids[column]]
+            cells = states[: len(column)] * transitions.shape[1] + class_ids.take(column)
+            states[: len(column)] = transitions.take(cells)
         verdicts = np.empty(len(states), bool)
         verdicts[self._longest_first] = states == _NOWHERE
         return verdicts

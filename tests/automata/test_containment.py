@@ -11,8 +11,9 @@ from pretok_bench.models import Behavior, Stage, from_regexes, load_model
 from pretok_bench.syntax import Dialect
 from pretok_bench.tables.compiler import marked_dfa
 
-LETTERS = "ab "
-PARTS = ["a", "b", " ", "[ab]", "a+", "b+", " +", "a?", "[^a]", "b{1,2}", "(?!a)", "(?= )", "^", "$"]
+# The regexes name no c, so it stands for every other character.
+LETTERS = "ab c"
+PARTS = ["a", "b", " ", "[ab]", "a+", "b+", " +", "a?", "[^a]", "b{1,2}", "(?!a)", "(?= )", r"\A", r"\z"]
 
 
 def impossible(stages, words):
@@ -29,12 +30,12 @@ def random_stage(rng):
     return Stage(regex, Dialect.ONIGURUMA, rng.choice(list(Behavior)), rng.random() < 0.3)
 
 
-@pytest.mark.parametrize("seed", range(400 if IS_FULL_RUN else 25))
+@pytest.mark.parametrize("seed", range(400 if IS_FULL_RUN else 15))
 def test_a_word_is_impossible_exactly_if_no_text_has_it_in_a_piece(seed):
     rng = random.Random(seed)
     stages = [random_stage(rng) for _ in range(rng.randint(1, 2))]
     oracle = oniguruma_chain(map(plain_stage, stages))
-    pieces = "|".join({piece for text in texts_up_to(7) for piece, _ in oracle.pre_tokenize_str(text)})
+    pieces = "|".join({piece for text in texts_up_to(6) for piece, _ in oracle.pre_tokenize_str(text)})
     words = rng.sample(texts_up_to(3), 30)
     assert impossible(stages, words) == [word for word in words if word not in pieces]
 
