@@ -6,6 +6,7 @@ from pretok_bench.identify.candidates import Candidate, Subject
 from pretok_bench.identify.pre_names import PreNames, best_pre_names
 from pretok_bench.identify.vocabulary_fit import VocabularyFit, vocabulary_fit
 from pretok_bench.models.chain import Model
+from pretok_bench.tokenizer.comparison import without_idle_split
 from pretok_bench.tokenizer.vocabulary import Vocabulary
 
 _NEAREST = 5
@@ -22,7 +23,7 @@ class Identification:
 
 
 def identify(model: Model, vocabulary: Vocabulary | None) -> Identification:
-    subject = Subject(model)
+    subject = Subject(without_idle_split(model))
     equal = [entry for entry in subject.catalogue if entry.is_equal]
     others = [entry for entry in subject.catalogue if not entry.is_equal]
     nearest = [(entry, subject.differing_text(entry.model)) for entry in others[:_NEAREST]]

@@ -45,7 +45,8 @@ class PreNames:
 
 def best_pre_names(subject: Subject, vocabulary: Vocabulary | None) -> PreNames:
     found = _by_regexes(subject)
-    if not found.fits and found.agreement != 1:
+    # That a model never cuts says nothing of which name was made for it.
+    if subject.model.stages and not found.fits and found.agreement != 1:
         found = _made_for(subject) or found
     model = subject.model
     has_normalizer = bool(model.normalizer or model.space_replacement)

@@ -48,6 +48,8 @@ class ModelPair:
     def __init__(self, a: Model, b: Model, raw: bool = False) -> None:
         self.are_whole = not raw and a.normalizer is not None and b.normalizer is not None
         if not self.are_whole:
+            if not raw:
+                a, b = map(without_idle_split, (a, b))
             a, b = (replace(model, normalizer=(), space_replacement="") for model in (a, b))
         elif a.space_replacement == b.space_replacement:
             a, b = (replace(model, space_replacement="") for model in (a, b))
@@ -62,14 +64,7 @@ class ModelPair:
     @cached_property
     def absent(self) -> CharSet:
         """Characters that are in no normalized text."""
-        absent = _NOTHING
-        for step in self.normalizer.steps:
-            old, new = normalizers.literal_replacement(step) or ("", "")
-            if old:
-                absent = (absent | CharSet.of(old) if len(old) == 1 else absent) - CharSet.of(new)
-            else:
-                absent = _changed_by(step["type"])
-        return absent
+        return _absent_after(self.normalizer)
 
     def witness(self, ignored: CharSet = _NOTHING) -> Witness | None:
         """None if they are equal on texts with no ignored character. Raises UnsupportedError if undecided."""
@@ -216,6 +211,28 @@ class _DividedModel:
 
     def with_spaces_replaced(self, text: str) -> str:
         return text.replace(" ", self.model.space_replacement or " ")
+
+
+def without_idle_split(model: Model) -> Model:
+    """With no stages, if its normalizer has replaced all that they would cut at."""
+    normalizer = Normalizer(model.normalizer)
+    only_replaces = normalizer and all(map(normalizers.literal_replacement, normalizer.steps))
+    if not only_replaces or model.prefix:
+        return model
+    absent = _absent_after(normalizer)
+    is_idle = shortest_difference(marked_dfa(model.stages), marked_dfa(()), ignored=absent) is None
+    return replace(model, stages=()) if is_idle else model
+
+
+def _absent_after(normalizer: Normalizer) -> CharSet:
+    absent = _NOTHING
+    for step in normalizer.steps:
+        old, new = normalizers.literal_replacement(step) or ("", "")
+        if old:
+            absent = (absent | CharSet.of(old) if len(old) == 1 else absent) - CharSet.of(new)
+        else:
+            absent = _changed_by(step["type"])
+    return absent
 
 
 def _replacing_spaces_first(model: Model) -> Model:

@@ -58,7 +58,7 @@ def test_each_name_means_one_pattern_and_each_pattern_has_one_file():
     catalogue = models.catalogue()
     assert all(load_model(name).name == name for name in [*catalogue, *models.aliases()])
     assert not catalogue.keys() & models.aliases().keys()
-    assert len({model.stages for model in catalogue.values()}) == len(catalogue)
+    assert len({(model.stages, model.prefix) for model in catalogue.values()}) == len(catalogue)
     assert all(model.source for model in catalogue.values())
 
 

@@ -71,7 +71,8 @@ def test_the_one_model_without_an_automaton_says_why():
 
 def test_the_catalogue_has_every_confirmed_pattern_as_published(entries):
     for entry in entries:
-        if entry["name"] in models.REFUSED:
+        # Gemma's published split is at spaces, which its normalizer has replaced by then.
+        if entry["name"] in (*models.REFUSED, "gemma"):
             continue
         ours = models.load_model(entry["name"]).stages
         published = tuple(

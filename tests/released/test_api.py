@@ -75,6 +75,10 @@ def test_the_one_line_check(data):
 def test_every_name_in_the_catalogue_splits_as_it_did(data, text):
     released = json.loads((data / "catalogue.json").read_bytes())
     assert len(released) > 60
+    # These cut at spaces, which their tokenizers never do. CHANGELOG.md has the correction, under 0.2.0.
+    for corrected in ("gemma", "zaya1", "sarvam-30b"):
+        assert pretok_bench.load(corrected).split(text) == [text]
+        del released[corrected]
     for name, checksum in released.items():
         assert zlib.crc32(json.dumps(pretok_bench.load(name).split(text)).encode()) == checksum, name
 

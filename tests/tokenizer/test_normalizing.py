@@ -1,6 +1,7 @@
 """`split`, `count` and `diff --input` on whole tokenizers, and live objects."""
 
 import json
+from pathlib import Path
 import subprocess
 import sys
 from collections import Counter
@@ -77,7 +78,21 @@ def test_reported_cases(run, saved, parts, text, whole, raw):
 
 
 def test_gemma_never_cuts(run):
-    assert split_as_json(run, "gemma", "rain by noon")[0]["pieces"] == ["rain▁by▁noon"]
+    assert split_as_json(run, "gemma", "rain by noon")[0]["pieces"] == ["rain by noon"]
+    space = {"String": " "}
+    own_file = {
+        "normalizer": {"type": "Replace", "pattern": space, "content": "▁"},
+        "pre_tokenizer": {
+            "type": "Split",
+            "pattern": space,
+            "behavior": "MergedWithPrevious",
+            "invert": False,
+        },
+    }
+    Path("own.json").write_text(json.dumps(own_file))
+    assert run("diff", "own.json", "gemma")[0] == 0
+    assert run("diff", "own.json", "gemma", "--raw")[0] == 1
+    assert json.loads(run("identify", "own.json", "--format", "json")[1])["equal"] == ["gemma"]
 
 
 def test_tokens_are_cut_out_before_normalizing(run, saved):

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +11,7 @@ from pretok_bench import syntax
 from pretok_bench.errors import ModelError
 from pretok_bench.models import builtins
 from pretok_bench.models.chain import Behavior, Model, Prefix, SpecialToken, Stage
-from pretok_bench.models.formats import normalizers, special_tokens
+from pretok_bench.models.formats import special_tokens
 from pretok_bench.models.formats.reading import naming, read_text, refuse_unknown_keys, typed
 from pretok_bench.models.names import folded
 from pretok_bench.syntax.dialect import Dialect
@@ -22,7 +22,7 @@ MAX_FILE_BYTES = 1 << 20
 _CHAIN_KEYS = ("regex", "regexes", "stages")
 _HEAD_KEYS = (
     *("format", "name", "dialect", "source", "aliases", "notes"),
-    *("special_tokens", "alias_tokens", "prefix", "normalizer"),
+    *("special_tokens", "alias_tokens", "prefix"),
 )
 _STAGE_KEYS = ("regex", "behavior", "invert")
 _MISPLACED = {
@@ -86,8 +86,6 @@ def _pattern(document: Mapping[str, Any], default_name: str) -> Pattern:
     name = typed(document, "name", str, "") or default_name
     tokens = special_tokens.from_pattern_file(document.get("special_tokens", []))
     model = Model(name, stages, typed(document, "source", str, ""), _strings(document, "notes"), tokens)
-    if "normalizer" in document:
-        model = replace(model, normalizer=normalizers.as_json(normalizers.steps_of(document["normalizer"])))
     if "prefix" in document:
         model = _with_prefix(model, document["prefix"])
     return Pattern(model, _aliases(document, model))
