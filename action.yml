@@ -16,6 +16,11 @@ inputs:
   verify-args:
     description: The options of `pretok-bench verify`, which then runs too. With these, args may be left out.
     default: ''
+  diff-args:
+    description: >-
+      The arguments of `pretok-bench diff`, such as the base's and the head's tokenizer.json.
+      With these, args may be left out.
+    default: ''
   fail-over:
     description: Fail on a slowdown that clears both the noise and this percentage. Give both modes the same.
     default: '5'
@@ -49,10 +54,10 @@ runs:
             exit 2 ;;
         esac
 
-    # Into the job's own Python, where a py: engine finds its packages.
+    # Into the job's own Python, where a py: engine finds its packages. Token ids need tokenizers.
     - name: Install pretok-bench
       shell: bash
-      run: python -P -m pip install --quiet "$GITHUB_ACTION_PATH"
+      run: python -P -m pip install --quiet "$GITHUB_ACTION_PATH" 'tokenizers>=0.23'
 
     - name: Make a folder for the results
       id: folder
@@ -66,6 +71,7 @@ runs:
       env:
         ARGS: ${{ inputs.args }}
         BASE_ARGS: ${{ inputs.base-args }}
+        DIFF_ARGS: ${{ inputs.diff-args }}
         FAIL_OVER: ${{ inputs.fail-over }}
         RESULTS: ${{ steps.folder.outputs.path }}
         VERIFY_ARGS: ${{ inputs.verify-args }}

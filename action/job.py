@@ -8,9 +8,9 @@ from pretok_bench import results
 from pretok_bench.compare.comparison import against_baseline, compare_files
 from pretok_bench.compare.gate import judge, parse_percent
 from pretok_bench.errors import InputError
-from pretok_bench.report.comment import comparison_comment, verification_comment
+from pretok_bench.report.comment import comparison_comment, diff_comment, verification_comment
 
-BASE, HEAD, VERIFIED = "base.json", "head.json", "verify.json"
+BASE, HEAD, VERIFIED, DIFFED = "base.json", "head.json", "verify.json", "diff.json"
 BASE_BRANCH = "base-branch.txt"
 
 
@@ -31,21 +31,31 @@ def fail_over() -> float:
 class JobReport:
     markdown: str
     fails: bool
-    undecided: bool
+    undecided: bool = False
 
 
 def report(folder: Path, budget_bytes: int) -> JobReport:
     """The folder may be a stranger's. Only its result files are read, and never its Markdown."""
-    if not (folder / VERIFIED).exists():
-        return _timings(folder, budget_bytes)
-    found = results.load(folder / VERIFIED, results.Verification)
-    if not (folder / HEAD).exists():
-        return JobReport(verification_comment(found, budget_bytes), found.failed(), undecided=False)
-    checks = verification_comment(found, budget_bytes // 2)
-    timings = _timings(folder, budget_bytes - len(checks.encode()) - 1)
+    parts: list[JobReport] = []
+    # Each check may take an equal share, and the timings take what is left.
+    share = budget_bytes // max(sum((folder / name).exists() for name in (HEAD, VERIFIED, DIFFED)), 1) - 1
+    if (folder / DIFFED).exists():
+        diff = results.load(folder / DIFFED, results.SavedDiff)
+        parts.append(JobReport(diff_comment(diff, share), diff.failed()))
+    if (folder / VERIFIED).exists():
+        found = results.load(folder / VERIFIED, results.Verification)
+        parts.append(JobReport(verification_comment(found, share), found.failed()))
     # The first line is the gravest.
-    parts = [checks, timings.markdown] if found.failed() else [timings.markdown, checks]
-    return JobReport("\n".join(parts), found.failed() or timings.fails, timings.undecided)
+    failing, passing = [part for part in parts if part.fails], [part for part in parts if not part.fails]
+    if (folder / HEAD).exists() or not parts:
+        timings = _timings(folder, budget_bytes - sum(len(part.markdown.encode()) + 1 for part in parts))
+        passing.insert(0, timings)
+    parts = failing + passing
+    return JobReport(
+        "\n".join(part.markdown for part in parts),
+        any(part.fails for part in parts),
+        any(part.undecided for part in parts),
+    )
 
 
 def _timings(folder: Path, budget_bytes: int) -> JobReport:

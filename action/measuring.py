@@ -34,10 +34,13 @@ def measure() -> None:
 
 def _take_results(folder: Path) -> None:
     # Everything is checked first, so that a slip costs no measuring.
-    head, base, verify, percent = _words("args"), _words("base-args"), _words("verify-args"), job.fail_over()
+    head, base, verify, diff = map(_words, ("args", "base-args", "verify-args", "diff-args"))
+    percent = job.fail_over()
     has_baseline = any(word.partition("=")[0] == "--baseline" for word in head)
-    if not (base or has_baseline) and (head or not verify):
+    if not (base or has_baseline) and (head or not (verify or diff)):
         raise InputError("args must include --baseline, unless base-args is given")
+    if diff:
+        _run("diff-args", ["diff", *diff], folder / job.DIFFED)
     if verify:
         _run("verify-args", ["verify", *verify], folder / job.VERIFIED)
     if base:
@@ -67,7 +70,7 @@ def _is_finished(path: Path, status: int) -> bool:
     if status not in (0, 1) or not path.exists():
         return False
     saved = results.load(path, results.Saved)
-    if isinstance(saved, results.Verification):
+    if isinstance(saved, results.Verification | results.SavedDiff):
         return saved.failed() == bool(status)
     return isinstance(saved, results.Run) and saved.complete
 

@@ -6,25 +6,25 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
-from itertools import chain
+from itertools import chain, zip_longest
 from tempfile import SpooledTemporaryFile
-from typing import Any
+from typing import Any, NoReturn
 
 from numpy.typing import NDArray
 
 from pretok_bench.corpus import Source
-from pretok_bench.errors import CallError, EngineError
+from pretok_bench.errors import CallError, EngineError, InputError
 from pretok_bench.models import Model
 from pretok_bench.splitter import splitter_for
+from pretok_bench.splitter.encoding import Stretch, TextEncoder
 from pretok_bench.splitter.pipeline import require_known_prefix
 from pretok_bench.splitter.texts import pairs_of
 from pretok_bench.tokenizer.normalizer import Normalizer
+from pretok_bench.tokenizer.vocabulary import Vocabulary, choose_vocabulary
 
 Blocks = Iterable[bytes]
 NamedText = tuple[str, Blocks]
 """A text, with the name of its file."""
-Stretch = tuple[bytes, NDArray[Any]]
-"""A part of the text that begins where the last ended, and the byte spans of the pieces in it."""
 
 HELD_BYTES = 1 << 20
 """What is larger waits on disk."""
@@ -37,6 +37,8 @@ class NamedSplitter:
     split: Callable[[Blocks], Iterable[Stretch]]
     normalizes: bool
     """Its stretches are of the normalized text."""
+    vocabulary: Vocabulary | None = None
+    """If its stretches have ids."""
 
 
 class Splitting:
@@ -56,23 +58,47 @@ class Splitting:
             before.update(block)
             return block
 
-        for text, spans in self.splitter.split(map(hashed, self._blocks)):
-            after.update(text)
-            yield text, spans
+        for stretch in self.splitter.split(map(hashed, self._blocks)):
+            after.update(stretch.text)
+            yield stretch
         self.was_normalized = before.digest() != after.digest()
 
 
-def own_splitters(
-    models: Sequence[Model], special_tokens: bool, note: Callable[[str], object]
-) -> list[NamedSplitter]:
+def vocabularies_for(models: Sequence[Model], spec: str | None) -> list[Vocabulary]:
+    """For each model, the one that was asked for, or else its own."""
+
+    def refuse(reason: str) -> NoReturn:
+        raise InputError(f"--ids: {reason}")
+
+    if asked := spec is not None and choose_vocabulary(spec, models, refuse):
+        return [asked] * len(models)
     return [
-        NamedSplitter(_names(model, models), _streaming(model, special_tokens, note), bool(model.normalizer))
+        choose_vocabulary(None, [model], refuse)
+        or refuse(f"{model.name} has no vocabulary; give one with --vocab")
         for model in models
     ]
 
 
+def own_splitters(
+    models: Sequence[Model],
+    vocabularies: Sequence[Vocabulary],
+    special_tokens: bool,
+    note: Callable[[str], object],
+) -> list[NamedSplitter]:
+    """With no `vocabularies` they give no ids."""
+    splitters = []
+    for model, vocabulary in zip_longest(models, vocabularies):
+        split = (
+            TextEncoder(model, vocabulary, model.special_tokens if special_tokens else ()).stretches
+            if vocabulary
+            else _streaming(model, special_tokens, note)
+        )
+        splitters.append(NamedSplitter(_names(model, models), split, bool(model.normalizer), vocabulary))
+    return splitters
+
+
 def engine_splitters(
-    models: Sequence[Model], engines: Sequence[str], stack: ExitStack
+    models: Sequence[Model], vocabularies: Sequence[Vocabulary], engines: Sequence[str], stack: ExitStack
 ) -> list[NamedSplitter]:
     """Their workers last as long as the stack."""
     # Start-up cost: these would double the time that `split` takes with our own splitter.
@@ -80,22 +106,33 @@ def engine_splitters(
     from pretok_bench.workers.batch import Batch
     from pretok_bench.workers.worker import Worker
 
-    def split(worker: Worker, model: Model, blocks: Blocks) -> list[Stretch]:
-        # Another engine cannot be told that more is to come.
-        document = b"".join(Normalizer(model.normalizer).parts(blocks))
+    def spans_of(worker: Worker, model: Model, text: bytes) -> NDArray[Any]:
         try:
-            return [(document, worker.split(Batch.of([document]))[0])]
+            return worker.split(Batch.of([text]))[0]
         except CallError as error:
             raise EngineError(f"{worker.spec.name} gave no split for {model.name}: {error}") from None
 
+    def split(
+        worker: Worker, model: Model, vocabulary: Vocabulary | None
+    ) -> Callable[[Blocks], Iterable[Stretch]]:
+        def whole(blocks: Blocks) -> list[Stretch]:
+            # Another engine cannot be told that more is to come.
+            document = b"".join(Normalizer(model.normalizer).parts(blocks))
+            return [Stretch(document, engine(document))]
+
+        engine = partial(spans_of, worker, model)
+        return TextEncoder(model, vocabulary, engine=engine).stretches if vocabulary else whole
+
     specs = select_engines([*map(with_default_name, engines)], probed=True)
     splitters = []
-    for model in models:
+    for model, vocabulary in zip_longest(models, vocabularies):
         require_known_prefix(model)
         for spec in specs:
             names = _names(model, models) | ({"engine": spec.name} if len(specs) > 1 else {})
             worker = stack.enter_context(Worker(spec, model))
-            splitters.append(NamedSplitter(names, partial(split, worker, model), bool(model.normalizer)))
+            splitters.append(
+                NamedSplitter(names, split(worker, model, vocabulary), bool(model.normalizer), vocabulary)
+            )
     return splitters
 
 
@@ -132,7 +169,9 @@ def _streaming(
 ) -> Callable[[Blocks], Iterable[Stretch]]:
     pipeline = splitter_for(model, special_tokens, note)._pipeline()
     watch = _TokenWatch(model, note) if model.special_tokens and not special_tokens else iter
-    return lambda blocks: ((text, pairs_of(pairs)) for text, pairs in pipeline.stretches(watch(blocks)))
+    return lambda blocks: (
+        Stretch(text, pairs_of(pairs)) for text, pairs in pipeline.stretches(watch(blocks))
+    )
 
 
 class _TokenWatch:

@@ -1,7 +1,10 @@
 """A small byte-level BPE, so that tests of whole tokenizers need no download."""
 
 import json
+import re
 import struct
+import subprocess
+import sys
 
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
@@ -59,3 +62,10 @@ def gguf(document, pre):
     }
     body = b"".join(string(f"tokenizer.ggml.{key}") + value for key, value in pairs.items())
     return b"GGUF" + struct.pack("<IQQ", 3, 0, len(pairs)) + body
+
+
+def printed_by_snippet(markdown):
+    """The lists of ids that a report's Python prints."""
+    (code,) = re.findall(r"```python\n(.*?)```", markdown, re.S)
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    return [*map(json.loads, done.stdout.splitlines())]

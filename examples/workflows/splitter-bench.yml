@@ -37,5 +37,6 @@ jobs:
             --model gpt2 --baseline base
             --engine base=py:tok:split@base-env/bin/python
             --engine head=py:tok:split@head-env/bin/python
+          # Add --vocab with your tokenizer.json to see which faults change token ids.
           verify-args: --model gpt2 --engine head=py:tok:split@head-env/bin/python --budget 120
           fail-over: 5

@@ -3,7 +3,7 @@ name: Splitter comment
 
 on:
   workflow_run:
-    workflows: [Splitter benchmark]
+    workflows: [Splitter benchmark, Tokenizer diff]
     types: [completed]
 
 permissions:

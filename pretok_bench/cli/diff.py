@@ -4,25 +4,36 @@ import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
-from pretok_bench.cli import options
-from pretok_bench.cli.command import CliCommand
+from pretok_bench import outputs, results
+from pretok_bench.cli import options, vocab_option
+from pretok_bench.cli.command import CliCommand, command_line
 from pretok_bench.compare.models import ModelDiff
-from pretok_bench.corpus import InputOptions
+from pretok_bench.corpus import InputOptions, Source
+from pretok_bench.counting.training import sample_of, train_each
 from pretok_bench.errors import needing
 from pretok_bench.loading import load_model, require_regex_for_dialect, without_normalizer
-from pretok_bench.report import model_diff
+from pretok_bench.models import Model
+from pretok_bench.report import model_diff, saved_diff, training
+from pretok_bench.results.verification import LineCount
 from pretok_bench.splitter import splitter_for
+from pretok_bench.splitter.encoding import TextEncoder
+from pretok_bench.tokenizer.vocabulary import Vocabulary, choose_vocabulary, has_vocabulary
 from pretok_bench.unicode.charset import CharSet
 from pretok_bench.unicode.notation import parse_characters
 from pretok_bench.workers.jobs import Jobs
 
+_CHANGES_SEARCHED = 50
 
-@click.command("diff", cls=CliCommand, common=("--all", "--ignore", "--input", "--format"))
+
+@click.command("diff", cls=CliCommand, common=("--vocab", "--all", "--ignore", "--input", "--format"))
 @click.argument("a")
 @click.argument("b")
+@click.argument("others", metavar="[C]...", nargs=-1)
+@vocab_option.vocab
 @options.all_causes
 @click.option(
     "--ignore",
@@ -31,60 +42,137 @@ from pretok_bench.workers.jobs import Jobs
     help=r"Leave out texts with these characters. You can also write U+017F, U+0080-U+10FFFF, \p{Cn} or \n.",
 )
 @options.raw
-@options.output_format("Print the answer for people, or for a program.")
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["text", "markdown", "json"]),
+    default="text",
+    show_default=True,
+    help="Print the answer for a terminal, for a bug report, or for a program.",
+)
+@click.option("--json", "json_path", metavar="FILE", type=Path, help="Also save the findings, for `report`.")
 @options.dialect
 @options.inputs
+@click.option(
+    "--train",
+    "train_size",
+    metavar="SIZE",
+    type=click.IntRange(257, 1_000_000),
+    help="Train a BPE of SIZE tokens for each model on a sample of --input, and compare them on the rest.",
+)
 @options.charts
 @options.jobs
 def command(
     a: str,
     b: str,
+    others: Sequence[str],
+    vocab: str | None,
     all_causes: bool,
     ignore: Sequence[str],
     raw: bool,
     output_format: str,
+    json_path: Path | None,
     dialect: str | None,
     inputs: InputOptions,
+    train_size: int | None,
     charts: Path | None,
     jobs: Jobs,
 ) -> None:
     """Decide whether two models split every text alike.
 
     A and B are what --model takes, such as gpt2 or 'regex:\\w+'. It prints "equal", or else a shortest text
-    that they split differently, and then exits with 1. With --input, it also shows what the difference does
-    to that text. Prefixes are compared, and so are the normalizers of two whole tokenizers.
+    that they split differently, and then exits with 1. With a vocabulary, a text whose token ids differ comes
+    first. With --input, it also shows what the difference does to that text. Prefixes are compared, and so
+    are the normalizers of two whole tokenizers. More than two models go with --train.
     """
-    require_regex_for_dialect((a, b), dialect)
-    if not inputs.paths and (charts or inputs.field is not None or inputs.as_text or jobs != Jobs()):
-        raise click.UsageError("--charts, --field, --as-text, --jobs and --scheduler go with --input")
+    names = [a, b, *others]
+    require_regex_for_dialect(names, dialect)
+    needs_input = charts or train_size or inputs.field is not None or inputs.as_text or jobs != Jobs()
+    if needs_input and not inputs.paths:
+        raise click.UsageError(
+            "--train, --charts, --field, --as-text, --jobs and --scheduler go with --input"
+        )
+    if others and not train_size:
+        raise click.UsageError("give two models; more go with --train")
+    if train_size and (vocab is not None or all_causes or charts or json_path):
+        raise click.UsageError("--train takes no --vocab, --all, --charts or --json")
     ignored = CharSet.union([*map(parse_characters, ignore)])
-    first, second = load_model(a, dialect), load_model(b, dialect)
+    models = [load_model(name, dialect) for name in names]
     sources = inputs.open(options.note, is_total=True) if inputs.paths else []
+    if json_path:
+        outputs.claim(json_path)
     if charts:
         with needing("--charts", "matplotlib"):
             from pretok_bench.report import effect_chart  # matplotlib is optional.
         effect_chart.claim(charts)
-    diff = ModelDiff((a, b), first, second, ignored, raw)
-    options.show_notes(first, second)
-    if not diff.shortest and any(model.vocabulary for model in (first, second)):
-        options.note("vocabularies and added tokens were not compared")
+    diffs = [
+        ModelDiff((a, name), models[0], model, ignored, raw)
+        for name, model in zip(names[1:], models[1:], strict=True)
+    ]
+    options.show_notes(*models)
     if raw:
-        first, second = without_normalizer(first), without_normalizer(second)
+        models = [*map(without_normalizer, models)]
+    is_equal = not any(diff.shortest for diff in diffs)
+    if train_size:
+        sample = sample_of(sources)
+        trained = train_each([*map(splitter_for, models)], sample, train_size, jobs)
+        if output_format == "json":
+            click.echo(json.dumps({"equal": is_equal} | training.as_json(names, sample, trained)))
+        else:
+            click.echo(training.render(names, sample, trained, train_size))
+        sys.exit(0 if is_equal else 1)
 
-    on_inputs, shown = {}, ""
-    if sources:
-        # Start-up cost: these bring in Arrow.
-        from pretok_bench.counting.effects import effects_on
-        from pretok_bench.report import effects as effects_report
-
-        effects = effects_on(sources, splitter_for(first), splitter_for(second), jobs)
-        on_inputs, shown = {"inputs": effects_report.as_json(effects)}, effects_report.render(effects, a, b)
-        if charts:
-            effect_chart.draw(effects, a, b, charts)
+    (diff,) = diffs
+    if is_equal and any(map(has_vocabulary, models)):
+        options.note(model_diff.NOT_COMPARED)
+    # A vocabulary takes seconds to load.
+    is_needed = vocab is not None or sources or not is_equal
+    vocabulary = choose_vocabulary(vocab, models, options.note) if is_needed else None
+    on_inputs, shown, lines = _measure(diff, models, vocabulary, sources, jobs, charts)
+    if json_path or output_format == "markdown":
+        saved = model_diff.as_saved(diff, all_causes, command_line(), lines)
+        if json_path:
+            results.save(saved, json_path)
     if output_format == "json":
-        click.echo(json.dumps(model_diff.as_json(diff, all_causes) | on_inputs))
+        blocks = [json.dumps(model_diff.as_json(diff, all_causes) | on_inputs)]
+    elif output_format == "markdown":
+        blocks = [saved_diff.render(saved), shown]
     else:
-        click.echo(model_diff.as_text(diff, all_causes))
-        if sources or diff.shortest:
-            click.echo("\n" + (shown or model_diff.closing_line(diff)))
-    sys.exit(1 if diff.shortest else 0)
+        blocks = [model_diff.as_text(diff, all_causes), shown, model_diff.closing_lines(diff, bool(sources))]
+    click.echo("\n\n".join(filter(None, blocks)))
+    sys.exit(0 if is_equal else 1)
+
+
+def _measure(
+    diff: ModelDiff,
+    models: Sequence[Model],
+    vocabulary: Vocabulary | None,
+    sources: Sequence[Source],
+    jobs: Jobs,
+    charts: Path | None,
+) -> tuple[dict[str, Any], str, dict[str, LineCount]]:
+    """What the difference does to any inputs: as JSON, as Markdown, and in lines whose ids change."""
+    if not sources:
+        if vocabulary:
+            diff.use_vocabulary(vocabulary)
+        return {}, "", {}
+    # Start-up cost: these bring in Arrow.
+    from pretok_bench.counting.effects import effects_on
+    from pretok_bench.report import effects as report
+
+    a, b = models
+    encoders = (TextEncoder(a, vocabulary), TextEncoder(b, vocabulary)) if vocabulary else None
+    effects = effects_on(sources, splitter_for(a), splitter_for(b), jobs, encoders)
+    if charts:
+        from pretok_bench.report import effect_chart  # matplotlib is optional.
+
+        effect_chart.draw(effects, *diff.names, charts)
+    lines = {}
+    if vocabulary:
+        changes = (change for effect in effects.values() for change in effect.commonest(_CHANGES_SEARCHED))
+        diff.use_vocabulary(vocabulary, [change.text for change in changes])
+        lines = {
+            row: LineCount(lines=e.tokens.lines, changed=e.tokens.changed_lines) for row, e in effects.items()
+        }
+    shown = report.render(effects, *diff.names, vocabulary.name if vocabulary else "")
+    return {"inputs": report.as_json(effects, bool(vocabulary))}, shown, lines

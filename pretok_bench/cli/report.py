@@ -24,7 +24,7 @@ from pretok_bench.report.saved_file import FORMATS, render_file
 def command(path: str, output_format: str, charts: Path | None, baseline: str | None, wide: bool) -> None:
     """Render a saved run without measuring again.
 
-    RUN.json is a file that bench, encode, verify or stress wrote with --json. Runs of verify and stress
-    can be printed as Markdown or CSV, and take none of the other options.
+    RUN.json is a file that bench, encode, verify, stress or diff wrote with --json. Runs of verify and stress
+    can be printed as Markdown or CSV, and that of diff as Markdown. These take none of the other options.
     """
     click.echo(render_file(path, output_format, charts_folder=charts, baseline=baseline, wide=wide))

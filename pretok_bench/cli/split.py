@@ -8,7 +8,7 @@ from dataclasses import replace
 import click
 
 from pretok_bench import splitting
-from pretok_bench.cli import options
+from pretok_bench.cli import options, vocab_option
 from pretok_bench.cli.command import CliCommand
 from pretok_bench.corpus import InputOptions, utf8
 from pretok_bench.loading import without_normalizer
@@ -17,9 +17,15 @@ from pretok_bench.report import pieces
 from pretok_bench.splitter.texts import UNITS, Unit
 
 
-@click.command("split", cls=CliCommand, common=("--model", "--input", "--special-tokens", "--format"))
+@click.command(
+    "split", cls=CliCommand, common=("--model", "--input", "--ids", "--special-tokens", "--format")
+)
 @options.models
 @options.inputs
+@click.option(
+    "--ids", is_flag=True, help="Also show each piece's tokens and their ids. Added tokens are then cut out."
+)
+@vocab_option.vocab
 @options.special_tokens
 @options.raw
 @click.option(
@@ -41,6 +47,8 @@ from pretok_bench.splitter.texts import UNITS, Unit
 def command(
     models: Sequence[Model],
     inputs: InputOptions,
+    ids: bool,
+    vocab: str | None,
     special_tokens: bool,
     raw: bool,
     engines: Sequence[str],
@@ -60,16 +68,19 @@ def command(
     if raw:
         models = [*map(without_normalizer, models)]
     documents = _documents(text, inputs)
+    vocabularies = splitting.vocabularies_for(models, vocab) if ids or vocab is not None else []
     with ExitStack() as stack:
         if engines:
-            splitters = splitting.engine_splitters(models, engines, stack)
+            splitters = splitting.engine_splitters(models, vocabularies, engines, stack)
         else:
-            splitters = splitting.own_splitters(models, special_tokens, options.note)
+            splitters = splitting.own_splitters(models, vocabularies, special_tokens, options.note)
         for file, stretches in splitting.split_each(documents, splitters):
             splitter = stretches.splitter
             if output_format == "json":
                 names = {"file": file, **splitter.names} if inputs.paths else splitter.names
                 _write(pieces.as_json(stretches, unit, names))
+            elif splitter.vocabulary:
+                _write(pieces.with_tokens(stretches, pieces.label(splitter, splitters), splitter.vocabulary))
             else:
                 _write(pieces.as_text(stretches, pieces.label(splitter, splitters)))
 

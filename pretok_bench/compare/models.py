@@ -1,13 +1,18 @@
 """`diff`: whether two models split every text alike, and if not, where they differ."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
+from pretok_bench.compare.id_effects import IdEffects
 from pretok_bench.diagnose.differences import differing_fixtures, kinds_of_difference, splitter_of
 from pretok_bench.errors import InputError, UnsupportedError
+from pretok_bench.loading import without_normalizer
 from pretok_bench.models.chain import Model
-from pretok_bench.results.verification import Cause
+from pretok_bench.results.verification import Cause, IdChange, LineCount
 from pretok_bench.tables.compiler import marked_dfa
 from pretok_bench.tokenizer.comparison import ModelPair
+from pretok_bench.tokenizer.vocabulary import Vocabulary
 from pretok_bench.unicode.charset import ANY, CharSet
 from pretok_bench.workers.batch import Batch
 
@@ -31,7 +36,8 @@ class ModelDiff:
     ) -> None:
         if ignored == ANY:
             raise InputError("--ignore names every character, so no text is left to compare")
-        self.names, self.models, self._ignored = names, (a, b), ignored
+        self.names, self.models, self._ignored, self._raw = names, (a, b), ignored, raw
+        self.id_effects: IdEffects | None = None
         for name, model in zip(names, self.models, strict=True):
             _require_automaton(name, model)
         self._pair = ModelPair(a, b, raw)
@@ -51,14 +57,38 @@ class ModelDiff:
         except UnsupportedError:
             return True
 
-    def causes(self) -> list[tuple[Counterexample, Cause | None]]:
+    def use_vocabulary(self, vocabulary: Vocabulary, real_texts: Sequence[str] = ()) -> None:
+        """Call it before `causes`, which then come with a text whose ids differ, if one is found."""
+        a, b = map(without_normalizer, self.models) if self._raw else self.models
+        self.id_effects = IdEffects(a, b, self.are_whole, vocabulary, self._ignored, real_texts)
+
+    @cached_property
+    def causes(self) -> list[tuple[Counterexample, Cause]]:
         """Every kind of difference between the splits, the gravest first; or else the one example."""
-        pair = self._pair
-        found: list[tuple[Counterexample, Cause | None]] = []
+        pair, effects = self._pair, self.id_effects
         if self.part == "split":
-            causes = kinds_of_difference(*pair.dfas, self._ignored | pair.absent, pair.normalizer)
-            found = [(self._cut(c.text), c) for c in causes if c.text and pair.cut_differently(c.text)]
-        return found or ([(self.shortest, None)] if self.shortest else [])
+            ignored, search = self._ignored | pair.absent, effects.search if effects else None
+            causes = kinds_of_difference(*pair.dfas, ignored, pair.normalizer, self.models[0].stages, search)
+            # A cause's shortest text may not survive the normalizer, but the one that changes ids does.
+            texts = [next(filter(pair.cut_differently, _texts_of(cause)), None) for cause in causes]
+            if found := [(self._cut(text), cause) for text, cause in zip(texts, causes, strict=True) if text]:
+                return found
+        if not (example := self.shortest):
+            return []
+        cause = Cause(
+            summary=f"the {self.part} differs", expected=example.pieces[0], actual=example.pieces[1]
+        )
+        cause.text, cause.ids = example.text, effects.search_whole(example.text) if effects else None
+        return [(example, cause)]
+
+    @property
+    def id_change(self) -> IdChange | None:
+        return self.causes[0][1].ids if self.id_effects and self.shortest else None
+
+    def fixture_lines(self) -> dict[str, LineCount]:
+        """Lines with an ignored character would count, so there are none where any is ignored."""
+        is_known = self.shortest and not self._ignored
+        return self.id_effects.fixture_lines if self.id_effects and is_known else {}
 
     def differing_fixtures(self) -> list[str]:
         return [
@@ -73,6 +103,10 @@ class ModelDiff:
                 splitter_of(dfa)(Batch.encoded([normalized])).spans.tolist() for dfa in self._pair.dfas
             )
         return Counterexample(text, (a, b), spans, None if normalized == text else normalized)
+
+
+def _texts_of(cause: Cause) -> list[str]:
+    return [cause.text or "", cause.ids.text if cause.ids else ""]
 
 
 def _require_automaton(name: str, model: Model) -> None:

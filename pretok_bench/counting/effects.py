@@ -12,11 +12,12 @@ import numpy as np
 from pretok_bench.corpus import Source
 from pretok_bench.corpus.arrays import pack
 from pretok_bench.corpus.opening import Progress
-from pretok_bench.corpus.shards import Task
+from pretok_bench.corpus.shards import Shard, Task
 from pretok_bench.counting.changes import LongSpans, SplitChange, Stretches, cells_of, change_of
 from pretok_bench.counting.frequencies import Frequencies
 from pretok_bench.counting.rewritten import independent_parts, rewritten_changes
 from pretok_bench.counting.spreading import TaskSize, feed, normalized_records, records_of, spread
+from pretok_bench.counting.tokens import Encoders, TokenTally
 from pretok_bench.splitter import Splitter
 from pretok_bench.splitter.batches import buffers_of
 from pretok_bench.splitter.pipeline import require_known_prefix
@@ -37,6 +38,8 @@ class Effect:
     """What a normalizer that both models share adds to the size. `changed_bytes` are then of its text."""
     counts_are_exact: bool = True
     """False once rare changes have been forgotten. The counts are then lower bounds."""
+    tokens: TokenTally = field(default_factory=TokenTally)
+    """All zero without a vocabulary."""
     _changes: list[Frequencies] = field(default_factory=list)
     _rows: int = 0
 
@@ -47,6 +50,7 @@ class Effect:
         self.changed_bytes += other.changed_bytes
         self.gained_bytes += other.gained_bytes
         self.counts_are_exact &= other.counts_are_exact
+        self.tokens.add(other.tokens)
         for part in other._changes:
             self.add_changes(part)
 
@@ -69,7 +73,9 @@ class Effect:
         return [*map(change_of, top.keys.to_pylist(), top.counts.tolist())]
 
 
-def effects_on(sources: Sequence[Source], a: Splitter, b: Splitter, jobs: Jobs) -> dict[str, Effect]:
+def effects_on(
+    sources: Sequence[Source], a: Splitter, b: Splitter, jobs: Jobs, encoders: Encoders | None = None
+) -> dict[str, Effect]:
     for splitter in (a, b):
         require_known_prefix(splitter._model)
     effects = [Effect() for _ in sources]
@@ -83,34 +89,53 @@ def effects_on(sources: Sequence[Source], a: Splitter, b: Splitter, jobs: Jobs) 
                 latest = row
             effects[row].add(effect)
 
-    spread(partial(_compare, a, b), sources, [a, b], TASK_SIZE, jobs, add)
+    limiting = [a, b, *(encoder.limit_on_cuts() for encoder in encoders or ())]
+    spread(partial(_compare, a, b, encoders), sources, limiting, TASK_SIZE, jobs, add)
     if not any(effect.size_bytes for effect in effects):
         raise sources[0].empty_error()
     return {source.name: effect for source, effect in zip(sources, effects, strict=True)}
 
 
-def _compare(a: Splitter, b: Splitter, task: Task, on_read: Progress | None) -> dict[int, Effect]:
+def _compare(
+    a: Splitter, b: Splitter, encoders: Encoders | None, task: Task, on_read: Progress | None
+) -> dict[int, Effect]:
     effects: dict[int, Effect] = defaultdict(Effect)
     for shard in task:
-        given = effects[shard.row], a, b
-        if a._normalizer.steps == b._normalizer.steps:
-            feed(shard, partial(_add_texts, *given), partial(_add_blocks, *given), on_read)
-        else:
-            feed(
-                shard, partial(_add_rewritten_texts, *given), partial(_add_rewritten_blocks, *given), on_read
-            )
+        _add_shard(effects[shard.row], a, b, encoders, shard, on_read)
     for effect in effects.values():
         effect.shrink()
     return effects
 
 
-def _add_rewritten_texts(effect: Effect, a: Splitter, b: Splitter, texts: Any) -> None:
-    _add_rewritten(effect, a, b, records_of(texts))
+def _add_shard(
+    effect: Effect,
+    a: Splitter,
+    b: Splitter,
+    encoders: Encoders | None,
+    shard: Shard,
+    on_read: Progress | None,
+) -> None:
+    normalize_alike = a._normalizer.steps == b._normalizer.steps
 
+    def add_texts(texts: Any) -> None:
+        if encoders:
+            for text in records_of(texts):
+                effect.tokens.add_text(encoders, text)
+        if normalize_alike:
+            _add_texts(effect, a, b, texts)
+        else:
+            _add_rewritten(effect, a, b, records_of(texts))
 
-def _add_rewritten_blocks(effect: Effect, a: Splitter, b: Splitter, blocks: Iterable[bytes]) -> None:
-    for part in independent_parts(a, b, blocks):
-        _add_rewritten(effect, a, b, [part])
+    def add_blocks(blocks: Iterable[bytes]) -> None:
+        if encoders:
+            blocks = effect.tokens.passing(encoders, blocks, shard.start > 0, shard.stop < shard.file_bytes)
+        if normalize_alike:
+            _add_blocks(effect, a, b, blocks)
+        else:
+            for part in independent_parts(a, b, blocks):
+                _add_rewritten(effect, a, b, [part])
+
+    feed(shard, add_texts, add_blocks, on_read)
 
 
 def _add_rewritten(effect: Effect, a: Splitter, b: Splitter, texts: list[bytes]) -> None:

@@ -71,6 +71,8 @@ class _FaultGroup:
     inputs: set[str] = field(default_factory=set)
     lines: int = 0
     ids: _IdExample | None = None
+    id_changes: int = 0
+    """How often it changes ids in a sample of real text."""
 
 
 class _LazyTranslation(dict[int, str]):
@@ -109,6 +111,7 @@ class Causes:
         groups.sort(
             key=lambda g: (
                 not g.ids,
+                -g.id_changes,
                 -len(g.inputs),
                 -g.lines,
                 not g.fault.text.isascii(),
@@ -122,6 +125,10 @@ class Causes:
         return (
             [] if self._has_hung else [group.fault.text for group in self._groups.values() if not group.ids]
         )
+
+    def count_id_change(self, kind_of_edge: Hashable) -> None:
+        if kind_of_edge in self._by_edge:
+            self._by_edge[kind_of_edge].id_changes += 1
 
     def lacks_ids_for(self, kind_of_edge: Hashable) -> bool:
         return kind_of_edge not in self._by_edge or not self._by_edge[kind_of_edge].ids

@@ -1,6 +1,6 @@
 """Every kind of difference between two models, sorted into causes as an engine's faults are."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -14,6 +14,7 @@ from pretok_bench.automata.marked import DEAD, Mark, MarkedDfa
 from pretok_bench.checking.examples import Examples
 from pretok_bench.checking.spans import Evidence
 from pretok_bench.diagnose.causes import Causes
+from pretok_bench.models.chain import Stage
 from pretok_bench.results.verification import Cause
 from pretok_bench.unicode.charset import CharSet
 from pretok_bench.workers.batch import Batch, Split, Splits
@@ -35,9 +36,14 @@ class _FilteredEvidence(Evidence):
 
 
 def kinds_of_difference(
-    first: MarkedDfa, second: MarkedDfa, ignored: CharSet, normalize: Callable[[bytes], bytes] = bytes
+    first: MarkedDfa,
+    second: MarkedDfa,
+    ignored: CharSet,
+    normalize: Callable[[bytes], bytes],
+    stages: Sequence[Stage],
+    search: Callable[[Causes, Split, Split], object] | None = None,
 ) -> list[Cause]:
-    """The gravest first, by the fixtures that each hits. `first` stands for the right split."""
+    """The gravest first. `first`, made of `stages`, stands for the right split. `search` looks for ids."""
     right, given = splitter_of(first), splitter_of(second)
     causes = Causes(Examples(first, avoided=ignored), right, _MAX_TRIES)
     # These come first, as they hold a shortest text of each kind.
@@ -45,9 +51,11 @@ def kinds_of_difference(
         causes.add_suite_texts(Evidence.of(Batch.encoded(texts), right, given), given, "")
     for name, evidence in differing_fixtures(first, second, ignored, normalize):
         causes.add_real_text(evidence, given, name)
+    if search:
+        search(causes, right, given)
     return [
         cause.model_copy(update={"code_points": [code for code in cause.code_points if code not in ignored]})
-        for cause in causes.ranked()
+        for cause in causes.ranked(stages)
         if not any(ord(character) in ignored for character in cause.text or "")
     ]
 

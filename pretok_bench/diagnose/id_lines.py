@@ -2,6 +2,7 @@
 
 import io
 from collections import defaultdict
+from collections.abc import Iterable
 
 from pretok_bench.checking.spans import Evidence
 from pretok_bench.results.verification import LineCount
@@ -18,7 +19,7 @@ class ChangedLines:
         self.counts: dict[str, LineCount] = defaultdict(LineCount)
         """By input."""
         self.texts: list[str] = []
-        """Some of those lines, each with the next, as a cut at a line's end depends on that."""
+        """Some of the lines that change."""
 
     def add_batch(self, name: str, batch: Batch) -> None:
         self.counts[name].lines += sum(count_lines(batch[index]) for index in range(len(batch)))
@@ -32,7 +33,10 @@ class ChangedLines:
                 *(encoder.with_lines(text, spans, encoder.id_rows(text, spans)) for spans in sides)
             )
             self.counts[name].changed += len(numbers)
-            lines = io.BytesIO(text).readlines()
-            for number in numbers[: room - len(self.texts)]:
-                kept = b"".join(lines[number : number + 2])[:_MAX_KEPT_BYTES]
-                self.texts.append(kept.decode(errors="ignore"))
+            self.texts += lines_at(text, numbers[: room - len(self.texts)].tolist())
+
+
+def lines_at(text: bytes, numbers: Iterable[int]) -> list[str]:
+    """Each with the next, as a cut at a line's end depends on that."""
+    lines = io.BytesIO(text).readlines()
+    return [b"".join(lines[at : at + 2])[:_MAX_KEPT_BYTES].decode(errors="ignore") for at in numbers]

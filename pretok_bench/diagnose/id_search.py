@@ -43,6 +43,9 @@ class IdSearch:
 
     def run(self, real_texts: Sequence[str], max_tokens: int | None = None) -> None:
         """Tries the causes' own texts, real text, texts with a token across the edge, and each token."""
+        if real_texts:
+            for edge in self._changing_edges(self._evidence(real_texts), lambda kind: True):
+                self._causes.count_id_change(edge.kind)
         for text in self._causes.texts_without_ids():
             self._examine([text], _TRIES_PER_CAUSE, partial(self._is_sought, text), shrinks=False)
         if self._causes.texts_without_ids():
@@ -71,7 +74,10 @@ class IdSearch:
             if 0 < edge.position < len(text):
                 limit = 1 + _MAX_VARIANT_CHARACTERS // len(text)
                 variants.update(islice(self._tokens.across(text, edge.position), limit))
-        return sorted(variants, key=lambda variant: (not variant.isascii(), len(variant), variant))
+        return sorted(
+            variants,
+            key=lambda variant: (not variant.isascii(), not variant.isprintable(), len(variant), variant),
+        )
 
     def _examine(
         self,
@@ -113,7 +119,13 @@ class IdSearch:
                 side.encoder.prefixer.pieces(evidence.batch[0], splits[0])
                 for side, splits in ((self._right, evidence.expected), (self._given, evidence.actual))
             )
-            change = id_change(text, right, given, self._right.encoder)
+            change = IdChange(
+                text=text,
+                expected=self._right.encoder.vocabulary.ids(right),
+                actual=self._given.encoder.vocabulary.ids(given),
+                expected_pieces=[piece.decode(errors="backslashreplace") for piece in right],
+                actual_pieces=[piece.decode(errors="backslashreplace") for piece in given],
+            )
             self._causes.add_id_change(change, evidence, edge, self._given.split)
 
     def _evidence(self, texts: Iterable[str]) -> Evidence:
@@ -151,14 +163,3 @@ class IdSearch:
     def _counts(self, text: str) -> bool:
         is_ignored = any(ord(character) in self._ignored for character in {*text})
         return not is_ignored and all(side.encoder.reaches_split(text) for side in (self._right, self._given))
-
-
-def id_change(text: str, right: list[bytes], given: list[bytes], encoder: PieceEncoder) -> IdChange:
-    vocabulary = encoder.vocabulary
-    return IdChange(
-        text=text,
-        expected=vocabulary.ids(right),
-        actual=vocabulary.ids(given),
-        expected_pieces=[piece.decode(errors="backslashreplace") for piece in right],
-        actual_pieces=[piece.decode(errors="backslashreplace") for piece in given],
-    )

@@ -26,11 +26,17 @@ _MAX_CHARACTERS = 300
 def reproduction_of(
     change: IdChange, vocabulary: Vocabulary, right: Model, given: Model | None
 ) -> Reproduction | None:
-    """`given` is None for an engine. A long text has none, and nor has a piece with part of a character."""
+    """`given` is None for an engine. Some have none, such as a long text or a cut inside a character."""
     sides = change.expected_pieces, change.actual_pieces
-    ids = [vocabulary.ids(map(str.encode, pieces)) for pieces in sides]
-    if len(change.text) > _MAX_CHARACTERS or ids != [change.expected, change.actual]:
+    if len(change.text) > _MAX_CHARACTERS:
         return None
+    recipes = [
+        _recipe(model, vocabulary, change.text, pieces) if model else Recipe()
+        for model, pieces in zip((right, given), sides, strict=True)
+    ]
+    for recipe, pieces, ids in zip(recipes, sides, (change.expected, change.actual), strict=True):
+        if not recipe.file and vocabulary.ids(map(str.encode, pieces)) != ids:
+            return None
     if vocabulary.file.kind == "tokenizer.json":
         if not vocabulary.path:
             return None
@@ -41,8 +47,8 @@ def reproduction_of(
         tokenizers_version=version("tokenizers"),
         vocabulary=source,
         space=vocabulary.file.space,
-        expected=_recipe(right, vocabulary, change.text, change.expected_pieces),
-        actual=_recipe(given, vocabulary, change.text, change.actual_pieces) if given else Recipe(),
+        expected=recipes[0],
+        actual=recipes[1],
     )
 
 

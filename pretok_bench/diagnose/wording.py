@@ -23,9 +23,9 @@ _QUOTED_CHARACTERS = 20
 _MATCH_TIMEOUT_S = 1
 
 
-def quoted(text: str) -> str:
-    if len(text) > _QUOTED_CHARACTERS:
-        text = f"{text[: _QUOTED_CHARACTERS // 3]}…{text[-(_QUOTED_CHARACTERS // 3) :]}"
+def quoted(text: str, limit: int = _QUOTED_CHARACTERS) -> str:
+    if len(text) > limit:
+        text = f"{text[: limit // 3]}…{text[-(limit // 3) :]}"
     return "`" + visible(text).replace("`", r"\u{0060}") + "`"
 
 

@@ -12,10 +12,10 @@ from pretok_bench.engines.spec import EngineSpec
 from pretok_bench.errors import CallError
 from pretok_bench.measure.bench import BenchOptions
 from pretok_bench.measure.harness import BenchPlan, Effort, Harness, cores_for
+from pretok_bench.measure.library_files import MAIN_MODELS, LibraryFiles, write_library_files
 from pretok_bench.measure.record import Recorder
 from pretok_bench.measure.sampling import Samples, Timer, turn_order
 from pretok_bench.measure.split_share import SplitShare
-from pretok_bench.measure.vocabulary import MAIN_MODELS, Vocabulary, load_vocabulary
 from pretok_bench.measure.workloads import PooledTexts, Workload, fixture_info, sample_each, workloads
 from pretok_bench.models import catalogue_spec
 from pretok_bench.progress import progress_bar
@@ -59,17 +59,17 @@ def encode(
 
 def _vocabularies(
     model_names: Sequence[str], folder: Path, engines: Sequence[EngineSpec]
-) -> list[Vocabulary]:
+) -> list[LibraryFiles]:
     main_models = [catalogue_spec(name) for name in MAIN_MODELS]
     names = [each for name in model_names for each in (main_models if name == "all" else [name])]
-    loaded = [load_vocabulary(name, folder / str(number), engines) for number, name in enumerate(names)]
+    loaded = [write_library_files(name, folder / str(number), engines) for number, name in enumerate(names)]
     return list({vocabulary.name: vocabulary for vocabulary in loaded}.values())
 
 
 class _EncoderHarness(Harness):
     """Also times a first pass over each input, and the split that each library uses."""
 
-    def __init__(self, vocabulary: Vocabulary, plan: BenchPlan, recorder: Recorder) -> None:
+    def __init__(self, vocabulary: LibraryFiles, plan: BenchPlan, recorder: Recorder) -> None:
         others = sorted(plan.engines, key=lambda spec: spec.target != _REFERENCE.target)
         reference = Reference(vocabulary.files, [_REFERENCE, *others], plan.timeout)
         super().__init__(vocabulary.name, vocabulary.files, reference, plan, recorder)

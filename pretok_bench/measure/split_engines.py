@@ -2,14 +2,14 @@
 
 from pretok_bench import models
 from pretok_bench.engines.libraries.adapters import ADAPTERS
-from pretok_bench.measure.vocabulary import Vocabulary
+from pretok_bench.measure.library_files import LibraryFiles
 
 # tokenizers 1.0 hands a regex to bitcannon only if it is spelled exactly as in one of these.
 BITCANNON_SPELLINGS = ("gpt2", "cl100k", "qwen2", "o200k", "tekken", "kimi-k2")
 _OTHER_DIGIT_RULES = (r"|\p{N}{1,2}|", r"|\p{N}+|")
 
 
-def split_engine(adapter: str, version: str, vocabulary: Vocabulary) -> str | None:
+def split_engine(adapter: str, version: str, vocabulary: LibraryFiles) -> str | None:
     """None where it is a scanner of the library's own, or a mixture that no one engine stands for."""
     if not vocabulary.split or not vocabulary.split.stages:
         return None
@@ -22,7 +22,7 @@ def split_engine(adapter: str, version: str, vocabulary: Vocabulary) -> str | No
     return "onig" if _kinds(vocabulary) <= {"Split", "ByteLevel"} else None
 
 
-def _of_tokenizers_1(vocabulary: Vocabulary, split: models.Model) -> str | None:
+def _of_tokenizers_1(vocabulary: LibraryFiles, split: models.Model) -> str | None:
     if _kinds(vocabulary) == {"BertPreTokenizer"}:
         return "bitcannon"
     has_literal = any("String" in step.get("pattern", ()) for step in vocabulary.pre_tokenizers)
@@ -41,7 +41,7 @@ def _of_tokenizers_1(vocabulary: Vocabulary, split: models.Model) -> str | None:
     return "bitcannon" if len(regexes) == 1 else None
 
 
-def _kinds(vocabulary: Vocabulary) -> set[str]:
+def _kinds(vocabulary: LibraryFiles) -> set[str]:
     return {step["type"] for step in vocabulary.pre_tokenizers}
 
 

@@ -11,9 +11,9 @@ import numpy as np
 from pretok_bench.engines.registry import known_engines
 from pretok_bench.engines.spec import EngineSpec
 from pretok_bench.errors import CallError
+from pretok_bench.measure.library_files import LibraryFiles
 from pretok_bench.measure.sampling import Timer
 from pretok_bench.measure.split_engines import split_engine
-from pretok_bench.measure.vocabulary import Vocabulary
 from pretok_bench.measure.workloads import Workload
 from pretok_bench.results import SplitEstimate
 from pretok_bench.workers.worker import Worker
@@ -24,7 +24,7 @@ _OURS = "fsm"
 class SplitShare(ExitStack):
     """Whatever is not installed or cannot run the model is left out, and its estimates stay blank."""
 
-    def __init__(self, vocabulary: Vocabulary, timeout: float) -> None:
+    def __init__(self, vocabulary: LibraryFiles, timeout: float) -> None:
         super().__init__()
         self._vocabulary, self._timeout = vocabulary, timeout
         self._engines: dict[str, str | None] = {}

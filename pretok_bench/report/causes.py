@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from pretok_bench import display
+from pretok_bench import corpus, display
 from pretok_bench.report import markup, reproduction
-from pretok_bench.report.figures import count
+from pretok_bench.report.figures import count, share
 from pretok_bench.results.reproduction import Reproduction
 from pretok_bench.results.verification import Cause, IdChange, LineCount
 
@@ -109,12 +109,8 @@ def shown_ids(change: IdChange) -> list[str]:
     return shown
 
 
-def share(counted: LineCount) -> str:
-    """Rounding never turns some into none or all."""
-    percent = 100 * counted.changed / max(counted.lines, 1)
-    if 0 < percent < 0.1:
-        return "under 0.1%"
-    return f"{min(percent, 99.9) if counted.changed < counted.lines else percent:.1f}%"
+def _fraction(counted: LineCount) -> float:
+    return counted.changed / max(counted.lines, 1)
 
 
 def changed_lines(
@@ -127,14 +123,27 @@ def changed_lines(
     )
     sentence = (
         f"With the vocabulary of {shown(vocabulary)}, the ids change in {total.changed:,} of "
-        f"{count(total.lines, 'line')} of {inputs} ({share(total)})"
+        f"{count(total.lines, 'line')} of {inputs} ({share(_fraction(total))})"
     )
     hit = [name for name in lines if lines[name].changed]
-    hit.sort(key=lambda name: -lines[name].changed / max(lines[name].lines, 1))
-    if not hit or len(lines) == 1:
-        return f"{sentence}."
-    highest = ", ".join(f"{shown(name)} ({share(lines[name])})" for name in hit[:_SHOWN_INPUTS])
-    return f"{sentence}. The share is highest in {highest}."
+    hit.sort(key=lambda name: -_fraction(lines[name]))
+    languages = {source.name for source in corpus.fixtures() if source.group == "language"}
+
+    def highest(names: Sequence[str]) -> str:
+        return ", ".join(f"{shown(name)} ({share(_fraction(lines[name]))})" for name in names[:_SHOWN_INPUTS])
+
+    in_languages, in_others = (
+        [name for name in hit if name in languages],
+        [name for name in hit if name not in languages],
+    )
+    if in_languages and in_others:
+        return (
+            f"{sentence}. Of the languages, the share is highest in {highest(in_languages)}; "
+            f"of the rest, in {highest(in_others[:1])}."
+        )
+    return (
+        f"{sentence}. The share is highest in {highest(hit)}." if hit and len(lines) > 1 else f"{sentence}."
+    )
 
 
 def _abridged(text: str) -> str:

@@ -1,4 +1,4 @@
-"""A comparison, or what `verify` found, as a pull-request comment that fits GitHub's limit."""
+"""A comparison, or what `verify` or `diff` found, as a pull-request comment that fits GitHub's limit."""
 
 from bisect import bisect_right
 from collections.abc import Callable
@@ -7,11 +7,11 @@ from functools import partial
 from pretok_bench.compare.comparison import Comparison, ComparisonRow
 from pretok_bench.compare.gate import GateDecision
 from pretok_bench.compare.noise import TimeChange
-from pretok_bench.report import markup, notices, tables, verdict, verification
+from pretok_bench.report import markup, notices, saved_diff, tables, verdict, verification
 from pretok_bench.report.figures import BLANK, count, figure
 from pretok_bench.report.markup import Markdown, bullets, name, names, paragraphs
 from pretok_bench.report.tables import Column
-from pretok_bench.results import Result, Run, Verification
+from pretok_bench.results import Result, Run, SavedDiff, Verification
 from pretok_bench.results.matrix import Setting
 
 GITHUB_LIMIT_BYTES = 65_536
@@ -173,10 +173,17 @@ def _footer(comparison: Comparison) -> str:
 
 
 def verification_comment(found: Verification, budget_bytes: int) -> str:
+    return _folded(found, verification.headline(found), verification.render(found), budget_bytes)
+
+
+def diff_comment(found: SavedDiff, budget_bytes: int) -> str:
+    return _folded(found, saved_diff.headline(found), saved_diff.details(found), budget_bytes)
+
+
+def _folded(found: Verification | SavedDiff, headline: str, report: str, budget_bytes: int) -> str:
     """One line, then the report if it fits."""
-    headline = verification.headline(found)
     fold = "<details open>" if found.failed() else "<details>"
-    whole = f"{headline}\n\n{fold}<summary>verify</summary>\n\n{verification.render(found)}\n\n</details>\n"
+    whole = f"{headline}\n\n{fold}<summary>{found.kind}</summary>\n\n{report}\n\n</details>\n"
     if len(whole.encode()) <= budget_bytes:
         return whole
-    return f"{headline}\n\nIts report is too long to show here. `report verify.json` prints it.\n"
+    return f"{headline}\n\nIts report is too long to show here. `report {found.kind}.json` prints it.\n"

@@ -7,7 +7,8 @@ from matplotlib.ticker import PercentFormatter
 
 from pretok_bench import outputs
 from pretok_bench.counting.effects import Effect
-from pretok_bench.report.effects import change_in_pieces, changed_share, ranked, share
+from pretok_bench.report.effects import change_in_pieces, changed_share, ranked
+from pretok_bench.report.figures import share
 from pretok_bench.report.markup import printable
 from pretok_bench.report.plotting import COLOURS, MAX_ROWS, chart_paths, label_of, new_chart
 

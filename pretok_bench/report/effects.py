@@ -5,8 +5,9 @@ from typing import Any
 
 from pretok_bench.counting.changes import SplitChange
 from pretok_bench.counting.effects import Effect
+from pretok_bench.counting.tokens import TokenTally
 from pretok_bench.report import markup, tables
-from pretok_bench.report.figures import BLANK, figure, size
+from pretok_bench.report.figures import figure, relative_change, share, size
 from pretok_bench.report.markup import name
 
 _CHANGES_SHOWN = 3
@@ -15,13 +16,14 @@ _PIECES_SHOWN = 10
 _MAX_PIECE = 30
 
 
-def as_json(effects: Mapping[str, Effect]) -> list[dict[str, Any]]:
+def as_json(effects: Mapping[str, Effect], has_tokens: bool) -> list[dict[str, Any]]:
     return [
         {
             "fixture": row,
             "bytes": effect.size_bytes,
             "pieces_a": effect.pieces_a,
             "pieces_b": effect.pieces_b,
+            **(_token_fields(effect.tokens) if has_tokens else {}),
             "changed_bytes": effect.changed_bytes,
             "counts_are_exact": effect.counts_are_exact,
             "changes": [
@@ -33,8 +35,9 @@ def as_json(effects: Mapping[str, Effect]) -> list[dict[str, Any]]:
     ]
 
 
-def render(effects: Mapping[str, Effect], a: str, b: str) -> str:
-    return markup.paragraphs(_blocks(effects, a, b))
+def render(effects: Mapping[str, Effect], a: str, b: str, vocabulary: str = "") -> str:
+    on_tokens = _token_blocks(effects, vocabulary) if vocabulary else ()
+    return markup.paragraphs([*on_tokens, *_blocks(effects, a, b)])
 
 
 def ranked(effects: Mapping[str, Effect]) -> dict[str, Effect]:
@@ -46,21 +49,33 @@ def changed_share(effect: Effect) -> float:
     return effect.changed_bytes / (effect.size_bytes + effect.gained_bytes or 1)
 
 
-def share(fraction: float) -> str:
-    """Never 0.0% for some, nor 100.0% for less than all."""
-    if 0 < fraction < 0.001:
-        return "under 0.1%"
-    return f"{fraction:.0%}" if fraction in (0, 1) else f"{min(fraction, 0.999):.1%}"
-
-
 def change_in_pieces(effect: Effect) -> str:
-    if not effect.pieces_a:
-        return BLANK
-    gain = effect.pieces_b - effect.pieces_a
-    fraction = abs(gain) / effect.pieces_a
-    if fraction < 0.0005:
-        return "0.0%" if gain else "0%"
-    return f"{'+' if gain > 0 else '−'}{fraction:,.1%}"
+    return relative_change(effect.pieces_a, effect.pieces_b)
+
+
+def _token_fields(tally: TokenTally) -> dict[str, float]:
+    return vars(tally) | {"changed_line_share": _line_share(tally)}
+
+
+def _line_share(tally: TokenTally) -> float:
+    return tally.changed_lines / max(tally.lines, 1)
+
+
+def _token_blocks(effects: Mapping[str, Effect], vocabulary: str) -> Iterator[str]:
+    tallies = [(name(row), effect.tokens) for row, effect in effects.items()]
+    tallies.sort(key=lambda row: -_line_share(row[1]))
+    if len(tallies) > 1:
+        total = TokenTally()
+        for _, tally in tallies:
+            total.add(tally)
+        tallies.append((markup.Markdown("**all**"), total))
+    rows = []
+    for label, tally in tallies:
+        a, b = tally.tokens_a, tally.tokens_b
+        cells = [f"{a:,}", f"{b:,}", relative_change(a, b), f"{tally.lines:,}", share(_line_share(tally))]
+        rows.append([label, *map(markup.Markdown, cells)])
+    yield tables.from_rows(["input", "tokens A", "tokens B", "change", "lines", "ids differ"], rows, "lrrrrr")
+    yield f"Both sides use the vocabulary of {name(vocabulary)}. Ids differ is a share of the lines."
 
 
 def _blocks(effects: Mapping[str, Effect], a: str, b: str) -> Iterator[str]:

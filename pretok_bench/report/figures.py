@@ -46,6 +46,23 @@ def percent(log_ratio: float) -> str:
     return f"{change:+,.1f}%".replace("-", "−") if change else "0.0%"
 
 
+def share(fraction: float) -> str:
+    """Never 0.0% for some, nor 100.0% for less than all."""
+    if 0 < fraction < 0.001:
+        return "under 0.1%"
+    return f"{fraction:.0%}" if fraction in (0, 1) else f"{min(fraction, 0.999):.1%}"
+
+
+def relative_change(before: int, after: int) -> str:
+    if not before:
+        return BLANK
+    gain = after - before
+    fraction = abs(gain) / before
+    if fraction < 0.0005:
+        return "0.0%" if gain else "0%"
+    return f"{'+' if gain > 0 else '−'}{fraction:,.1%}"
+
+
 def mebibytes(size_bytes: int | None) -> str:
     return BLANK if size_bytes is None else f"{size_bytes / (1 << 20):,.1f} MiB"
 

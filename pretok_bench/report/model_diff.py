@@ -1,13 +1,24 @@
-"""What `diff` found, as text and as JSON."""
+"""What `diff` found, as text, as JSON and as a result to be saved."""
 
 from typing import Any
 
 from pretok_bench import corpus
 from pretok_bench.compare.models import Counterexample, ModelDiff
+from pretok_bench.diagnose.recipes import reproduction_of
+from pretok_bench.diagnose.wording import quoted
 from pretok_bench.display import code_points, printable, visible, visible_pieces
 from pretok_bench.models.formats import normalizers
+from pretok_bench.report import markup
+from pretok_bench.report.causes import NONE_FOUND, changed_lines, shown_ids
 from pretok_bench.report.figures import count
-from pretok_bench.results.verification import Cause
+from pretok_bench.results.diff import SavedDiff
+from pretok_bench.results.verification import Cause, IdChange, LineCount
+from pretok_bench.tokenizer.vocabulary import NO_VOCABULARY, has_vocabulary
+from pretok_bench.version import __version__
+
+Rows = list[tuple[str, str]]
+
+NOT_COMPARED = "vocabularies and added tokens were not compared"
 
 _FIXTURES_NAMED = 5
 _CODE_POINTS_SHOWN = 8
@@ -17,6 +28,13 @@ def as_json(diff: ModelDiff, all_causes: bool) -> dict[str, Any]:
     answer: dict[str, Any] = {"equal": diff.shortest is None}
     if diff.shortest:
         answer |= _fields(diff.shortest)
+    if diff.id_effects:
+        answer |= _id_fields(diff.id_change)
+    if lines := diff.fixture_lines():
+        answer["fixtures"] = [
+            {"fixture": name, "lines": each.lines, "changed_lines": each.changed}
+            for name, each in lines.items()
+        ]
     if diff.part not in (None, "split"):
         answer["differs_in"] = diff.part
     if _normalizers_left_out(diff):
@@ -24,7 +42,7 @@ def as_json(diff: ModelDiff, all_causes: bool) -> dict[str, Any]:
     if diff.only_ignored_differ():
         answer["but_for_ignored"] = True
     if all_causes:
-        answer["causes"] = [_fields(example) | _cause_fields(cause) for example, cause in diff.causes()]
+        answer["causes"] = [_fields(example) | _cause_fields(diff, cause) for example, cause in diff.causes]
     return answer
 
 
@@ -35,13 +53,63 @@ def as_text(diff: ModelDiff, all_causes: bool) -> str:
         if diff.only_ignored_differ():
             verdict += " but for the ignored characters"
         return f"{verdict}; not compared: {left_out}" if left_out else verdict
-    if not all_causes:
-        return f"different\n{_aligned(_rows(diff.shortest, diff.names))}"
-    blocks = [_aligned(_rows(example, diff.names) + _cause_rows(cause)) for example, cause in diff.causes()]
-    return "\n\n".join([f"different in {count(len(blocks), 'way')}", *blocks])
+    if all_causes:
+        blocks = [_aligned(_cause_rows(diff, example, cause)) for example, cause in diff.causes]
+        return "\n\n".join([f"different in {count(len(blocks), 'way')}", *blocks])
+    return f"different\n{_aligned(_with_ids(diff, diff.id_change, diff.shortest))}"
 
 
-def closing_line(diff: ModelDiff) -> str:
+def as_saved(diff: ModelDiff, all_causes: bool, command: str, input_lines: dict[str, LineCount]) -> SavedDiff:
+    """Where `input_lines` are given, they take the place of the fixtures'."""
+    saved = SavedDiff(
+        command=command,
+        tool_version=__version__,
+        a=diff.names[0],
+        b=diff.names[1],
+        differs_in=diff.part,
+        notes=_limits(diff),
+        causes=[cause.model_copy(update=_in_their_names(diff, cause)) for _, cause in diff.causes],
+        all_causes=all_causes,
+        fixture_count=len(corpus.fixtures()),
+        lines=input_lines or diff.fixture_lines(),
+        own_inputs=bool(input_lines),
+    )
+    if effects := diff.id_effects:
+        saved.vocabulary = effects.vocabulary.name
+        if diff.id_change:
+            saved.reproduction = reproduction_of(diff.id_change, effects.vocabulary, *diff.models)
+    return saved
+
+
+def closing_lines(diff: ModelDiff, has_inputs: bool) -> str:
+    """Under the text. The tables of the inputs take the place of what is known of the fixtures."""
+    if not diff.shortest:
+        return ""
+    lines = ["--vocab would show whether token ids change."] if _lacks_vocabulary(diff) else []
+    if not has_inputs:
+        if diff.id_effects and (counts := diff.fixture_lines()):
+            lines.append(changed_lines(counts, "the fixtures", diff.id_effects.vocabulary.name, printable))
+        lines.append(_pieces_line(diff))
+    return "\n".join(lines)
+
+
+def _lacks_vocabulary(diff: ModelDiff) -> bool:
+    return not (diff.id_effects or any(map(has_vocabulary, diff.models)))
+
+
+def _limits(diff: ModelDiff) -> list[str]:
+    """What a reader of the Markdown must know of the verdict."""
+    notes = [f"not compared: {left_out}"] if (left_out := _normalizers_left_out(diff)) else []
+    if diff.only_ignored_differ():
+        notes.append("they differ on the ignored characters")
+    if not diff.shortest and any(map(has_vocabulary, diff.models)):
+        notes.append(NOT_COMPARED)
+    if diff.shortest and not diff.id_effects:
+        notes.append(NO_VOCABULARY if _lacks_vocabulary(diff) else "the vocabulary could not be run")
+    return notes
+
+
+def _pieces_line(diff: ModelDiff) -> str:
     if diff.part == "normalizer":
         a, b = (printable(normalizers.describe(model.normalizer or ())) for model in diff.models)
         return f"Their normalizers are not the same: ({a}) and ({b}). --raw compares only the splits."
@@ -65,10 +133,26 @@ def _normalizers_left_out(diff: ModelDiff) -> str:
     )
 
 
-def _cause_fields(cause: Cause | None) -> dict[str, Any]:
-    if not cause:
+def _in_their_names(diff: ModelDiff, cause: Cause) -> dict[str, str]:
+    """A cause speaks of "the model" and of what the other side does."""
+    if "; the model " not in cause.summary:
         return {}
-    return {"fixtures": cause.inputs_hit, "lines": cause.lines_hit, "code_points": cause.code_points}
+    a, b = (quoted(name, limit=markup.MAX_NAME) for name in diff.names)
+    return {
+        "summary": f"{b} " + cause.summary.replace("; the model ", f"; {a} "),
+        "remark": cause.remark.replace("the model", a),
+    }
+
+
+def _id_fields(change: IdChange | None) -> dict[str, Any]:
+    return {"ids": change and {"text": change.text, "a": change.expected, "b": change.actual}}
+
+
+def _cause_fields(diff: ModelDiff, cause: Cause) -> dict[str, Any]:
+    fields = _id_fields(cause.ids) if diff.id_effects else {}
+    if diff.part == "split":
+        fields |= {"fixtures": cause.inputs_hit, "lines": cause.lines_hit, "code_points": cause.code_points}
+    return fields
 
 
 def _fields(example: Counterexample) -> dict[str, Any]:
@@ -78,7 +162,7 @@ def _fields(example: Counterexample) -> dict[str, Any]:
     return fields | dict(zip(("spans_a", "spans_b"), example.spans, strict=False))
 
 
-def _rows(example: Counterexample, names: tuple[str, str]) -> list[tuple[str, str]]:
+def _rows(example: Counterexample, names: tuple[str, str]) -> Rows:
     rows = [("text", visible(example.text)), ("code points", code_points(example.text))]
     if example.normalized is not None:
         rows.append(("normalized", visible(example.normalized)))
@@ -90,10 +174,21 @@ def _rows(example: Counterexample, names: tuple[str, str]) -> list[tuple[str, st
     return rows
 
 
-def _cause_rows(cause: Cause | None) -> list[tuple[str, str]]:
-    if not cause:
-        return []
-    rows = []
+def _with_ids(diff: ModelDiff, change: IdChange | None, example: Counterexample) -> Rows:
+    """The rows of an example, after those of a text whose ids differ."""
+    rows = _rows(example, diff.names)
+    if not change:
+        return [*rows, ("ids", NONE_FOUND)] if diff.id_effects else rows
+    first = [("ids change on", visible(change.text)), ("code points", code_points(change.text))]
+    sides = zip(diff.names, (change.expected_pieces, change.actual_pieces), shown_ids(change), strict=True)
+    first += [(printable(name), f"{visible_pieces(pieces)}  {ids}") for name, pieces, ids in sides]
+    return first if change.text == example.text else [*first, ("shortest text", rows[0][1]), *rows[1:]]
+
+
+def _cause_rows(diff: ModelDiff, example: Counterexample, cause: Cause) -> Rows:
+    rows = _with_ids(diff, cause.ids, example)
+    if diff.part != "split":
+        return rows
     if others := "".join(chr(code) for code in cause.code_points if chr(code) not in (cause.text or "")):
         shown = code_points(others[:_CODE_POINTS_SHOWN])
         rows.append(("also with", f"{shown} …" if len(others) > _CODE_POINTS_SHOWN else shown))
@@ -102,6 +197,6 @@ def _cause_rows(cause: Cause | None) -> list[tuple[str, str]]:
     return rows
 
 
-def _aligned(rows: list[tuple[str, str]]) -> str:
+def _aligned(rows: Rows) -> str:
     width = max(len(heading) for heading, _ in rows)
     return "\n".join(f"{heading:{width}}  {value}" for heading, value in rows)

@@ -5,7 +5,7 @@ from pathlib import Path
 from pretok_bench import results
 from pretok_bench.errors import InputError, needing
 from pretok_bench.outputs import StrPath
-from pretok_bench.report import exports, markdown, stress, verification
+from pretok_bench.report import exports, markdown, saved_diff, stress, verification
 
 FORMATS = ("markdown", "csv", "pytest-benchmark", "github-action-benchmark")
 
@@ -26,6 +26,8 @@ def render_file(
             return exports.as_csv(saved)
         if isinstance(saved, results.Verification):
             return verification.render(saved)
+        if isinstance(saved, results.SavedDiff):
+            return saved_diff.render(saved)
         assert isinstance(saved, results.Stress)
         return stress.render(saved)
 

@@ -4,6 +4,7 @@ A field may be added if it has a default; readers skip fields that they do not k
 needs a new format number. `import pretok_bench` must not import this package, as pydantic is slow to load.
 """
 
+from pretok_bench.results.diff import SavedDiff
 from pretok_bench.results.files import MAX_FILE_BYTES, load, save
 from pretok_bench.results.outcome import exit_status
 from pretok_bench.results.record import Saved, Status
@@ -34,6 +35,7 @@ __all__ = [
     "ResultKey",
     "Run",
     "Saved",
+    "SavedDiff",
     "SplitEstimate",
     "Status",
     "Stress",

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from pretok_bench import outputs
 from pretok_bench.errors import InputError
+from pretok_bench.results.diff import SavedDiff
 from pretok_bench.results.record import Saved
 from pretok_bench.results.run import EngineInfo, Run
 from pretok_bench.results.stress import Stress
@@ -14,7 +15,13 @@ from pretok_bench.results.verification import Verification
 
 FORMAT = 1
 MAX_FILE_BYTES = 64 << 20
-KINDS: dict[str, type[Saved]] = {"split": Run, "encode": Run, "verify": Verification, "stress": Stress}
+KINDS: dict[str, type[Saved]] = {
+    "split": Run,
+    "encode": Run,
+    "verify": Verification,
+    "stress": Stress,
+    "diff": SavedDiff,
+}
 
 # The first release did not record what kind of engine each is. These are the names that it used.
 _OLD_KERNELS = {

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+from pretok_bench.errors import InputError
+from pretok_bench.results.diff import SavedDiff
 from pretok_bench.results.record import Saved
 from pretok_bench.results.run import Result, Run
 from pretok_bench.results.stress import Endurance, Stress
@@ -63,6 +65,8 @@ _STRESS_COLUMNS = {
 
 def flatten(saved: Saved) -> tuple[dict[str, str], list[list[Any]]]:
     """The columns with their dtypes, and the rows. A missing value is None."""
+    if isinstance(saved, SavedDiff):
+        raise InputError("the results of diff have no rows; `report` prints them as Markdown")
     if isinstance(saved, Verification):
         columns, rows = _VERIFY_COLUMNS, [_verify_row(result) for result in saved.results]
     elif isinstance(saved, Stress):

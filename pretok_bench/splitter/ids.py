@@ -14,7 +14,7 @@ from pretok_bench.splitter.prefixing import Prefixer
 from pretok_bench.tokenizer.normalizer import Normalizer
 from pretok_bench.tokenizer.vocabulary import Vocabulary
 
-IdRows = list[Sequence[int]]
+IdRows = Sequence[Sequence[int]]
 """The ids of each piece, and then those of a prefix that no piece follows."""
 IdsWithLines = NDArray[np.int64]
 """Two rows: the ids, and the line of the text in which each token starts."""

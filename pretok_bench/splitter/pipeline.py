@@ -17,7 +17,7 @@ from pretok_bench.tokenizer.normalizer import Normalizer
 PackedStretch = tuple[bytes, bytearray]
 """A part of the text that begins where the last ended, and the uint32 pairs of the pieces in it."""
 
-_DROP_ALL = Stage(r"[\s\S]+", Dialect.ONIGURUMA, Behavior.REMOVED)
+DROP_ALL = Stage(r"[\s\S]+", Dialect.ONIGURUMA, Behavior.REMOVED)
 
 # `Splitter.normalize` makes a pipeline for each text.
 _kernel_of = lru_cache(maxsize=8)(new_kernel)
@@ -87,22 +87,25 @@ class Pipeline:
     @cached_property
     def _token_finder(self) -> Stream:
         """Its only pieces are the early tokens."""
-        return Stream(_kernel_of((_DROP_ALL,), tuple(self._early)))
+        return Stream(_kernel_of((DROP_ALL,), tuple(self._early)))
 
     def _sections(self, blocks: Iterable[bytes]) -> Iterator[tuple[bool, Iterable[bytes]]]:
         """By turns, a run of early tokens and the parts of the text between two."""
         if not self._early:
             yield False, blocks
             return
-        for is_token, group in groupby(self._tokens_and_gaps(blocks), key=lambda part: part[0]):
+        parts = tokens_and_gaps(self._token_finder._stretches(blocks))
+        for is_token, group in groupby(parts, key=lambda part: part[0]):
             yield is_token, (text for _, text in group)
 
-    def _tokens_and_gaps(self, blocks: Iterable[bytes]) -> Iterator[tuple[bool, bytes]]:
-        for text, pairs in self._token_finder._stretches(blocks):
-            edges = [0, *array("I", pairs), len(text)]
-            for index in range(len(edges) - 1):
-                if part := text[edges[index] : edges[index + 1]]:
-                    yield index % 2 == 1, part
+
+def tokens_and_gaps(stretches: Iterable[PackedStretch]) -> Iterator[tuple[bool, bytes]]:
+    """For stretches whose only pieces are tokens: each part, and whether it is one."""
+    for text, pairs in stretches:
+        edges = [0, *array("I", pairs), len(text)]
+        for index in range(len(edges) - 1):
+            if part := text[edges[index] : edges[index + 1]]:
+                yield index % 2 == 1, part
 
 
 def _without_start(stretches: Iterable[PackedStretch], size: int) -> Iterator[PackedStretch]:

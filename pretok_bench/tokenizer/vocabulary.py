@@ -15,9 +15,11 @@ from pretok_bench.loading import split_alike
 from pretok_bench.models.chain import Model
 from pretok_bench.models.files import holds_model
 from pretok_bench.tokenizer import byte_level
+from pretok_bench.tokenizer.normalizer import Normalizer
 from pretok_bench.tokenizer.vocabulary_files import (
     VocabularyFile,
     holds_ranks,
+    ids_by_token,
     parse_vocabulary,
     read_vocabulary,
 )
@@ -56,15 +58,12 @@ class Vocabulary:
     @cached_property
     def tokens(self) -> dict[int, bytes]:
         """The text that each ordinary token stands for, by id. Added tokens are in `file.added_ids`."""
-        entries = self.file.model["vocab"]
-        if isinstance(entries, list):
-            entries = {token: id_ for id_, (token, _score) in enumerate(entries)}
         bytes_of = byte_level.unspelled if self.file.space is None else self._bytes_of
         prefix = self.file.model.get("continuing_subword_prefix") or ""
         suffix = self.file.model.get("end_of_word_suffix") or ""
         return {
             id_: data
-            for token, id_ in sorted(entries.items(), key=lambda entry: entry[1])
+            for token, id_ in sorted(ids_by_token(self.file.model).items(), key=lambda entry: entry[1])
             if token not in self.file.added_ids
             and (data := bytes_of(token.removeprefix(prefix).removesuffix(suffix) or token))
         }
@@ -124,11 +123,15 @@ def load_vocabulary(spec: str | os.PathLike[str], name: str | None = None) -> Vo
     return Vocabulary(name, read_vocabulary(path, name), path)
 
 
+def has_vocabulary(model: Model) -> bool:
+    return bool(model.vocabulary or model.vocabulary_data)
+
+
 def choose_vocabulary(
     spec: str | None, owners: Sequence[Model], note: Callable[[str], object], encodes: bool = True
 ) -> Vocabulary | None:
     """The one that was asked for, or else the first model's own. If that cannot be run, a note says so."""
-    owner = next((model for model in owners if model.vocabulary or model.vocabulary_data), None)
+    owner = next(filter(has_vocabulary, owners), None)
     try:
         if spec is not None:
             vocabulary = load_vocabulary(spec)
@@ -140,12 +143,22 @@ def choose_vocabulary(
             return None
         if encodes:
             vocabulary.encode(b"a")
+            _require_known_prefixes(owners)
     except PretokError as error:
         if spec is not None:
             raise
         note(f"token ids are left out: {error}")
         return None
     return vocabulary
+
+
+def _require_known_prefixes(owners: Sequence[Model]) -> None:
+    for model in owners:
+        if model.prefix and model.prefix.first_only and Normalizer(model.normalizer).may_move_start():
+            raise ModelError(
+                f"cannot reproduce the ids of {model.name}: with the scheme `first`, tokenizers leaves the "
+                "prefix out when the normalizer removes the start of a text"
+            )
 
 
 def _ranks_in(folder: Path) -> Path | None:

@@ -44,6 +44,12 @@ class VocabularyFile:
     """It asks for padding, truncation or dropout, which we leave out."""
 
 
+def ids_by_token(model: Document) -> dict[str, int]:
+    """Unigram lists its tokens with their scores."""
+    entries = model["vocab"]
+    return entries if isinstance(entries, dict) else {token: id_ for id_, (token, _) in enumerate(entries)}
+
+
 def holds_ranks(path: Path) -> bool:
     """Llama 3 and Kimi name such a file *.model."""
     start = head(path).removeprefix(codecs.BOM_UTF8)
@@ -94,12 +100,14 @@ def _from_tokenizer_json(document: Document) -> VocabularyFile:
     model = {key: value for key, value in document["model"].items() if key != "dropout"}
     if model.get("type") == "BPE":
         typed(model, "merges", list)
-    is_unigram = isinstance(model["vocab"], list)
-    ids = {token: 0 for token, _score in model["vocab"]} if is_unigram else model["vocab"]
-    cut_out = special_tokens.from_added_tokens(document.get("added_tokens") or [])
-    added_ids = byte_level.added_tokens(document)
+    ids = ids_by_token(model)
     _require_ids(ids)
-    _require_ids(added_ids)
+    cut_out = special_tokens.from_added_tokens(document.get("added_tokens") or [])
+    # tokenizers takes no notice of the ids that the file gives its added tokens, and leaves no gap.
+    added_ids, free = {}, len(ids)
+    for token in cut_out:
+        added_ids[token.content] = ids.get(token.content, free)
+        free = max(free, added_ids[token.content] + 1)
     # Format 2.0 has ByteLevel as a flag of the model.
     space = None if model.pop("byte_level", False) else _space_in(document)
     has_options = any([document.get("padding"), document.get("truncation"), document["model"].get("dropout")])

@@ -16,7 +16,7 @@ from pretok_bench.results.verification import Scope, Verification
 from pretok_bench.splitter.ids import PieceEncoder
 from pretok_bench.suite.export import Export
 from pretok_bench.suite.parts import Suite
-from pretok_bench.tokenizer.vocabulary import NO_VOCABULARY, Vocabulary, choose_vocabulary
+from pretok_bench.tokenizer.vocabulary import NO_VOCABULARY, Vocabulary, choose_vocabulary, has_vocabulary
 from pretok_bench.unicode import VERSION
 from pretok_bench.verify.batch_check import BatchChecker, BatchResult, BatchTask
 from pretok_bench.verify.findings import Findings
@@ -105,7 +105,7 @@ class ModelRun:
     def _load_encoder(self, asked: Vocabulary | None) -> PieceEncoder | None:
         vocabulary = asked or choose_vocabulary(None, [self._model], self._note)
         if not vocabulary:
-            if not (self._model.vocabulary or self._model.vocabulary_data):
+            if not has_vocabulary(self._model):
                 self._note(NO_VOCABULARY)
             return None
         self._verification.models[self._model.name].vocabulary = vocabulary.name

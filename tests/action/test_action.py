@@ -1,5 +1,6 @@
 """action.yml itself, and its measuring step."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 import yaml
 from action_steps import ACTION, ROOT, STEPS, step
 from saved_runs import BUILDS, made_up_run, saved
+from small_vocabulary import trained
 
 from pretok_bench.errors import PretokError
 from pretok_bench.results.verification import Verdict, Verification
@@ -59,6 +61,17 @@ def test_verify_alone_fails_the_job_with_its_causes(tmp_path):
     assert done.returncode == 0, done.stderr
     summary = (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
     assert summary.startswith("❌ **Verify fails:** head on ") and "U+007A" in summary
+    assert (tmp_path / "GITHUB_OUTPUT").read_text() == "status=1\n"
+
+
+def test_a_changed_tokenizer_file_fails_the_job_with_its_ids(tmp_path):
+    base = trained()
+    (tmp_path / "old.json").write_text(json.dumps(base))
+    (tmp_path / "new.json").write_text(json.dumps(base | {"normalizer": {"type": "Lowercase"}}))
+    done = step("Measure", tmp_path, DIFF_ARGS="old.json new.json")
+    assert done.returncode == 0, done.stderr
+    summary = (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
+    assert summary.startswith("❌ **Token ids change:** old.json and new.json") and "```python" in summary
     assert (tmp_path / "GITHUB_OUTPUT").read_text() == "status=1\n"
 
 

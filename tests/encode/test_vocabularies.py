@@ -10,8 +10,8 @@ from split_oracles import IS_FULL_RUN, random_texts
 from tokenizers import Tokenizer
 
 from pretok_bench import corpus, models
+from pretok_bench.measure.library_files import write_library_files
 from pretok_bench.measure.split_engines import split_engine
-from pretok_bench.measure.vocabulary import load_vocabulary
 from pretok_bench.tokenizer import byte_level
 
 (GPT2,) = (stage.regex for stage in models.load_model("gpt2").stages)
@@ -23,7 +23,7 @@ NO_REGEX = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True
 def load(tmp_path):
     def load(document, encoding="utf-8"):
         (tmp_path / "tokenizer.json").write_text(json.dumps(document, ensure_ascii=False), encoding=encoding)
-        return load_vocabulary(str(tmp_path), tmp_path / "files", [])
+        return write_library_files(str(tmp_path), tmp_path / "files", [])
 
     return load
 
@@ -58,7 +58,7 @@ def test_merges_and_ranks_convert_both_ways_with_the_same_ids():
 )
 def test_a_bundled_vocabulary_encodes_as_splintr_does(name, bundled, tmp_path):
     theirs = pytest.importorskip("splintr").Tokenizer.from_pretrained(bundled)
-    ours = Tokenizer.from_file(load_vocabulary(name, tmp_path / "files", []).files["tokenizer_json"])
+    ours = Tokenizer.from_file(write_library_files(name, tmp_path / "files", []).files["tokenizer_json"])
     assert sorted(ours.get_vocab().values()) == [*range(ours.get_vocab_size())]
     for text in TEXTS[:22]:
         text = text.replace("<", "(")

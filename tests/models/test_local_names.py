@@ -10,7 +10,7 @@ from tokenizers.models import BPE
 
 import pretok_bench
 from pretok_bench import ModelError, engines, models
-from pretok_bench.measure.vocabulary import load_vocabulary
+from pretok_bench.measure.library_files import write_library_files
 from pretok_bench.testing import assert_splits_like
 
 GGUF = Path(__file__).parents[2] / "examples/tutorial/tiny-llama.gguf"
@@ -75,7 +75,7 @@ def test_a_local_model_that_splits_alike_is_the_one_meant(run, name):
     with pytest.raises(AssertionError, match="does not split like"):
         assert_splits_like(list, name)
     assert run("diff", name, f"catalogue:{name}")[:2] == (0, "equal\n")
-    assert load_vocabulary(name, Path("files"), []).files["added_tokens"] == {"<local>": 1}
+    assert write_library_files(name, Path("files"), []).files["added_tokens"] == {"<local>": 1}
 
 
 def test_all_is_the_catalogue_whatever_files_exist(run):

@@ -10,9 +10,9 @@ from saved_runs import Page, made_up_run, spoil
 from pretok_bench.compare.comparison import against_baseline, between_runs
 from pretok_bench.compare.gate import judge
 from pretok_bench.report import charts, exports, markup, tables
-from pretok_bench.report.comment import comparison_comment, verification_comment
+from pretok_bench.report.comment import comparison_comment, diff_comment, verification_comment
 from pretok_bench.report.markdown import render
-from pretok_bench.results import Difference, EngineInfo, Footprint
+from pretok_bench.results import Difference, EngineInfo, Footprint, SavedDiff
 from pretok_bench.results.reproduction import (
     Recipe,
     Reproduction,
@@ -110,9 +110,13 @@ def test_a_strangers_verification_in_a_comment(text):
             Verdict(model="plain", engine=text, complete=True, **facts),
         ],
     )
-    page = Page(verification_comment(found, 60_000))
-    assert page.tags <= OUR_TAGS | TABLE_TAGS | {"h2", "pre"} and markup.printable(text) in page.text
-    assert not re.search(r"[@#$|`<\x1b\u202e]", page.outside_code)
+    shared = {key: facts[key] for key in ("reproduction", "lines")}
+    diff = SavedDiff(
+        a=text, b=text, differs_in="split", notes=[text], causes=[cause], vocabulary=text, **shared
+    )
+    for page in map(Page, [verification_comment(found, 60_000), diff_comment(diff, 60_000)]):
+        assert page.tags <= OUR_TAGS | TABLE_TAGS | {"h2", "pre"} and markup.printable(text) in page.text
+        assert not re.search(r"[@#$|`<\x1b\u202e]", page.outside_code)
 
 
 @pytest.mark.parametrize("text", [*NASTY, "+1", "-1", " =1", "\t=1"])

@@ -65,6 +65,14 @@ def test_a_file_and_its_folder_give_the_ids_of_tokenizers(name, content):
     assert load_vocabulary("own").tokens == pickle.loads(pickle.dumps(vocabulary)).tokens
 
 
+def test_added_tokens_are_numbered_as_tokenizers_does_whatever_the_file_says():
+    (token,) = DOCUMENT["added_tokens"]
+    added = [token | {"id": 700}, token | {"id": 900, "content": "<b>"}, token | {"id": 950, "content": "a"}]
+    oracle = Tokenizer.from_file(saved(DOCUMENT | {"added_tokens": added}, "tokenizer.json"))
+    expected = {token["content"]: oracle.token_to_id(token["content"]) for token in added}
+    assert load_vocabulary("tokenizer.json").file.added_ids == expected
+
+
 def test_tekken_ends_at_its_stated_size_and_counts_from_after_the_special_tokens():
     ranks = {token: rank for token, rank in RANKS.items() if rank < 500}
     oracle = tiktoken.Encoding("", pat_str=GPT2, mergeable_ranks=ranks, special_tokens={})

@@ -2,13 +2,11 @@
 
 import json
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from small_vocabulary import fixture_texts, gguf, pre_tokenizer_of, trained_on
+from small_vocabulary import fixture_texts, gguf, pre_tokenizer_of, printed_by_snippet, trained_on
 from tokenizers import Tokenizer
 
 from pretok_bench.checking.spans import Evidence
@@ -45,12 +43,6 @@ def verify(run, only, document):
         return out, json.loads(Path("found.json").read_text())["results"][0]
 
     return outcome
-
-
-def printed_by_snippet(markdown):
-    (code,) = re.findall(r"```python\n(.*?)```", markdown, re.S)
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    return [*map(json.loads, done.stdout.splitlines())]
 
 
 def test_a_cause_that_changes_ids_comes_first_and_can_be_reproduced(verify):

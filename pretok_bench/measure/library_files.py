@@ -35,7 +35,7 @@ _IN_SPLINTR = {
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class LibraryFiles:
     name: str
     files: Files
     sha256: str
@@ -45,7 +45,7 @@ class Vocabulary:
     notes: tuple[str, ...]
 
 
-def load_vocabulary(spec: str, folder: Path, libraries: Sequence[EngineSpec]) -> Vocabulary:
+def write_library_files(spec: str, folder: Path, libraries: Sequence[EngineSpec]) -> LibraryFiles:
     """Writes the files into `folder`, which must be new."""
     folder.mkdir()
     path = models.tokenizer_file(spec, split_alike)
@@ -91,7 +91,7 @@ def load_vocabulary(spec: str, folder: Path, libraries: Sequence[EngineSpec]) ->
     except UnsupportedError as error:
         files["why_no_ranks"] = str(error)
     pre_tokenizers = tuple(byte_level.steps(document.get("pre_tokenizer")))
-    return Vocabulary(name, files, hashlib.sha256(content).hexdigest(), pre_tokenizers, split, tuple(notes))
+    return LibraryFiles(name, files, hashlib.sha256(content).hexdigest(), pre_tokenizers, split, tuple(notes))
 
 
 def _read(path: Path, spec: str) -> Document:
