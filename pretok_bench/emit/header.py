@@ -9,6 +9,7 @@ import re
 import shlex
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pretok_bench import unicode
@@ -67,7 +68,14 @@ def _chains(models: Sequence[Model], escapes: Mapping[str, str]) -> Iterator[str
         group = [model for model in models if model.stages == stages]
         yield from _paragraph("For", group)
         yield from _stages(stages, escapes)
-        yield from _remarks(group, escapes)
+        yield from _remarks([_without_origin_note(model) for model in group], escapes)
+
+
+def _without_origin_note(model: Model) -> Model:
+    """The list of origins already says that the name falls back on llama.cpp's regexes."""
+    return replace(
+        model, notes=tuple(note for note in model.notes if llama_cpp.PREFIX + model.name not in note)
+    )
 
 
 def _paragraph(start: str, models: Sequence[Model]) -> list[str]:
