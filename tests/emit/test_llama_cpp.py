@@ -100,7 +100,10 @@ def test_each_name_is_found_and_splits_like_oniguruma(all_names):
 
 @pytest.mark.parametrize("name", [b"", b"qwen", b"qwen22", b"QWEN2", None])
 def test_an_unknown_name_is_not_found(all_names, name):
-    assert all_names[2].mine_find(name) is None
+    library, nothing = all_names[2], ctypes.c_size_t(0)
+    assert library.mine_find(name) is None
+    assert library.mine_model_split(None, None, nothing, None, nothing) == -4
+    assert library.mine_model_lengths(None, None, nothing, None, None, nothing) == -4
 
 
 @pytest.mark.parametrize("name", ["bert", "superbpe"])
