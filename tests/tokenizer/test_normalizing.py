@@ -1,10 +1,10 @@
 """`split`, `count` and `diff --input` on whole tokenizers, and live objects."""
 
 import json
-from pathlib import Path
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
