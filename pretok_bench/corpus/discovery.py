@@ -30,6 +30,7 @@ class Inputs:
     sources: list[Source]
     skipped: list[Skipped]
     """The files in folders that are not read."""
+    field: str | None = None
 
     def notes(self) -> list[str]:
         """What users should be told before they trust a figure."""
@@ -39,6 +40,10 @@ class Inputs:
             labels.append(PurePath(each.label).name if labels else each.label)
         skipped = [f"as {reason}: {_first_of(labels)}" for reason, labels in by_reason.items()]
         notes = [f"skipped {'; '.join(skipped)}"] if skipped else []
+        files = [file for source in self.sources for file in source.files]
+        plain = [PurePath(file.label).name for file in files if not file.has_records]
+        if self.field is not None and plain:
+            notes.append(f"--field does not apply to plain text, which is read whole: {_first_of(plain)}")
         if unread := {source.name: found for source in self.sources if (found := source.unread_fields)}:
             listed = ", ".join(map(repr, next(iter(unread.values()))))
             notes.append(
@@ -106,7 +111,7 @@ def open_inputs(
                 rows.append(_file_row(label, options))
         except OSError as error:
             raise InputError(f"cannot read {error.filename or label}: {error.strerror}") from error
-    return Inputs(_named_apart(rows), walker.skipped)
+    return Inputs(_named_apart(rows), walker.skipped, field)
 
 
 def _file_row(label: str, options: ReadOptions) -> _Row:

@@ -13,7 +13,7 @@ from pretok_bench.corpus.walking import METADATA, FolderWalker, Skipped
 from pretok_bench.errors import InputError
 
 _CARD = re.compile(
-    r"(readme|licen[cs]e)([._-].*)?"
+    r"(readme|licen[cs]e|requirements)([._-].*)?"
     r"|(copying|notice|citation|changelog|authors|data(set)?_?card|datasheet|(md5|sha\d+|check)sums?)(\.\w+)?",
     re.IGNORECASE,
 )
@@ -21,6 +21,7 @@ _METADATA_TABLE = re.compile(
     r"(.*[._-])?(meta(data)?|info|index|manifest|stat(istic)?s|config|schema|croissant)\.\w+", re.IGNORECASE
 )
 _SCRIPT_SUFFIXES = {".py", ".ipynb", ".sh", ".yaml", ".yml", ".toml", ".lock", ".log", ".md5", ".sha256"}
+_DOCUMENT_SUFFIXES = {".md", ".rst", ".html", ".bib", ".cff"}
 _PROJECT_FILES = ("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml")
 _TEXT_SUFFIXES = {*RECORD_SUFFIXES, ".txt"}
 _UNREAD_SHARD_SUFFIXES = {".zip", ".tar", ".tgz", ".7z", ".rar", ".lz4", ".br", ".avro", ".orc", ".tfrecord"}
@@ -95,8 +96,8 @@ def _chosen(
     file, label = found.file, found.file.label
     if not file.has_records:
         is_card = (is_dataset or shard_names) and _is_card(label)
-        is_script = is_dataset and suffix_of(label) in _SCRIPT_SUFFIXES
-        return Skipped(label, METADATA) if is_card or is_script else file
+        is_about_the_data = is_dataset and suffix_of(label) in _SCRIPT_SUFFIXES | _DOCUMENT_SUFFIXES
+        return Skipped(label, METADATA) if is_card or is_about_the_data else file
     if not found.misfit:
         return file
     is_metadata = found.is_settings or _is_card(label) or _METADATA_TABLE.fullmatch(Path(label).name)

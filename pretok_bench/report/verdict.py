@@ -173,7 +173,10 @@ def _warnings(decision: GateDecision) -> Iterator[str]:
         if any(info.gate_checks for info in comparison.head.models.values()):
             yield "The change is too near the threshold to judge, or needs a longer `--budget`."
         else:
-            yield "Given `--baseline` and `--fail-over`, `bench` takes more workers until it can tell."
+            yield (
+                "With `--baseline`, `--fail-over` and a long enough `--budget`, "
+                "`bench` takes more workers until it can tell."
+            )
 
 
 def _differences(comparison: Comparison) -> Iterator[str]:

@@ -95,7 +95,10 @@ def _run_row(run: Run, result: Result) -> dict[str, Any]:
 
 
 def _verify_row(result: Verdict) -> dict[str, Any]:
+    # The file says "ok" for want of a fault, which a reader of rows would take for a pass.
+    is_unchecked = result.status == "ok" and not (result.texts or result.is_reference)
     return dict(result) | {
+        "status": "not checked" if is_unchecked else result.status,
         "causes": len(result.causes),
         "first_cause": result.causes[0].summary if result.causes else None,
         "first_text": result.causes[0].text if result.causes else None,

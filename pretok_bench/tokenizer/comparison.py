@@ -14,11 +14,13 @@ from typing import Any, Literal
 
 import numpy as np
 
+from pretok_bench import syntax
 from pretok_bench.automata.equivalence import plainness, representative, shortest_difference, shortest_dropped
 from pretok_bench.automata.marked import Mark, MarkedDfa
 from pretok_bench.errors import UnsupportedError
 from pretok_bench.models.chain import Behavior, Model, Stage, without_prefix
 from pretok_bench.models.formats import normalizers, rewriting
+from pretok_bench.syntax import tree
 from pretok_bench.syntax.dialect import Dialect
 from pretok_bench.tables.compiler import marked_dfa
 from pretok_bench.tokenizer.normalizer import Normalizer
@@ -57,7 +59,7 @@ class ModelPair:
             a, b = map(_replacing_spaces_first, (a, b))
         self._sides = _DividedModel(a), _DividedModel(b)
         self.dfas = marked_dfa(a.stages), marked_dfa(b.stages)
-        self.normalize_alike = (a.normalizer, a.space_replacement) == (b.normalizer, b.space_replacement)
+        self.normalize_alike = a.space_replacement == b.space_replacement and _have_equal_steps(*self._sides)
         self.normalizer = self._sides[0].normalizer
         """The first model's, as far as it counts."""
 
@@ -222,6 +224,27 @@ def without_idle_split(model: Model) -> Model:
     absent = _absent_after(normalizer)
     is_idle = shortest_difference(marked_dfa(model.stages), marked_dfa(()), ignored=absent) is None
     return replace(model, stages=()) if is_idle else model
+
+
+def _have_equal_steps(a: _DividedModel, b: _DividedModel) -> bool:
+    ones, others = a.normalizer.steps, b.normalizer.steps
+    return len(ones) == len(others) and all(map(_is_same_step, ones, others))
+
+
+def _is_same_step(one: normalizers.Step, other: normalizers.Step) -> bool:
+    """Two regexes of a Replace are the same if they find the same matches, none of them empty."""
+    if one == other:
+        return True
+    regexes = [step.get("pattern", {}).get("Regex") for step in (one, other)]
+    if None in regexes or one["content"] != other["content"]:
+        return False
+    try:
+        if any(tree.can_be_empty(syntax.meaning(regex, Dialect.ONIGURUMA)) for regex in regexes):
+            return False
+        matches = ([Stage(regex, Dialect.ONIGURUMA, Behavior.REMOVED, invert=True)] for regex in regexes)
+        return shortest_difference(*map(marked_dfa, matches)) is None
+    except UnsupportedError:
+        return False
 
 
 def _absent_after(normalizer: Normalizer) -> CharSet:

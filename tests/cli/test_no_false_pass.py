@@ -8,6 +8,7 @@ from faulty_splitters import WORDS
 from saved_runs import made_up_run, saved
 from small_vocabulary import trained
 
+from pretok_bench import read_results
 from pretok_bench.suite.parts import Suite
 from pretok_bench.testing import assert_splits_like
 
@@ -27,8 +28,11 @@ def little_to_check(run, monkeypatch):
 
 def test_a_budget_in_which_no_text_is_finished(run):
     Path("slow.py").write_text("import time\ndef split(text):\n    time.sleep(8)\n")
-    status, out, err = run("verify", "--model", WORDS, "--engine", "mine=py:slow.py:split", "--budget", 2)
+    status, out, err = run(
+        "verify", "--model", WORDS, "--engine", "mine=py:slow.py:split", "--budget", 2, "--json", "v.json"
+    )
     assert status == 2
+    assert read_results("v.json").status.tolist() == ["not checked"]
     assert "not checked" in out
     assert "before mine was checked on any text" in err
 

@@ -443,3 +443,11 @@ def test_a_column_of_texts_in_a_json_object_is_not_counted_with_its_markup(count
     found, message = count({"a.json": json.dumps({"t": FIRST}).encode()}, path="data/a.json")
     assert (found, "'t[]'" in message) == (None, True)
     assert count({}, "--field", "t[]", path="data/a.json")[0] == pieces_of(FIRST)
+
+
+def test_a_datasets_documents_are_left_out_and_its_plain_texts_named(count):
+    documents = dict.fromkeys(["TERMS_OF_USE.md", "index.html", "refs.bib", "requirements.txt"], b"about it")
+    found, message = count({"a.jsonl": lines(FIRST), "b.txt": b"more", **documents}, "--field", "text")
+    assert found == pieces_of([*FIRST, "more"])
+    assert "TERMS_OF_USE.md" in message
+    assert "read whole: b.txt" in message

@@ -5,6 +5,7 @@ import unicodedata
 
 import pytest
 from whole_tokenizers import (
+    BERT,
     DIGITS,
     LOWERCASE,
     NFC,
@@ -54,6 +55,10 @@ def diff(run, tmp_path):
         ((LOWERCASE, split("[a-z]+")), (LOWERCASE, split("[a-zA-Z]+"))),
         ((None, metaspace("first", False)), (None, metaspace("always", False))),
         ((None, metaspace()), (None, sequence(metaspace()))),
+        ((BERT | {"strip_accents": None}, WORDS), (BERT | {"strip_accents": True}, WORDS)),
+        ((None, WORDS), (dict.fromkeys(BERT, False) | {"type": "BertNormalizer"}, WORDS)),
+        ((replace(" {2,}", " ", "Regex"), QWEN2), (replace("  +", " ", "Regex"), QWEN2)),
+        ((STRIP, QWEN2), (normalizers(STRIP | {"strip_left": False}, STRIP | {"strip_right": False}), QWEN2)),
     ],
 )
 def test_equal_though_spelt_differently(diff, a, b):

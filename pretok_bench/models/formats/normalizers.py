@@ -21,6 +21,8 @@ def steps_of(normalizer: Any) -> list[Step]:
         if kind in FORMS and last in FORMS:
             # UAX #15: the later form says whether to compose, and either can ask for compatibility.
             steps[-1] = {"type": ("NFK" if "K" in kind + last else "NF") + kind[-1]}
+        elif kind == last == "Strip":
+            steps[-1] = steps[-1] | {side: True for side in ("strip_left", "strip_right") if step.get(side)}
         elif not (kind == last == "Lowercase" or _does_nothing(step)):
             steps.append(step)
     return steps
@@ -69,8 +71,10 @@ def _flattened(normalizer: Any) -> Iterator[Step]:
         case {"type": "Replace", "pattern": {"Regex": regex}}:
             yield normalizer | {"pattern": _pattern(regex)}
         case {"clean_text": _}:
-            # The oldest files name no type, and tokenizers 1.0 has no default for strip_accents.
-            yield {"type": "BertNormalizer", "strip_accents": None} | normalizer
+            # The oldest files name no type. Unless they say otherwise, accents go where capitals do.
+            strips = normalizer.get("strip_accents")
+            strips = normalizer.get("lowercase") if strips is None else strips
+            yield {"type": "BertNormalizer"} | normalizer | {"strip_accents": strips}
         case {"type": str()}:
             yield normalizer
         case _:
@@ -101,11 +105,7 @@ def _pattern(regex: Any) -> dict[str, str]:
 
 
 def _does_nothing(step: Step) -> bool:
-    match step:
-        case {"type": "Prepend", "prepend": ""} | {
-            "type": "Strip",
-            "strip_left": False,
-            "strip_right": False,
-        }:
-            return True
+    if step["type"] in ("Prepend", "Strip", "BertNormalizer"):
+        settings = [value for key, value in step.items() if key != "type"]
+        return bool(settings) and not any(settings)
     return (pair := literal_replacement(step)) is not None and pair[0] == pair[1]
