@@ -14,7 +14,7 @@ from pretok_bench.cli.command import CliCommand, command_line
 from pretok_bench.compare.models import ModelDiff
 from pretok_bench.corpus import InputOptions, Source
 from pretok_bench.counting.training import sample_of, train_each
-from pretok_bench.errors import needing
+from pretok_bench.errors import UnsupportedError, needing
 from pretok_bench.loading import load_model, require_regex_for_dialect, without_normalizer
 from pretok_bench.models import Model
 from pretok_bench.report import model_diff, saved_diff, training
@@ -153,8 +153,12 @@ def _measure(
 ) -> tuple[dict[str, Any], str, dict[str, LineCount]]:
     """What the difference does to any inputs: as JSON, as Markdown, and in lines whose ids change."""
     if not sources:
-        if vocabulary:
-            diff.use_vocabulary(vocabulary)
+        try:
+            if vocabulary:
+                diff.use_vocabulary(vocabulary)
+        except UnsupportedError as error:
+            # A model can be small enough to compare, and yet too large for the kernel.
+            options.note(f"token ids are left out: {error}")
         return {}, "", {}
     # Start-up cost: these bring in Arrow.
     from pretok_bench.counting.effects import effects_on

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
 
 from pretok_bench import corpus
 from pretok_bench.counting.tokens import TokenTally
@@ -12,11 +15,12 @@ from pretok_bench.diagnose.shrink import Shrinker
 from pretok_bench.loading import without_normalizer
 from pretok_bench.models.chain import Model
 from pretok_bench.results.verification import IdChange, LineCount
+from pretok_bench.splitter import splitter_for
 from pretok_bench.splitter.encoding import TextEncoder
 from pretok_bench.splitter.ids import PieceEncoder
 from pretok_bench.tokenizer.vocabulary import Vocabulary
 from pretok_bench.unicode.charset import CharSet
-from pretok_bench.workers.batch import Split
+from pretok_bench.workers.batch import Batch, Split, Splits
 
 
 class IdEffects:
@@ -36,6 +40,7 @@ class IdEffects:
     ) -> None:
         self.vocabulary, self.models = vocabulary, (a, b)
         self._ignored, self._users_texts = ignored, real_texts
+        self.splits = _by_kernel(a), _by_kernel(b)
         if not are_whole:
             a, b = without_normalizer(a), without_normalizer(b)
         self._encoders = TextEncoder(a, vocabulary), TextEncoder(b, vocabulary)
@@ -44,11 +49,14 @@ class IdEffects:
     def fixture_lines(self) -> dict[str, LineCount]:
         return self._on_fixtures[0]
 
-    def search(self, causes: Causes, right: Split, given: Split) -> None:
+    def search(self, causes: Causes) -> None:
         """For splits that differ."""
-        a, b = (PieceEncoder(model, self.vocabulary) for model in self.models)
+        a, b = (
+            Side(split, PieceEncoder(model, self.vocabulary))
+            for split, model in zip(self.splits, self.models, strict=True)
+        )
         texts = [*map(self._encoders[0].pieces.normalizer.of_str, self._real_texts())]
-        IdSearch(causes, Side(right, a), Side(given, b), self._ignored).run(texts)
+        IdSearch(causes, a, b, self._ignored).run(texts)
 
     def search_whole(self, witness: str) -> IdChange | None:
         """For prefixes or normalizers that differ, as they do on the witness."""
@@ -81,3 +89,14 @@ class IdEffects:
             texts += lines_at(text, tally.add_text(self._encoders, text))
             counts[source.name] = LineCount(lines=tally.lines, changed=tally.changed_lines)
         return counts, texts
+
+
+def _by_kernel(model: Model) -> Split:
+    splitter = splitter_for(model)
+
+    def split(batch: Batch) -> Splits:
+        texts = [batch.data[start:end] for start, end in pairwise(batch.bounds.tolist())]
+        spans, first_rows = splitter.spans_batch(texts)
+        return Splits(spans, np.append(first_rows, len(spans)))
+
+    return split

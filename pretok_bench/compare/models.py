@@ -67,8 +67,11 @@ class ModelDiff:
         """Every kind of difference between the splits, the gravest first; or else the one example."""
         pair, effects = self._pair, self.id_effects
         if self.part == "split":
-            ignored, search = self._ignored | pair.absent, effects.search if effects else None
-            causes = kinds_of_difference(*pair.dfas, ignored, pair.normalizer, self.models[0].stages, search)
+            ignored = self._ignored | pair.absent
+            splits, search = (effects.splits, effects.search) if effects else (None, None)
+            causes = kinds_of_difference(
+                *pair.dfas, ignored, pair.normalizer, self.models[0].stages, splits, search
+            )
             # A cause's shortest text may not survive the normalizer, but the one that changes ids does.
             texts = [next(filter(pair.cut_differently, _texts_of(cause)), None) for cause in causes]
             if found := [(self._cut(text), cause) for text, cause in zip(texts, causes, strict=True) if text]:

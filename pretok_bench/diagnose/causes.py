@@ -141,7 +141,8 @@ class Causes:
         group = group or self._explain(
             self._finder(engine_split), evidence, 0, edge.position, "the vocabulary"
         )
-        if not group.ids or len(change.text) < len(group.ids.change.text):
+        # The first is the best, as real text is searched before made-up text.
+        if not group.ids:
             group.ids = _IdExample(change, wrong_split(evidence, 0, edge.offset), edge.position)
 
     def add_real_text(self, evidence: Evidence, engine_split: Split, name: str) -> None:

@@ -41,10 +41,14 @@ def kinds_of_difference(
     ignored: CharSet,
     normalize: Callable[[bytes], bytes],
     stages: Sequence[Stage],
-    search: Callable[[Causes, Split, Split], object] | None = None,
+    splits: tuple[Split, Split] | None = None,
+    search: Callable[[Causes], object] | None = None,
 ) -> list[Cause]:
-    """The gravest first. `first`, made of `stages`, stands for the right split. `search` looks for ids."""
-    right, given = splitter_of(first), splitter_of(second)
+    """The gravest first. `first`, made of `stages`, stands for the right split.
+
+    `splits` are a faster way to run the two, and `search` looks for changes of ids.
+    """
+    right, given = splits or (splitter_of(first), splitter_of(second))
     causes = Causes(Examples(first, avoided=ignored), right, _MAX_TRIES)
     # These come first, as they hold a shortest text of each kind.
     if texts := first_disagreements(first, second, ignored):
@@ -52,7 +56,7 @@ def kinds_of_difference(
     for name, evidence in differing_fixtures(first, second, ignored, normalize):
         causes.add_real_text(evidence, given, name)
     if search:
-        search(causes, right, given)
+        search(causes)
     return [
         cause.model_copy(update={"code_points": [code for code in cause.code_points if code not in ignored]})
         for cause in causes.ranked(stages)

@@ -69,15 +69,12 @@ class IdSearch:
         return text in self._causes.texts_without_ids()
 
     def _variants(self, text: str) -> list[str]:
-        variants = {f" {text}", f"{text}a"}
+        variants = {(False, f" {text}"), (False, f"{text}a")}
         for edge in islice(wrong_edges(self._evidence([text])), _EDGES_PER_CAUSE):
             if 0 < edge.position < len(text):
                 limit = 1 + _MAX_VARIANT_CHARACTERS // len(text)
                 variants.update(islice(self._tokens.across(text, edge.position), limit))
-        return sorted(
-            variants,
-            key=lambda variant: (not variant.isascii(), not variant.isprintable(), len(variant), variant),
-        )
+        return [variant for _, variant in sorted(variants, key=_oddness)]
 
     def _examine(
         self,
@@ -163,3 +160,8 @@ class IdSearch:
     def _counts(self, text: str) -> bool:
         is_ignored = any(ord(character) in self._ignored for character in {*text})
         return not is_ignored and all(side.encoder.reaches_split(text) for side in (self._right, self._given))
+
+
+def _oddness(variant: tuple[bool, str]) -> tuple[bool, bool, bool, int, str]:
+    is_completed, text = variant
+    return is_completed, not text.isascii(), not text.isprintable(), len(text), text

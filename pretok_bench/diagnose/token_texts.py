@@ -22,15 +22,19 @@ _TOKENS_PER_LIKENESS = 40
 
 class TokenTexts:
     def __init__(self, tokens: Iterable[bytes], examples: Examples) -> None:
-        self.texts = [text for text in _whole_characters(tokens) if len(text) > 1]
+        whole, completed = _whole_characters(tokens)
+        self.texts = [text for text in dict.fromkeys([*whole, *completed]) if len(text) > 1]
         """Of each token that lies across two characters or more. Low ids come first, as they are common."""
-        self._examples = examples
+        self._examples, self._completed = examples, {*completed} - {*whole}
         self._codes = np.frombuffer("".join(self.texts).encode("utf-32-le"), "<i4")
         self._classes = examples.dfa.alphabet.class_ids_of(self._codes)
         self._starts = np.cumsum([0, *map(len, self.texts)])
 
-    def across(self, text: str, position: int) -> Iterator[str]:
-        """Variants of the text in which a token lies across the position, with like characters beside it."""
+    def across(self, text: str, position: int) -> Iterator[tuple[bool, str]]:
+        """Variants of the text in which a token lies across the position, with like characters beside it.
+
+        Each comes with whether we completed the token, which makes for a text that nobody would write.
+        """
         left, right = text[position - 1], text[position]
         fits = (self._classes[:-1] == self._examples.class_id(left)) & (
             self._classes[1:] == self._examples.class_id(right)
@@ -44,8 +48,11 @@ class TokenTexts:
             for place in {*chosen[:_TOKENS_PER_LIKENESS], *spread}:
                 number = np.searchsorted(self._starts, place, side="right") - 1
                 token, before = self.texts[number], place - self._starts[number]
-                yield text[: max(position - before, 0)] + token + text[position + len(token) - before :]
-                yield text[: position - 1] + token + text[position + 1 :]
+                for start, end in (
+                    (position - before, position - before + len(token)),
+                    (position - 1, position + 1),
+                ):
+                    yield token in self._completed, text[: max(start, 0)] + token + text[end:]
 
     def _likenesses(self, character: str, places: np.ndarray) -> list[np.ndarray]:
         """Which of those places hold the character itself, one of its kind, or any of its class."""
@@ -54,27 +61,26 @@ class TokenTexts:
         return [codes == ord(character), np.isin(codes, of_its_kind), np.ones(len(codes), np.bool_)]
 
 
-def _whole_characters(tokens: Iterable[bytes]) -> dict[str, None]:
-    """A token that starts or ends inside a character is completed in several ways."""
-    texts: dict[str, None] = {}
-    unbegun = []
+def _whole_characters(tokens: Iterable[bytes]) -> tuple[list[str], list[str]]:
+    """The tokens that are text, and several completions of each that starts or ends inside a character."""
+    whole, unbegun = [], []
+    completed: list[str] = []
     for token in tokens:
         try:
-            texts[token.decode()] = None
+            whole.append(token.decode())
         except UnicodeDecodeError:
             rest = token.lstrip(_CONTINUATION_BYTES)
             if rest == token:
-                texts |= dict.fromkeys(_finished(token))
+                completed.extend(_finished(token))
             elif rest:
                 unbegun.append((token[: -len(rest)], rest))
     by_ending = defaultdict(list)
-    for character in dict.fromkeys("".join(texts)):
+    for character in dict.fromkeys("".join(whole + completed)):
         for start in range(1, len(character.encode())):
             by_ending[character.encode()[start:]].append(character)
     for ending, rest in unbegun:
-        for character, text in product(by_ending[ending][:_BEGINNINGS_TRIED], _finished(rest)):
-            texts[character + text] = None
-    return texts
+        completed.extend(map("".join, product(by_ending[ending][:_BEGINNINGS_TRIED], _finished(rest))))
+    return whole, completed
 
 
 def _finished(data: bytes) -> Iterator[str]:

@@ -39,7 +39,8 @@ class Prefixer:
     def pieces(self, text: bytes, spans: NDArray[Any]) -> list[bytes]:
         """Of a whole text."""
         if not self._prefix:
-            return [text[start:end] for start, end in spans.tolist()]
+            # A list for each span would keep the garbage collector busy.
+            return [text[start:end] for start, end in zip(*spans.T.tolist(), strict=True)]
         return [piece for row in self.rows(text, spans) for piece in row]
 
     def _prefixes(

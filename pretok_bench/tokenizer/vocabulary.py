@@ -143,7 +143,8 @@ def choose_vocabulary(
             return None
         if encodes:
             vocabulary.encode(b"a")
-            _require_known_prefixes(owners)
+            for model in owners:
+                _require_encodable(model)
     except PretokError as error:
         if spec is not None:
             raise
@@ -152,13 +153,12 @@ def choose_vocabulary(
     return vocabulary
 
 
-def _require_known_prefixes(owners: Sequence[Model]) -> None:
-    for model in owners:
-        if model.prefix and model.prefix.first_only and Normalizer(model.normalizer).may_move_start():
-            raise ModelError(
-                f"cannot reproduce the ids of {model.name}: with the scheme `first`, tokenizers leaves the "
-                "prefix out when the normalizer removes the start of a text"
-            )
+def _require_encodable(model: Model) -> None:
+    if model.prefix and model.prefix.first_only and Normalizer(model.normalizer).may_move_start():
+        raise ModelError(
+            f"cannot reproduce the ids of {model.name}: with the scheme `first`, tokenizers leaves the "
+            "prefix out when the normalizer removes the start of a text"
+        )
 
 
 def _ranks_in(folder: Path) -> Path | None:

@@ -3,7 +3,6 @@
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cache
 from typing import cast
 
@@ -76,9 +75,7 @@ class ModelRun:
                 )
             except OutOfTimeError:
                 self._scope.stopped_by = "the budget"
-            with suppress(OutOfTimeError):
-                for findings in self._findings.values():
-                    findings.search_for_ids()
+            self._search_for_ids()
         except (KeyboardInterrupt, SystemExit):
             self._scope.stopped_by = "an interrupt"
             raise
@@ -108,8 +105,13 @@ class ModelRun:
             if not has_vocabulary(self._model):
                 self._note(NO_VOCABULARY)
             return None
+        try:
+            encoder = PieceEncoder(self._model, vocabulary)
+        except UnsupportedError as error:
+            self._note(f"token ids are left out, as only an automaton can place the prefix: {error}")
+            return None
         self._verification.models[self._model.name].vocabulary = vocabulary.name
-        return PieceEncoder(self._model, vocabulary)
+        return encoder
 
     def _check_all(self, schedule: Schedule, pool: Pool, search_time: float) -> None:
         handed_out: deque[tuple[RunPart, Batch]] = deque()
@@ -134,6 +136,13 @@ class ModelRun:
                 advance(len(batch.data))
         for findings in self._findings.values():
             findings.find_unicode_version()
+
+    def _search_for_ids(self) -> None:
+        try:
+            for findings in self._findings.values():
+                findings.search_for_ids()
+        except OutOfTimeError:
+            self._note("the budget ran out during the search for texts whose ids change")
 
     def _engines_left(self) -> list[str]:
         return [name for name, findings in self._findings.items() if findings.wants_texts]

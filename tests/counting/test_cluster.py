@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
+from small_vocabulary import trained
 
 from pretok_bench.suite.parts import Suite
 from pretok_bench.workers import cluster
@@ -40,8 +41,10 @@ def dask(tmp_path_factory):
 
 def test_diff_gives_the_results_of_one_job(run, dask, mixed_corpus, small_tasks):
     Path("here").symlink_to(mixed_corpus[0])
-    command = ("diff", "cl100k", "o200k", "--input", "here", "--format", "json")
-    assert run(*command, "--scheduler", dask[0]) == run(*command)
+    Path("v.json").write_text(json.dumps(trained()))
+    command = ("diff", "cl100k", "o200k", "--input", "here", "--vocab", "v.json", "--format", "json")
+    assert run(*command, "--scheduler", dask[0]) == (alone := run(*command))
+    assert all(row["tokens_a"] for row in json.loads(alone[1])["inputs"])
 
 
 def test_verify_gives_the_verdicts_of_jobs(run, dask, mixed_corpus, small_tasks, monkeypatch):

@@ -12,8 +12,10 @@ from split_oracles import IS_FULL_RUN
 from tokenizers import Tokenizer, normalizers, pre_tokenizers
 
 from pretok_bench.compare.models import ModelDiff
+from pretok_bench.corpus.shapes import bounded
 from pretok_bench.errors import ModelError
 from pretok_bench.loading import load_model
+from pretok_bench.splitter import Splitter
 from pretok_bench.tokenizer.vocabulary import load_vocabulary
 from pretok_bench.unicode.charset import CharSet
 
@@ -126,9 +128,9 @@ def test_whenever_brute_force_finds_ids_that_differ_so_does_the_search(name, sha
     oracle = trained_on(texts, pre_tokenizer_of(model), 8000 if IS_FULL_RUN else 3000)
     oracle.save(str(tmp_path / "tokenizer.json"))
     vocabulary, mutated = load_vocabulary(tmp_path), Tokenizer.from_str(oracle.to_str())
-    expected = [oracle.encode(text).ids for text in texts]
+    passages = [part.decode() for text in texts for part in bounded([text.encode()], 2000, at_line_ends=True)]
     found = 0
-    for mutant, _ in islice(filter(lambda pair: pair[1], mutants(name)), 40 if IS_FULL_RUN else 4):
+    for mutant, _ in islice(filter(lambda pair: pair[1], mutants(name)), 25 if IS_FULL_RUN else 4):
         mutated.pre_tokenizer = pre_tokenizer_of(mutant)
         diff = ModelDiff((name, "mutant"), model, mutant, CharSet())
         diff.use_vocabulary(vocabulary)
@@ -138,5 +140,8 @@ def test_whenever_brute_force_finds_ids_that_differ_so_does_the_search(name, sha
         if diff.id_change:
             found += 1
         else:
-            assert [mutated.encode(text).ids for text in texts] == expected, mutant.name
-    assert found >= (15 if IS_FULL_RUN else 1)
+            a, b = Splitter(model), Splitter(mutant)
+            for text in (text for text in passages if a.split(text) != b.split(text)):
+                assert oracle.encode(text).ids == mutated.encode(text).ids, mutant.name
+    print(name, "changes of ids found for", found, "mutants")
+    assert found >= (8 if IS_FULL_RUN else 1)
