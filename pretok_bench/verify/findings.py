@@ -74,7 +74,7 @@ class Findings:
             self.verdict.unicode = self._checker.unicode_version
 
     def seeks_ids(self) -> bool:
-        return bool(self.verdict.wrong_texts and self.verdict.status != "timeout" and self._encoder())
+        return bool(self.verdict.wrong_texts and self._encoder())
 
     def search_for_ids(self) -> None:
         if not (self.seeks_ids() and (encoder := self._encoder())):
