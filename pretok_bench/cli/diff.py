@@ -4,7 +4,6 @@ import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -12,21 +11,16 @@ from pretok_bench import outputs, results
 from pretok_bench.cli import options, vocab_option
 from pretok_bench.cli.command import CliCommand, command_line
 from pretok_bench.compare.models import ModelDiff
-from pretok_bench.corpus import InputOptions, Source
+from pretok_bench.corpus import InputOptions
 from pretok_bench.counting.training import sample_of, train_each
-from pretok_bench.errors import UnsupportedError, needing
+from pretok_bench.errors import needing
 from pretok_bench.loading import load_model, require_regex_for_dialect, without_normalizer
-from pretok_bench.models import Model
-from pretok_bench.report import model_diff, saved_diff, training
-from pretok_bench.results.verification import LineCount
+from pretok_bench.report import model_diff, training
 from pretok_bench.splitter import splitter_for
-from pretok_bench.splitter.encoding import TextEncoder
-from pretok_bench.tokenizer.vocabulary import Vocabulary, choose_vocabulary, has_vocabulary
+from pretok_bench.tokenizer.vocabulary import choose_vocabulary, has_vocabulary
 from pretok_bench.unicode.charset import CharSet
 from pretok_bench.unicode.notation import parse_characters
 from pretok_bench.workers.jobs import Jobs
-
-_CHANGES_SEARCHED = 50
 
 
 @click.command("diff", cls=CliCommand, common=("--vocab", "--all", "--ignore", "--input", "--format"))
@@ -128,55 +122,10 @@ def command(
     # A vocabulary takes seconds to load.
     is_needed = vocab is not None or sources or not is_equal
     vocabulary = choose_vocabulary(vocab, models, options.note) if is_needed else None
-    on_inputs, shown, lines = _measure(diff, models, vocabulary, sources, jobs, charts)
-    if json_path or output_format == "markdown":
-        saved = model_diff.as_saved(diff, all_causes, command_line(), lines)
-        if json_path:
-            results.save(saved, json_path)
-    if output_format == "json":
-        blocks = [json.dumps(model_diff.as_json(diff, all_causes) | on_inputs)]
-    elif output_format == "markdown":
-        blocks = [saved_diff.render(saved), shown]
-    else:
-        blocks = [model_diff.as_text(diff, all_causes), shown, model_diff.closing_lines(diff, bool(sources))]
-    click.echo("\n\n".join(filter(None, blocks)))
-    sys.exit(0 if is_equal else 1)
-
-
-def _measure(
-    diff: ModelDiff,
-    models: Sequence[Model],
-    vocabulary: Vocabulary | None,
-    sources: Sequence[Source],
-    jobs: Jobs,
-    charts: Path | None,
-) -> tuple[dict[str, Any], str, dict[str, LineCount]]:
-    """What the difference does to any inputs: as JSON, as Markdown, and in lines whose ids change."""
-    if not sources:
-        try:
-            if vocabulary:
-                diff.use_vocabulary(vocabulary)
-        except UnsupportedError as error:
-            # A model can be small enough to compare, and yet too large for the kernel.
-            options.note(f"token ids are left out: {error}")
-        return {}, "", {}
-    # Start-up cost: these bring in Arrow.
-    from pretok_bench.counting.effects import effects_on
-    from pretok_bench.report import effects as report
-
-    a, b = models
-    encoders = (TextEncoder(a, vocabulary), TextEncoder(b, vocabulary)) if vocabulary else None
-    effects = effects_on(sources, splitter_for(a), splitter_for(b), jobs, encoders)
+    diff.measure(sources, vocabulary, jobs, options.note)
     if charts:
-        from pretok_bench.report import effect_chart  # matplotlib is optional.
-
-        effect_chart.draw(effects, *diff.names, charts)
-    lines = {}
-    if vocabulary:
-        changes = (change for effect in effects.values() for change in effect.commonest(_CHANGES_SEARCHED))
-        diff.use_vocabulary(vocabulary, [change.text for change in changes])
-        lines = {
-            row: LineCount(lines=e.tokens.lines, changed=e.tokens.changed_lines) for row, e in effects.items()
-        }
-    shown = report.render(effects, *diff.names, vocabulary.name if vocabulary else "")
-    return {"inputs": report.as_json(effects, bool(vocabulary))}, shown, lines
+        effect_chart.draw(diff.input_effects, a, b, charts)
+    if json_path:
+        results.save(model_diff.as_saved(diff, all_causes, command_line()), json_path)
+    click.echo(model_diff.render(diff, output_format, all_causes, command_line()))
+    sys.exit(0 if is_equal else 1)

@@ -1,5 +1,6 @@
 """What `diff` found, as text, as JSON and as a result to be saved."""
 
+import json
 from typing import Any
 
 from pretok_bench import corpus
@@ -8,11 +9,11 @@ from pretok_bench.diagnose.recipes import reproduction_of
 from pretok_bench.diagnose.wording import quoted
 from pretok_bench.display import code_points, printable, visible, visible_pieces
 from pretok_bench.models.formats import normalizers
-from pretok_bench.report import markup
+from pretok_bench.report import markup, saved_diff
 from pretok_bench.report.causes import NONE_FOUND, changed_lines, shown_ids
 from pretok_bench.report.figures import count
 from pretok_bench.results.diff import SavedDiff
-from pretok_bench.results.verification import Cause, IdChange, LineCount
+from pretok_bench.results.verification import Cause, IdChange
 from pretok_bench.tokenizer.vocabulary import NO_VOCABULARY, has_vocabulary
 from pretok_bench.version import __version__
 
@@ -22,6 +23,21 @@ NOT_COMPARED = "vocabularies and added tokens were not compared"
 
 _FIXTURES_NAMED = 5
 _CODE_POINTS_SHOWN = 8
+
+
+def render(diff: ModelDiff, output_format: str, all_causes: bool, command: str) -> str:
+    inputs, table = {}, ""
+    if diff.input_effects:
+        from pretok_bench.report import effects  # Start-up cost: it brings in Arrow.
+
+        vocabulary = diff.id_effects.vocabulary.name if diff.id_effects else ""
+        inputs = {"inputs": effects.as_json(diff.input_effects, bool(vocabulary))}
+        table = effects.render(diff.input_effects, *diff.names, vocabulary)
+    if output_format == "json":
+        return json.dumps(as_json(diff, all_causes) | inputs)
+    if output_format == "markdown":
+        return markup.paragraphs([saved_diff.render(as_saved(diff, all_causes, command)), table])
+    return markup.paragraphs([as_text(diff, all_causes), table, _closing_lines(diff)])
 
 
 def as_json(diff: ModelDiff, all_causes: bool) -> dict[str, Any]:
@@ -42,7 +58,9 @@ def as_json(diff: ModelDiff, all_causes: bool) -> dict[str, Any]:
     if diff.only_ignored_differ():
         answer["but_for_ignored"] = True
     if all_causes:
-        answer["causes"] = [_fields(example) | _cause_fields(diff, cause) for example, cause in diff.causes]
+        answer["causes"] = [
+            _fields(example) | _cause_fields(diff, example, cause) for example, cause in diff.causes
+        ]
     return answer
 
 
@@ -59,8 +77,8 @@ def as_text(diff: ModelDiff, all_causes: bool) -> str:
     return f"different\n{_aligned(_with_ids(diff, diff.id_change, diff.shortest))}"
 
 
-def as_saved(diff: ModelDiff, all_causes: bool, command: str, input_lines: dict[str, LineCount]) -> SavedDiff:
-    """Where `input_lines` are given, they take the place of the fixtures'."""
+def as_saved(diff: ModelDiff, all_causes: bool, command: str) -> SavedDiff:
+    input_lines = diff.input_lines()
     saved = SavedDiff(
         command=command,
         tool_version=__version__,
@@ -81,12 +99,16 @@ def as_saved(diff: ModelDiff, all_causes: bool, command: str, input_lines: dict[
     return saved
 
 
-def closing_lines(diff: ModelDiff, has_inputs: bool) -> str:
+def _closing_lines(diff: ModelDiff) -> str:
     """Under the text. The tables of the inputs take the place of what is known of the fixtures."""
     if not diff.shortest:
         return ""
     lines = ["--vocab would show whether token ids change."] if _lacks_vocabulary(diff) else []
-    if not has_inputs:
+    if left_out := _normalizers_left_out(diff):
+        lines.append(f"Not compared: {left_out}. The example shows the splits alone.")
+    if diff.input_effects and diff.part == "prefix":
+        lines.append("Their prefixes differ. The counts of pieces show that only where it moves a cut.")
+    if not diff.input_effects:
         if diff.id_effects and (counts := diff.fixture_lines()):
             lines.append(changed_lines(counts, "the fixtures", diff.id_effects.vocabulary.name, printable))
         lines.append(_pieces_line(diff))
@@ -112,6 +134,10 @@ def _limits(diff: ModelDiff) -> list[str]:
 def _pieces_line(diff: ModelDiff) -> str:
     if diff.part == "normalizer":
         a, b = (printable(normalizers.describe(model.normalizer or ())) for model in diff.models)
+        if diff.models[0].normalizer == diff.models[1].normalizer:
+            return "Their Metaspace steps do not write the same for a space. --raw compares only the splits."
+        if a == b:
+            return f"Their normalizers ({a}) have different settings. --raw compares only the splits."
         return f"Their normalizers are not the same: ({a}) and ({b}). --raw compares only the splits."
     if diff.part == "prefix":
         a, b = (model.prefix.describe() if model.prefix else "none" for model in diff.models)
@@ -148,9 +174,9 @@ def _id_fields(change: IdChange | None) -> dict[str, Any]:
     return {"ids": change and {"text": change.text, "a": change.expected, "b": change.actual}}
 
 
-def _cause_fields(diff: ModelDiff, cause: Cause) -> dict[str, Any]:
+def _cause_fields(diff: ModelDiff, example: Counterexample, cause: Cause) -> dict[str, Any]:
     fields = _id_fields(cause.ids) if diff.id_effects else {}
-    if diff.part == "split":
+    if example.is_of_split:
         fields |= {"fixtures": cause.inputs_hit, "lines": cause.lines_hit, "code_points": cause.code_points}
     return fields
 
@@ -187,7 +213,7 @@ def _with_ids(diff: ModelDiff, change: IdChange | None, example: Counterexample)
 
 def _cause_rows(diff: ModelDiff, example: Counterexample, cause: Cause) -> Rows:
     rows = _with_ids(diff, cause.ids, example)
-    if diff.part != "split":
+    if not example.is_of_split:
         return rows
     if others := "".join(chr(code) for code in cause.code_points if chr(code) not in (cause.text or "")):
         shown = code_points(others[:_CODE_POINTS_SHOWN])

@@ -73,7 +73,7 @@ class ModelPair:
         if not self.normalize_alike:
             texts = chain(self._replaced_texts(), self._short_texts(), map(chr, _assigned()))
             # Best is a text that the normalizers themselves treat differently.
-            texts = chain(filter(self._is_normalized_differently, texts), self._short_texts())
+            texts = chain(filter(self.is_normalized_differently, texts), self._short_texts())
             if found := self._first_witness("normalizer", texts, ignored):
                 return found
             raise _undecided("their normalizers are not the same, but no text was found that shows it")
@@ -112,7 +112,7 @@ class ModelPair:
         normalized = self.normalizer.of_str(text)
         return _marks(self.dfas[0], normalized) != _marks(self.dfas[1], normalized)
 
-    def _is_normalized_differently(self, text: str) -> bool:
+    def is_normalized_differently(self, text: str) -> bool:
         a, b = (side.with_spaces_replaced(side.normalizer.of_str(text)) for side in self._sides)
         return a != b
 

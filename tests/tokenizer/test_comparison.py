@@ -123,3 +123,11 @@ def test_what_is_neither_proved_nor_refuted_is_no_pass(diff):
 def test_the_catalogue_has_the_prefixes_of_its_files(diff, run):
     diff((None, sequence(WORDS, metaspace())), (normalizers(PREPEND, SPACES), None))
     assert run("diff", "a.json", "t5")[0] == run("diff", "b.json", "llama-2")[0] == 0
+
+
+def test_a_difference_of_normalizers_hides_none_of_the_splits(diff):
+    def texts(a, b):
+        return [cause["text"] for cause in json.loads(diff(a, b, "--all", "--format", "json")[1])["causes"]]
+
+    of_normalizers, *of_splits = texts((NFC, QWEN2), (None, split(load_model("cl100k").stages[0].regex)))
+    assert (of_normalizers, of_splits) == ("e\u0301", ["11"])

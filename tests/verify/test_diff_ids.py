@@ -18,6 +18,7 @@ from pretok_bench.loading import load_model
 from pretok_bench.splitter import Splitter
 from pretok_bench.tokenizer.vocabulary import load_vocabulary
 from pretok_bench.unicode.charset import CharSet
+from pretok_bench.workers.jobs import Jobs
 
 
 @pytest.fixture(scope="module")
@@ -133,7 +134,7 @@ def test_whenever_brute_force_finds_ids_that_differ_so_does_the_search(name, sha
     for mutant, _ in islice(filter(lambda pair: pair[1], mutants(name)), 25 if IS_FULL_RUN else 4):
         mutated.pre_tokenizer = pre_tokenizer_of(mutant)
         diff = ModelDiff((name, "mutant"), model, mutant, CharSet())
-        diff.use_vocabulary(vocabulary)
+        diff.measure([], vocabulary, Jobs(), print)
         for change in filter(None, (cause.ids for _, cause in diff.causes)):
             assert oracle.encode(change.text).ids == change.expected != change.actual
             assert mutated.encode(change.text).ids == change.actual
