@@ -117,7 +117,7 @@ def ids_by_line(tokenizer, text):
 @pytest.mark.parametrize(("kind", "jobs"), [("nfc", 2), ("prefix space", 1), ("late prefix", 1)])
 def test_diff_counts_tokens_and_changed_lines_however_the_input_is_divided(run, monkeypatch, kind, jobs):
     monkeypatch.setattr(effects, "TASK_SIZE", TaskSize(3000, 3000))
-    monkeypatch.setattr(ModelDiff, "use_vocabulary", lambda *_: None)  # The search has its own tests.
+    monkeypatch.setattr(ModelDiff, "id_change", None)  # The search has its own tests.
     a, b = saved(kind, "a.json"), Tokenizer.from_file("a.json")
     b.normalizer, b.pre_tokenizer = None, pre_tokenizer_of(load_model("cl100k"))
     # A task may end inside a line, which is then compared in two parts. These lines are too short for that.
