@@ -100,7 +100,7 @@ def race(language: str, before: str | None, model: models.Model, texts: list[str
         timers = [timer(spec, model, stack) for spec in specs]
         for text in texts:
             (our_pieces, ours), (their_pieces, rival) = (load(text) for load in timers)
-            assert our_pieces == their_pieces
+            assert our_pieces == their_pieces, "the splits differ; the rival may have an older Unicode"
             rounds = np.array([[ours(), rival()] for _ in range(1 + ROUNDS)])[1:]
             ns_per_byte = rounds.mean(axis=0) / len(text.encode())
             rows.append([*ns_per_byte, ns_per_byte[1] / ns_per_byte[0]])
