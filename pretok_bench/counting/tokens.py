@@ -20,10 +20,18 @@ class TokenTally:
     tokens_b: int = 0
     lines: int = 0
     changed_lines: int = 0
+    starts_changed: bool = False
+    """Whether it starts with the rest of a line, and that part changes. A task may end inside a line."""
+    ends_changed: bool = False
+    """Whether it ends with the start of a line, and that part changes."""
 
-    def add(self, other: "TokenTally") -> None:
-        for field, number in vars(other).items():
-            setattr(self, field, getattr(self, field) + number)
+    def add(self, later: "TokenTally") -> None:
+        self.changed_lines += later.changed_lines - (self.ends_changed and later.starts_changed)
+        self.starts_changed |= later.starts_changed and not self.lines
+        self.ends_changed = later.ends_changed or (self.ends_changed and not later.lines)
+        self.tokens_a += later.tokens_a
+        self.tokens_b += later.tokens_b
+        self.lines += later.lines
 
     def add_text(self, encoders: Encoders, text: bytes) -> list[int]:
         """Returns the numbers of the lines that change."""
@@ -39,19 +47,24 @@ class TokenTally:
     ) -> Iterator[bytes]:
         """Gives the blocks back as it counts them. They may be a later or an earlier part of a text."""
         unread: deque[bytes] = deque()
+        part, last_changed = TokenTally(), -1
 
         def recorded() -> Iterator[bytes]:
             last = b""
             for block in filter(None, blocks):
-                self.lines += block.count(b"\n")
+                part.lines += block.count(b"\n")
                 unread.append(block)
                 yield block
                 last = block[-1:]
-            self.lines += not goes_on and last not in (b"", b"\n")
+            part.lines += not goes_on and last not in (b"", b"\n")
 
-        for _ in self._compare(encoders, recorded(), is_continued):
+        for numbers in part._compare(encoders, recorded(), is_continued):
+            part.starts_changed |= is_continued and numbers[:1] == [0]
+            last_changed = max(numbers, default=last_changed)
             while unread:
                 yield unread.popleft()
+        part.ends_changed = goes_on and last_changed == part.lines
+        self.add(part)
 
     def _compare(
         self, encoders: Encoders, blocks: Iterable[bytes], is_continued: bool

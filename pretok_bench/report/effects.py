@@ -54,7 +54,13 @@ def change_in_pieces(effect: Effect) -> str:
 
 
 def _token_fields(tally: TokenTally) -> dict[str, float]:
-    return vars(tally) | {"changed_line_share": _line_share(tally)}
+    return {
+        "tokens_a": tally.tokens_a,
+        "tokens_b": tally.tokens_b,
+        "lines": tally.lines,
+        "changed_lines": tally.changed_lines,
+        "changed_line_share": _line_share(tally),
+    }
 
 
 def _line_share(tally: TokenTally) -> float:

@@ -120,9 +120,12 @@ def test_diff_counts_tokens_and_changed_lines_however_the_input_is_divided(run, 
     monkeypatch.setattr(ModelDiff, "id_change", None)  # The search has its own tests.
     a, b = saved(kind, "a.json"), Tokenizer.from_file("a.json")
     b.normalizer, b.pre_tokenizer = None, pre_tokenizer_of(load_model("cl100k"))
-    # A task may end inside a line, which is then compared in two parts. These lines are too short for that.
     lines = [line[:12] + "\n" for text in TEXTS for line in text.splitlines()] * 2
     records = ["".join(lines[at : at + at % 3]) for at in range(300)]
+    # Tasks end inside these lines, whose ids change at both ends, at one end, everywhere or nowhere.
+    same, changing = "the and " * 1000, "in 20261231 (it's) " * 3
+    lines += [f"{start}{same}{end}end\n" for start in ("", changing) for end in ("", changing)]
+    lines.append(changing * 200 + "\n")
     inputs = {"plain": ["".join(lines) + "the end"], "records": records}
     Path("plain.txt").write_text(inputs["plain"][0], encoding="utf-8")
     Path("records.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in records))
