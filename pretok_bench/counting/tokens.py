@@ -35,8 +35,9 @@ class TokenTally:
 
     def add_text(self, encoders: Encoders, text: bytes) -> list[int]:
         """Returns the numbers of the lines that change."""
-        self.lines += count_lines(text)
-        if count_lines(text) > 1:
+        lines = count_lines(text)
+        self.lines += lines
+        if lines > 1:
             return [number for numbers in self._compare(encoders, [text], False) for number in numbers]
         a, b = (encoder.ids(text) for encoder in encoders)
         self.add(TokenTally(len(a), len(b), changed_lines=int(a != b)))
