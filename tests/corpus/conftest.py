@@ -1,4 +1,8 @@
+import json
+from pathlib import Path
+
 import pytest
+from corpus_files import folder_of
 
 from pretok_bench import corpus
 
@@ -11,3 +15,20 @@ def read(tmp_path):
         return list(source.texts())
 
     return texts
+
+
+@pytest.fixture
+def count(run):
+    """Writes files into data/ and counts a path. Gives the counts, or None after exit 2, and the messages."""
+
+    def counts(files, *options, path="data", stdin=b""):
+        folder_of(Path("data"), files)
+        command = ("count", "--model", "gpt2", "--input", path, "--out", "out.jsonl", *options)
+        status, _, messages = run(*command, stdin=stdin)
+        if status:
+            assert status == 2
+            return None, messages
+        rows = map(json.loads, Path("out.jsonl").read_bytes().splitlines())
+        return {row["piece"]: row["count"] for row in rows}, messages
+
+    return counts
