@@ -17,7 +17,7 @@ from pretok_bench.errors import CallError, EngineError, InputError
 from pretok_bench.models import Model
 from pretok_bench.splitter import splitter_for
 from pretok_bench.splitter.encoding import Stretch, TextEncoder
-from pretok_bench.splitter.pipeline import require_known_prefix
+from pretok_bench.splitter.pipeline import Pipeline, require_known_prefix
 from pretok_bench.splitter.texts import pairs_of
 from pretok_bench.tokenizer.normalizer import Normalizer
 from pretok_bench.tokenizer.vocabulary import Vocabulary, choose_vocabulary
@@ -167,7 +167,7 @@ def _names(model: Model, models: Sequence[Model]) -> dict[str, str]:
 def _streaming(
     model: Model, special_tokens: bool, note: Callable[[str], object]
 ) -> Callable[[Blocks], Iterable[Stretch]]:
-    pipeline = splitter_for(model, special_tokens, note)._pipeline()
+    pipeline = Pipeline(model, splitter_for(model, special_tokens, note).tokens)
     watch = _TokenWatch(model, note) if model.special_tokens and not special_tokens else iter
     return lambda blocks: (
         Stretch(text, pairs_of(pairs)) for text, pairs in pipeline.stretches(watch(blocks))

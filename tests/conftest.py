@@ -35,6 +35,18 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="session")
+def gpt2_tokenizer():
+    """The real one, from the hub."""
+    import tokenizers
+    from expected_skips import skip_as_expected
+
+    try:
+        return tokenizers.Tokenizer.from_pretrained("openai-community/gpt2")
+    except Exception as error:
+        skip_as_expected(f"cannot get gpt2 from the hub: {error}")
+
+
 @pytest.fixture
 def run(capsys, monkeypatch, tmp_path):
     """Runs a command in an empty folder, and gives its status, output and errors."""

@@ -37,6 +37,7 @@ SECTIONS = {
         "split": "Show the pieces of a text.",
         "diff": "Decide whether two models split every text alike.",
         "identify": "Say which known split a tokenizer has, and its name in llama.cpp.",
+        "cuts": "Say where a text may be cut without changing its ids.",
         "count": "Count the pieces of a corpus.",
         "list": "List the models, engines and fixtures.",
     },

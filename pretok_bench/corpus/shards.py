@@ -18,7 +18,7 @@ FindCut = Callable[[bytes], int | None]
 
 _DIVISIBLE = (FileFormat.TEXT, FileFormat.JSON_LINES, FileFormat.PARQUET)
 _WINDOW_BYTES = 1 << 10
-_WINDOWS_TRIED = 4
+_WINDOWS_TRIED = 64
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from pretok_bench.counting.spreading import TaskSize, feed, normalized_records, 
 from pretok_bench.counting.tokens import Encoders, TokenTally
 from pretok_bench.splitter import Splitter
 from pretok_bench.splitter.batches import buffers_of
+from pretok_bench.splitter.cuts import cut_finder
 from pretok_bench.splitter.pipeline import require_known_prefix
 from pretok_bench.workers.jobs import Jobs
 
@@ -77,7 +78,7 @@ def effects_on(
     sources: Sequence[Source], a: Splitter, b: Splitter, jobs: Jobs, encoders: Encoders | None = None
 ) -> dict[str, Effect]:
     for splitter in (a, b):
-        require_known_prefix(splitter._model)
+        require_known_prefix(splitter.model)
     effects = [Effect() for _ in sources]
     latest = 0
 
@@ -89,8 +90,9 @@ def effects_on(
                 latest = row
             effects[row].add(effect)
 
-    limiting = [a, b, *(encoder.limit_on_cuts() for encoder in encoders or ())]
-    spread(partial(_compare, a, b, encoders), sources, limiting, TASK_SIZE, jobs, add)
+    finders = [cut_finder(each.model, each.tokens) for each in (a, b)]
+    finders += [cut_finder(each.model, each.tokens) for each in encoders or ()]
+    spread(partial(_compare, a, b, encoders), sources, finders, TASK_SIZE, jobs, add)
     if not any(effect.size_bytes for effect in effects):
         raise sources[0].empty_error()
     return {source.name: effect for source, effect in zip(sources, effects, strict=True)}
@@ -115,7 +117,7 @@ def _add_shard(
     shard: Shard,
     on_read: Progress | None,
 ) -> None:
-    normalize_alike = a._normalizer.steps == b._normalizer.steps
+    normalize_alike = a.normalizer.steps == b.normalizer.steps
 
     def add_texts(texts: Any) -> None:
         if encoders:
@@ -132,7 +134,8 @@ def _add_shard(
         if normalize_alike:
             _add_blocks(effect, a, b, blocks)
         else:
-            for part in independent_parts(a, b, blocks):
+            finders = [cut_finder(each.model, each.tokens) for each in (a, b)]
+            for part in independent_parts(finders, blocks):
                 _add_rewritten(effect, a, b, [part])
 
     feed(shard, add_texts, add_blocks, on_read)
@@ -142,7 +145,7 @@ def _add_rewritten(effect: Effect, a: Splitter, b: Splitter, texts: list[bytes])
     """What neither normalizer changes is lined up byte by byte, which is faster and finer."""
     kept, keys = [], Counter[bytes]()
     for text in texts:
-        if a._normalizer.surely_keeps(text) and b._normalizer.surely_keeps(text):
+        if a.normalizer.surely_keeps(text) and b.normalizer.surely_keeps(text):
             kept.append(text)
         else:
             found = rewritten_changes(a, b, text)
@@ -215,7 +218,7 @@ def _add_blocks(effect: Effect, a: Splitter, b: Splitter, blocks: Iterable[bytes
         del pending[: stop - done]
         done = stop
 
-    for block in a._normalizer.parts(map(measured, blocks)):
+    for block in a.normalizer.parts(map(measured, blocks)):
         pending += block
         for side in sides:
             side.add(side.stream.feed_spans(block))

@@ -15,6 +15,8 @@ from pretok_bench.counting.frequencies import Frequencies, Total
 from pretok_bench.counting.spreading import TaskSize, feed, normalized_records, records_of, spread
 from pretok_bench.errors import InputError
 from pretok_bench.splitter import Splitter
+from pretok_bench.splitter.cuts import cut_finder
+from pretok_bench.splitter.pipeline import Pipeline
 from pretok_bench.splitter.tally import PieceCounter
 from pretok_bench.workers.jobs import Jobs
 
@@ -29,7 +31,8 @@ def write_counts(
     write = writer_for(path)
     outputs.claim(path)
     total = Total()
-    spread(partial(_count, splitter), sources, [splitter], TASK_SIZE, jobs, total.add)
+    finder = cut_finder(splitter.model, splitter.tokens)
+    spread(partial(_count, splitter), sources, [finder], TASK_SIZE, jobs, total.add)
     pieces = total.result()
     if not pieces:
         raise InputError(f"{splitter.name} finds no piece in the input: it is empty, or all of it is dropped")
@@ -39,7 +42,7 @@ def write_counts(
 
 
 def _count(splitter: Splitter, task: Task, on_read: Progress | None) -> Frequencies:
-    counter, pipeline = PieceCounter(splitter), splitter._pipeline()
+    counter, pipeline = PieceCounter(splitter), Pipeline(splitter.model, splitter.tokens)
 
     def add_blocks(blocks: Iterable[bytes]) -> None:
         counter.add_stretches(pipeline.stretches(blocks))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from pretok_bench.counting.changes import key_of
 from pretok_bench.splitter import Splitter
-from pretok_bench.splitter.sure_cuts import sure_cut
+from pretok_bench.splitter.cuts import CutFinder, shared_cut
 
 _WINDOW_BYTES = 1 << 10
 
@@ -23,12 +23,12 @@ class RewrittenChanges:
     keys: Counter[bytes]
 
 
-def independent_parts(a: Splitter, b: Splitter, blocks: Iterable[bytes]) -> Iterator[bytes]:
+def independent_parts(finders: Sequence[CutFinder], blocks: Iterable[bytes]) -> Iterator[bytes]:
     """Parts that both models take as they take the whole. A text with no place to cut is held whole."""
     held: list[bytes] = []
     for block in blocks:
         start = max(len(block) - _WINDOW_BYTES, 0)
-        if (cut := sure_cut([a, b], block[start:])) is None:
+        if (cut := shared_cut(finders, block[start:])) is None:
             held.append(block)
         else:
             yield b"".join([*held, block[: start + cut]])
@@ -37,7 +37,7 @@ def independent_parts(a: Splitter, b: Splitter, blocks: Iterable[bytes]) -> Iter
 
 
 def rewritten_changes(a: Splitter, b: Splitter, text: bytes) -> RewrittenChanges:
-    separators = bytes(set(a._normalizer.separators) & set(b._normalizer.separators))
+    separators = bytes(set(a.normalizer.separators) & set(b.normalizer.separators))
     words = re.split(b"([%s])" % separators, text) if separators else [text]
     first, second = _WordSplit(a, words), _WordSplit(b, words)
     edges = np.flatnonzero(first.is_cut & second.is_cut)
@@ -57,7 +57,7 @@ class _WordSplit:
     """One model's pieces. Before each word and after the last: whether it cuts, and the next piece's row."""
 
     def __init__(self, splitter: Splitter, words: list[bytes]) -> None:
-        normalized = [*map(lru_cache(maxsize=None)(splitter._normalizer), words)]
+        normalized = [*map(lru_cache(maxsize=None)(splitter.normalizer), words)]
         text, offsets = b"".join(normalized), np.cumsum([0, *map(len, normalized)])
         spans = splitter.spans(text)
         self.pieces = splitter.split(text)

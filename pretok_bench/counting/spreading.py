@@ -17,7 +17,7 @@ from pretok_bench.errors import InputError
 from pretok_bench.progress import progress_bar
 from pretok_bench.splitter import Splitter
 from pretok_bench.splitter.batches import buffers_of
-from pretok_bench.splitter.sure_cuts import sure_cut
+from pretok_bench.splitter.cuts import CutFinder, shared_cut
 from pretok_bench.workers.jobs import Jobs
 
 R = TypeVar("R")
@@ -39,19 +39,19 @@ class TaskSize:
 def spread(
     work: Work[R],
     sources: Sequence[Source],
-    splitters: Sequence[Splitter],
+    finders: Sequence[CutFinder],
     size: TaskSize,
     jobs: Jobs,
     on_result: Callable[[R], object],
 ) -> None:
-    """Hands over the results in the order of the input. A file is divided only where no splitter minds."""
+    """Hands over the results in the order of the input. A file is divided only where all finders allow it."""
     total_bytes = stored_bytes(sources)
     if jobs.scheduler and total_bytes is None:
         raise InputError("--scheduler needs an --input of files, which its workers read for themselves")
     with jobs.open() as pool, progress_bar("", total_bytes, "B") as advance:
         share = (total_bytes or 0) // (_TASKS_PER_SLOT * pool.slots()) + 1
         task_bytes = min(max(share, size.min_bytes), size.max_bytes)
-        tasks = list(tasks_of(sources, task_bytes, partial(sure_cut, splitters)))
+        tasks = list(tasks_of(sources, task_bytes, partial(shared_cut, finders)))
         # Only this process can read a pipe, and only here does the bar move within a task.
         if total_bytes is None or not pool.executor or (len(tasks) == 1 and not jobs.scheduler):
             for task in tasks:
@@ -88,7 +88,7 @@ def records_of(texts: Any) -> list[bytes]:
 
 def normalized_records(splitter: Splitter, texts: Any) -> Any:
     """The same array if the normalizer surely leaves it alone."""
-    normalizer = splitter._normalizer
+    normalizer = splitter.normalizer
     data, bounds = buffers_of(texts)
     if not normalizer or normalizer.surely_keeps(bytes(data[bounds[0] : bounds[-1]])):
         return texts

@@ -38,7 +38,7 @@ class TokenTally:
         lines = count_lines(text)
         self.lines += lines
         if lines > 1:
-            return [number for numbers in self._compare(encoders, [text], False) for number in numbers]
+            return [number for numbers in self._compare(encoders, [text]) for number in numbers]
         a, b = (encoder.ids(text) for encoder in encoders)
         self.add(TokenTally(len(a), len(b), changed_lines=int(a != b)))
         return [] if a == b else [0]
@@ -59,7 +59,7 @@ class TokenTally:
                 last = block[-1:]
             part.lines += not goes_on and last not in (b"", b"\n")
 
-        for numbers in part._compare(encoders, recorded(), is_continued):
+        for numbers in part._compare(encoders, recorded()):
             part.starts_changed |= is_continued and numbers[:1] == [0]
             last_changed = max(numbers, default=last_changed)
             while unread:
@@ -67,13 +67,9 @@ class TokenTally:
         part.ends_changed = goes_on and last_changed == part.lines
         self.add(part)
 
-    def _compare(
-        self, encoders: Encoders, blocks: Iterable[bytes], is_continued: bool
-    ) -> Iterator[list[int]]:
+    def _compare(self, encoders: Encoders, blocks: Iterable[bytes]) -> Iterator[list[int]]:
         """Lets the sides take turns. After each, it gives the changed lines that both have now passed."""
-        sides = [
-            _Progress(each, copy, is_continued) for each, copy in zip(encoders, tee(blocks), strict=True)
-        ]
+        sides = [_Progress(each, copy) for each, copy in zip(encoders, tee(blocks), strict=True)]
         done: float = 0
         while done < math.inf:
             min(sides, key=lambda side: (side.line, side.size_bytes)).advance()
@@ -89,11 +85,11 @@ class TokenTally:
 class _Progress:
     """One tokenizer's ids of a streamed text, from where the comparison has reached."""
 
-    def __init__(self, encoder: TextEncoder, blocks: Iterable[bytes], is_continued: bool) -> None:
+    def __init__(self, encoder: TextEncoder, blocks: Iterable[bytes]) -> None:
         self.line: float = 0
         """The lines before this one have all their ids."""
         self.size_bytes = 0
-        self._encoder, self._stretches = encoder, encoder.stretches(blocks, is_continued)
+        self._encoder, self._stretches = encoder, encoder.stretches(blocks)
         self._held: list[IdsWithLines] = [np.zeros((2, 0), np.int64)]
 
     def advance(self) -> None:

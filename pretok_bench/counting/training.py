@@ -99,7 +99,7 @@ def train_each(
 def _train(sample: TrainingSample, size: int, splitter: Splitter) -> TrainedSplit:
     from tokenizers import Tokenizer, models, pre_tokenizers, trainers  # It is optional.
 
-    prefixer = Prefixer(splitter._model)
+    prefixer = Prefixer(splitter.model)
 
     def pieces_of(passage: bytes) -> list[bytes]:
         normalized = splitter.normalize(passage)

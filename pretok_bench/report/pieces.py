@@ -57,7 +57,7 @@ def with_tokens(stretches: Iterable[Stretch], label: str, vocabulary: Vocabulary
         # A token may hold part of a character.
         return _STRAY_BYTE.sub(r"\\x\1", visible(token.decode(errors="surrogateescape")))
 
-    for text, spans, id_rows, _ in stretches:
+    for text, spans, id_rows, *_ in stretches:
         for piece, ids in zip([*_pieces(text, spans), ""], id_rows, strict=True):
             if piece or ids:
                 tokens = PIECE_SEPARATOR.join(["", *map(shown, ids), ""])
@@ -71,7 +71,7 @@ def as_json(stretches: Splitting, unit: Unit, names: Mapping[str, str]) -> Itera
     yield json.dumps({**names, "pieces": []}).removesuffix("]}")
     offset, comma, ids = 0, "", array("I")
     with SpooledTemporaryFile(HELD_BYTES, "w+") as waiting, SpooledTemporaryFile(HELD_BYTES, "w+") as whole:
-        for text, spans, id_rows, _ in stretches:
+        for text, spans, id_rows, *_ in stretches:
             ids.extend(chain.from_iterable(id_rows))
             if stretches.splitter.normalizes:
                 whole.write(json.dumps(text.decode())[1:-1])

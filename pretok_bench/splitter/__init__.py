@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
 from pretok_bench.errors import InputError, UnsupportedError
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from pretok_bench.splitter.cuts import CutFinder
+
 
 class Splitter:
     """A compiled model. Get one from `load` or `compile`.
@@ -32,20 +35,21 @@ class Splitter:
     """
 
     def __init__(self, model: Model, special_tokens: Sequence[SpecialToken] = ()) -> None:
-        self._model = model
-        self._special_tokens = tuple(special_tokens)
-        self._normalizer = Normalizer(model.normalizer)
-        self._kernel = new_kernel(model.stages, as_normalized(special_tokens, self._normalizer))
+        # These three are for the rest of the package, and are not in the documented API.
+        self.model = model
+        self.tokens = tuple(special_tokens)
+        self.normalizer = Normalizer(model.normalizer)
+        self._kernel = new_kernel(model.stages, as_normalized(special_tokens, self.normalizer))
 
     @property
     def name(self) -> str:
         """The model's name."""
-        return self._model.name
+        return self.model.name
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What to know of the model, such as that it has a normalizer, and what looks mistaken in it."""
-        return self._model.notes
+        return self.model.notes
 
     @property
     def isa(self) -> str:
@@ -62,8 +66,8 @@ class Splitter:
             data = text.encode() if isinstance(text, str) else str(text, "utf-8").encode()
         except UnicodeError:
             raise refusal(text) from None
-        if self._normalizer:
-            data = b"".join(self._pipeline().normalized([data]))
+        if self.normalizer:
+            data = b"".join(Pipeline(self.model, self.tokens).normalized([data]))
         return data.decode() if isinstance(text, str) else data
 
     @overload
@@ -108,12 +112,28 @@ class Splitter:
         """Splits a text of any length chunk by chunk, with the result of splitting it whole."""
         return Stream(self._kernel)
 
-    def _pipeline(self) -> Pipeline:
-        return Pipeline(self._model, self._special_tokens)
+    def safe_cuts(self, text: Text, every: int = 65536) -> list[int]:
+        """Indices into the text, at least `every` apart, at which the whole tokenizer may encode it in parts.
+
+        The text is not yet normalized. The cuts heed the model's added tokens, whatever `special_tokens` was.
+        """
+        if operator.index(every) < 1:
+            raise InputError(f"every must be 1 or more, not {every}")
+        return self._cut_finder.spaced(text, operator.index(every))
+
+    def stable_prefix(self, text: Text) -> int:
+        """The last of the safe cuts, which stays safe whatever is appended; 0 if there is none."""
+        return self._cut_finder.last(text)
+
+    @cached_property
+    def _cut_finder(self) -> "CutFinder":
+        from pretok_bench.splitter.cuts import CutFinder  # Start-up cost: it needs the compiler and numpy.
+
+        return CutFinder(self.model, (*self.model.special_tokens, *self.tokens))
 
     def __reduce__(self) -> tuple[type["Splitter"], tuple[Model, tuple[SpecialToken, ...]]]:
         # The model outlives any table format, and the cache makes compiling it again cheap.
-        return type(self), (self._model, self._special_tokens)
+        return type(self), (self.model, self.tokens)
 
     def __repr__(self) -> str:
         return f"<Splitter {self.name!r} on {self.isa}>"
@@ -175,13 +195,13 @@ def difference(a: Splitter, b: Splitter, *, raw: bool = False) -> str | None:
     # Start-up cost: `load` does without the compiler and numpy.
     from pretok_bench.tokenizer.comparison import ModelPair
 
-    pair = ModelPair(a._model, b._model, raw)
+    pair = ModelPair(a.model, b.model, raw)
     found = pair.witness()
     # The automata know nothing of special tokens. Their verdict holds if those are equal and play no part.
     is_hidden = False
-    if a._special_tokens and found and found.part == "split":
+    if a.tokens and found and found.part == "split":
         text = pair.normalizer.of_str(found.text)
         is_hidden = a.spans(text).tolist() == b.spans(text).tolist()
-    if is_hidden or set(a._special_tokens) != set(b._special_tokens):
+    if is_hidden or set(a.tokens) != set(b.tokens):
         raise UnsupportedError("special tokens are in the way of a proof; compare the splitters without them")
     return found.text if found else None

@@ -93,6 +93,12 @@ def test_python_examples_give_what_their_comments_show(page):
     assert checked
 
 
+def test_the_examples_of_safe_cuts(gpt2_tokenizer):
+    exec("".join(blocks("docs/cuts.md", "python")), names := {})
+    assert len(names["splitter"].safe_cuts(names["prompt"], every=4096)) > 5
+    assert names["chat"].kept_ids
+
+
 def test_the_example_plug_in_keeps_the_gaps():
     (source,) = (block for block in blocks("docs/engines.md", "python") if "class StdlibRe" in block)
     exec(source, names := {})

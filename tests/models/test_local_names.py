@@ -17,6 +17,7 @@ GGUF = Path(__file__).parents[2] / "examples/tutorial/tiny-llama.gguf"
 COMMANDS = [
     "split a --model",
     "list --model",
+    "cuts --model",
     "diff r50k",
     "translate --to java --model",
     "emit --lang c --name mine --out out --model",

@@ -14,6 +14,7 @@ from split_oracles import fixture_texts, random_texts
 import pretok_bench
 from pretok_bench import InputError, models
 from pretok_bench.splitter.batches import arrow_batches
+from pretok_bench.splitter.pipeline import Pipeline
 from pretok_bench.splitter.tally import PieceCounter
 
 TEXTS = ["", *random_texts(200), "", "long " * 70_000, "é"]
@@ -110,7 +111,7 @@ def test_a_tally_takes_blocks(splitter):
     tally = PieceCounter(splitter)
     for text in TEXTS:
         blocks = in_chunks(text.encode(), repeat(5 if len(text) < 100 else 5000))
-        tally.add_stretches(splitter._pipeline().stretches(blocks))
+        tally.add_stretches(Pipeline(splitter.model, splitter.tokens).stretches(blocks))
     data, bounds, counts = tally.arrays()
     pieces = pa.LargeStringArray.from_buffers(len(counts), pa.py_buffer(bounds), pa.py_buffer(data))
     assert dict(zip(pieces.to_pylist(), counts, strict=True)) == tally.counter() == splitter.count(TEXTS)

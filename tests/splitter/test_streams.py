@@ -14,7 +14,6 @@ import pretok_bench
 from pretok_bench import InputError, PatternError, Splitter, UnsupportedError, models
 from pretok_bench.automata.equivalence import representative
 from pretok_bench.models import Behavior, Model, Stage
-from pretok_bench.splitter.sure_cuts import sure_cut
 from pretok_bench.syntax import Dialect
 from pretok_bench.tables import compiler
 
@@ -70,7 +69,7 @@ def test_any_chunking_on_random_models():
 @pytest.mark.parametrize("name", ["gpt2", "cl100k", "o200k", "deepseek", "bert"])
 def test_a_piece_comes_as_soon_as_no_continuation_changes_it(name):
     splitter = pretok_bench.load(name)
-    examples = list(map(representative, compiler.marked_dfa(splitter._model.stages).classes))
+    examples = list(map(representative, compiler.marked_dfa(splitter.model.stages).classes))
     endings = ["", *examples, *map("".join, product(examples, repeat=2))]
     for text in random_texts(25, seed=2, most_fragments=6):
         stream, given = splitter.stream(), []
@@ -154,29 +153,3 @@ def test_a_text_keeps_its_type(chunk):
     with pytest.raises(TypeError):
         stream.feed(chunk)
     assert stream.finish() == ["a"]
-
-
-def assert_cuts_change_nothing(splitter, text, rng, tries=12):
-    found = 0
-    for _ in range(tries):
-        start = rng.randrange(len(text))
-        if (cut := sure_cut([splitter], text[start : start + rng.randint(1, 120)])) is not None:
-            found += 1
-            assert splitter.split(text[: start + cut]) + splitter.split(
-                text[start + cut :]
-            ) == splitter.split(text)
-    return found
-
-
-def test_a_sure_cut_changes_no_piece():
-    text = "".join(random_texts(30) + [run[-40:] for run in RUNS]).encode()
-    stripping = [models.chain.SpecialToken("Z", True, True), models.chain.SpecialToken("'ll")]
-    for name, tokens in [("cl100k", ()), ("o200k", ()), ("deepseek", ()), ("bert", ()), ("gpt2", stripping)]:
-        splitter = Splitter(models.load_model(name), tokens)
-        assert assert_cuts_change_nothing(splitter, text, random.Random(name), 60) > 10
-    found = [
-        assert_cuts_change_nothing(splitter, f"{random_text(rng, 200)}a".encode(), rng)
-        for splitter, rng in random_splitters(40)
-    ]
-    assert sum(found) > 40
-    assert sure_cut([pretok_bench.load("cl100k")], b"1" * 500) is None

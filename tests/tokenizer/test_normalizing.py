@@ -35,7 +35,6 @@ from pretok_bench.counting.spreading import TaskSize
 from pretok_bench.errors import InputError, ModelError
 from pretok_bench.loading import load_model
 from pretok_bench.splitter import Splitter
-from pretok_bench.splitter.sure_cuts import sure_cut
 from pretok_bench.tokenizer import normalizer as normalizing
 from pretok_bench.unicode.charset import ANY
 
@@ -150,7 +149,7 @@ def test_count_in_tasks_and_records(run, saved, tmp_path, monkeypatch, normalize
     splitter, text = pretok_bench.load(path), "a" + "".join(LINES).replace("\0", "")
     (tmp_path / "a.txt").write_bytes(text.encode())
     (tmp_path / "a.jsonl").write_text("".join(json.dumps({"text": line}) + "\n" for line in LINES))
-    assert (sure_cut([splitter], text.encode()[:1024]) is None) == (normalizer == STRIP)
+    assert bool(splitter.safe_cuts(text, 2000)) == (normalizer != STRIP)
     for name, texts in (("a.txt", [text]), ("a.jsonl", LINES)):
         for options, prepare in (([], splitter.normalize), (["--raw"], str)):
             assert run("count", "--model", path, "--input", name, "--out", "out.jsonl", *options)[0] == 0

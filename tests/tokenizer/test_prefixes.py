@@ -36,6 +36,7 @@ from pretok_bench.engines.spec import EngineSpec, load_engine
 from pretok_bench.errors import CallError, ModelError
 from pretok_bench.measure.bench import _hash
 from pretok_bench.splitter import Splitter
+from pretok_bench.splitter.pipeline import Pipeline
 from pretok_bench.splitter.texts import pairs_of
 from pretok_bench.workers.batch import Batch
 from pretok_bench.workers.host import Host
@@ -63,7 +64,7 @@ def streamed(splitter, text):
 def test_whole_texts_batches_and_streams(seed):
     model, expected = case(seed)
     splitter = pickle.loads(pickle.dumps(Splitter(model)))
-    pipeline = splitter._pipeline()
+    pipeline = Pipeline(splitter.model, splitter.tokens)
     for text, (normalized, spans) in zip(TEXTS, expected, strict=True):
         assert splitter.normalize(text) == normalized
         assert splitter.spans(normalized).tolist() == spans, normalized
@@ -122,7 +123,7 @@ def test_the_text_after_a_special_token(normalizer, pre_tokenizer):
     text_of_tokenizer = document(normalizer, pre_tokenizer, TOKENS)
     model = model_of(text_of_tokenizer)
     splitter = Splitter(model, model.special_tokens)
-    pipeline = splitter._pipeline()
+    pipeline = Pipeline(splitter.model, splitter.tokens)
     texts = texts_to_normalize(200, more=["<s>", "<m>", "<N>", " <N>", "<n>"] * 6)
     for text, expected in zip(texts, encoded_pieces(text_of_tokenizer, texts), strict=True):
         for blocks in ([text.encode()], [bytes([byte]) for byte in text.encode()]):
