@@ -106,17 +106,35 @@ def broken_cut(model: Model, before: CharSet, after: CharSet) -> BrokenCut | Non
     def pieces(*texts: str) -> list[str]:
         return [piece.decode() for text in texts for piece in splitter.vocabulary_pieces(text.encode())]
 
-    def tokens(*texts: str) -> list[bytes]:
-        return [part.text for text in texts for part in splitter.stretches([text.encode()]) if part.is_token]
-
     for left, right in islice(_suspects(model, finder, before, after), _MAX_TRIED_TEXTS):
-        whole, parts = pieces(left + right), pieces(left, right)
-        if whole != parts or tokens(left + right) != tokens(left, right):
-            return BrokenCut(left, right, whole, parts)
+        if not (_has_known_prefix(model, left) and _has_known_prefix(model, right)):
+            continue
+        if [*_vocabulary_input(splitter, left + right)] != [*_vocabulary_input(splitter, left, right)]:
+            return BrokenCut(left, right, pieces(left + right), pieces(left, right))
     reason = finder.obstacle or "its normalizer, prefix or added tokens may act across such a cut"
     raise NoVerdictError(
         f"found no text that breaks the rule, but cannot prove it for {model.name}: {reason}"
     )
+
+
+def _has_known_prefix(model: Model, text: str) -> bool:
+    """With the scheme `first`, tokenizers 0.23 adds none if the normalizer removes the text's start."""
+    return not (model.prefix and model.prefix.first_only) or bool(
+        Normalizer(model.normalizer).of_str(text[0])
+    )
+
+
+def _vocabulary_input(splitter: TextSplitter, *texts: str) -> Iterator[tuple[bool, str]]:
+    """All that the ids depend on: each piece or added token, and whether it is a token."""
+    space = splitter.model.space_replacement or " "
+    for text in texts:
+        for stretch in splitter.stretches([text.encode()]):
+            if stretch.is_token:
+                yield True, splitter.token_in(stretch.text)
+            else:
+                yield from (
+                    (False, each.decode().replace(" ", space)) for each in splitter.pieces_of(stretch)
+                )
 
 
 def _one_character(node: tree.Node) -> CharSet | None:

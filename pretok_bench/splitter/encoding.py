@@ -19,6 +19,7 @@ from pretok_bench.splitter.pipeline import DROP_ALL, PackedStretch, Pipeline, as
 from pretok_bench.splitter.prefixing import Prefixer
 from pretok_bench.splitter.streams import Stream
 from pretok_bench.splitter.texts import pairs_of
+from pretok_bench.tokenizer.normalizer import Normalizer
 from pretok_bench.tokenizer.vocabulary import Vocabulary
 
 # Where a prefix is cut depends on what follows it.
@@ -55,14 +56,28 @@ class TextSplitter:
         self.model, self.tokens, self._engine = model, tuple(tokens), engine
         self._prefixer = Prefixer(model)
         self._token_finder = Pipeline(Model(model.name, (DROP_ALL,), normalizer=model.normalizer), tokens)
+        spellings = as_normalized(self.tokens, Normalizer(model.normalizer))
+        self._contents = {
+            spelt.content: own.content for spelt, own in zip(spellings, self.tokens, strict=True)
+        }
 
     def vocabulary_pieces(self, text: bytes) -> list[bytes]:
         """Of a short text, to be shown: its added tokens, and its pieces with their prefixes."""
-        pieces = []
-        for stretch in self.stretches([text]):
-            rows = self._prefixer.rows(stretch.text, stretch.spans, stretch.is_first, stretch.is_continued)
-            pieces += [stretch.text] if stretch.is_token else [*chain.from_iterable(rows)]
-        return pieces
+        return [piece for stretch in self.stretches([text]) for piece in self.pieces_of(stretch)]
+
+    def pieces_of(self, stretch: Stretch) -> list[bytes]:
+        if stretch.is_token:
+            return [stretch.text]
+        rows = self._prefixer.rows(stretch.text, stretch.spans, stretch.is_first, stretch.is_continued)
+        return [*chain.from_iterable(rows)]
+
+    def token_in(self, piece: bytes) -> str:
+        """The piece may hold white space that the token took, or lack some that the last one took."""
+        text = piece.decode()
+        if text in self._contents:
+            return self._contents[text]
+        alike = (spelt for spelt in self._contents if spelt.strip() == text.strip())
+        return self._contents[max(alike, key=lambda spelt: (spelt in text, len(spelt)))]
 
     def stretches(self, blocks: Iterable[bytes]) -> Iterator[Stretch]:
         sections = groupby(tokens_and_gaps(self._token_finder.stretches(blocks)), key=lambda part: part[0])
@@ -104,10 +119,6 @@ class TextEncoder(TextSplitter):
         super().__init__(model, (*more_tokens, *vocabulary.file.cut_out), engine)
         self._arguments = (model, vocabulary, more_tokens, engine)
         self.pieces = PieceEncoder(self.model, vocabulary)
-        spellings = as_normalized(self.tokens, self.pieces.normalizer)
-        self._contents = {
-            spelt.content: own.content for spelt, own in zip(spellings, self.tokens, strict=True)
-        }
         self._token_id = cache(self._find_token_id)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -126,10 +137,8 @@ class TextEncoder(TextSplitter):
             yield part._replace(id_rows=rows)
 
     def _find_token_id(self, piece: bytes) -> int:
-        """The piece may also hold white space that the token has taken."""
-        text, vocabulary = piece.decode(), self.pieces.vocabulary
-        spelt = text if text in self._contents else max(filter(text.__contains__, self._contents), key=len)
-        if (content := self._contents[spelt]) not in vocabulary.file.added_ids:
+        content, vocabulary = self.token_in(piece), self.pieces.vocabulary
+        if content not in vocabulary.file.added_ids:
             raise InputError(f"{vocabulary.name} has no id for the special token {content!r}")
         return vocabulary.file.added_ids[content]
 

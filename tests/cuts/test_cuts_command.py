@@ -107,6 +107,24 @@ def test_what_only_the_whole_tokenizer_minds(run, saved, parts, before, after):
     assert breaks(tokenizer, found["text"], [len(found["left"])])
 
 
+@pytest.mark.parametrize(
+    ("parts", "before", "after"),
+    [
+        ((whole.STRIP, byte_level(), [added("a", rstrip=True)]), "a", r"\n"),
+        ((whole.STRIP, sequence({"type": "WhitespaceSplit"}, metaspace("first"))), "a", " "),
+    ],
+)
+def test_a_difference_that_changes_no_id_breaks_no_rule(run, saved, parts, before, after):
+    saved(*parts)
+    assert run("cuts", "--model", "own.json", "--between", before, after)[0] != 1
+
+
+def test_a_token_that_has_lost_its_space_to_the_last(run, saved):
+    tokenizer = saved(None, byte_level(), [added("\n", rstrip=True), added(" b", lstrip=True)])
+    output = run("split", "--model", "own.json", "--ids", "--format", "json", "\n b")[1]
+    assert json.loads(output)["ids"] == tokenizer.encode("\n b").ids
+
+
 @pytest.mark.parametrize("normalizer", [None, whole.NFC])
 def test_the_printed_rules_are_safe_and_counted(run, saved, tmp_path, normalizer):
     tokens = [added("<|im_end|>", rstrip=True), added("a,")]
