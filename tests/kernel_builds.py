@@ -7,13 +7,14 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import cycle
+from itertools import cycle, product
 from pathlib import Path
 
 import numpy as np
 import pytest
 from kernel_oracle import TILE, by_text, in_chunks
 from run_folder import made_once, mention_in_summary
+from split_oracles import IS_FULL_RUN
 
 from pretok_bench.native import _kernel
 from pretok_bench.splitter.streams import Stream
@@ -159,7 +160,7 @@ class Driver:
             )
         if done.returncode == _EXIT_NOT_LOADED:
             raise ValueError(done.stderr.decode())
-        assert (done.returncode, done.stderr.decode()) == (0, "")
+        assert (done.returncode, done.stderr) == (0, b""), done.stderr.decode()
         mention_in_summary(f"The kernel ran as {self}")
         output = np.frombuffer(done.stdout, np.uint32).reshape(-1, 2)
         pairs, rows = np.split(output, [len(output) - len(texts)])
@@ -182,3 +183,17 @@ if platform.machine() == "x86_64":
 
 def on(targets):
     return pytest.mark.parametrize("target", targets, ids=lambda target: str(target).replace(" ", "-"))
+
+
+def on_every_target(names, cases, in_builds, targets=TARGETS):
+    """The module takes every case. Sanitizers and emulators are slow, and by default take `in_builds`."""
+    rows = [
+        pytest.param(*case, target, id=name_of(*case, target))
+        for case, target in product(cases, targets)
+        if IS_FULL_RUN or isinstance(target, Module) or case in in_builds
+    ]
+    return pytest.mark.parametrize(f"{names}, target", rows)
+
+
+def name_of(*values):
+    return "-".join(getattr(value, "__name__", str(value)) for value in values).replace(" ", "-")

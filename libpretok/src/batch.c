@@ -15,7 +15,7 @@ static size_t pack_texts(Workspace *workspace, const uint8_t *data, const int64_
         if (tile->slots + len >= TILE) break;
         Text rest = {data + bounds[packed], (size_t)(bounds[count] - bounds[packed])};
         size_t first = tile->slots;
-        tables->isa->classify_by_character(tables, rest, len, tile);
+        append_slots(tables, rest, len, unit == PRETOK_BYTES ? ANY_LAYOUT : BY_CHARACTER, tile);
         bool is_ascii = tile->slots - first == len;
         if (unit != PRETOK_BYTES && !is_ascii) len = pretok_convert_offsets(tile, first, rest.bytes, unit);
         resets[packed] = (int64_t)tile->slots;

@@ -36,7 +36,7 @@ static int nearby_state(Workspace *workspace, Text text, size_t edge, bool backw
     for (size_t i = 0; state == UNSETTLED && i < sizeof windows / sizeof *windows; i++) {
         size_t size = smaller(windows[i], room), from = backward ? edge : edge - size;
         Tile *tile = &workspace->tile;
-        load_tile(tables, text, from, from + size, EITHER_LAYOUT, tile);
+        load_tile(tables, text, from, from + size, ANY_LAYOUT, tile);
         /* A window that reaches the text's end or start begins in a known state. */
         const State *known = state_of(scanner, (size_t)outermost);
         state = size == room ? agreed_state(1, &known, tile->classes, tile->slots, backward)
@@ -68,7 +68,7 @@ static bool sweep_back(Workspace *workspace, Text text, size_t edge) {
     workspace->swept_from = edge;
     workspace->swept_count = count;
     for (uint16_t state = (uint16_t)settled; count--; far = edge + count * TILE) {
-        load_tile(tables, text, edge + count * TILE, far, EITHER_LAYOUT, &workspace->tile);
+        load_tile(tables, text, edge + count * TILE, far, ANY_LAYOUT, &workspace->tile);
         tables->isa->scan_back(tables, &workspace->tile, &state);
         swept[count] = state;
     }

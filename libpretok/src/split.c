@@ -10,6 +10,8 @@ Workspace *pretok_workspace_new(const Tables *tables) {
     if (!workspace) return NULL;
     workspace->tables = tables;
     workspace->tile.next_text = workspace->tile.next_pairs = (uintptr_t)workspace;
+    workspace->tile.script = (Script){0};
+    workspace->tile.coarse_pause = 0;
     workspace->last_right = 0;
     workspace->swept = NULL;
     workspace->swept_from = workspace->swept_count = 0;
@@ -58,7 +60,8 @@ pretok_status pretok_cut_tile(Workspace *workspace, Text text, size_t from, pret
     tile->next_text = (uintptr_t)(text.bytes + to);
     EdgeStates edges = {*left, (uint16_t)right};
     bool has_pairs = unit == PRETOK_UTF16 && pretok_has_surrogate_pairs(part_of(text, from, to));
-    load_tile(tables, text, from, to, has_pairs ? BY_CHARACTER : EITHER_LAYOUT, tile);
+    Layout layout = unit == PRETOK_BYTES ? ANY_LAYOUT : has_pairs ? BY_CHARACTER : NOT_BY_RUN;
+    load_tile(tables, text, from, to, layout, tile);
     tables->isa->scan(tables, tile, &edges);
     if (tables->drops_text) mend_drops(tile);
     cuts->length = unit == PRETOK_BYTES ? to - from
@@ -103,6 +106,6 @@ pretok_status pretok_split_text(Workspace *workspace, const uint8_t *text, size_
 
 void pretok_classify_text(Workspace *workspace, const uint8_t *text, size_t len) {
     for (size_t from = 0; from < len; from += TILE)
-        load_tile(workspace->tables, (Text){text, len}, from, smaller(from + TILE, len), EITHER_LAYOUT,
+        load_tile(workspace->tables, (Text){text, len}, from, smaller(from + TILE, len), ANY_LAYOUT,
                   &workspace->tile);
 }

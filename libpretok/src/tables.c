@@ -2,11 +2,10 @@
  * here, once. */
 #include <stdlib.h>
 
+#include "reader.h"
 #include "tile.h"
 
-enum { PAGE = 256, FORMAT_VERSION = 1 };
-
-#define DAMAGED PRETOK_ERROR_DAMAGED_TABLES
+enum { PAGE = 256, FORMAT_VERSION = 2 };
 
 typedef struct {
     char magic[8];
@@ -15,23 +14,6 @@ typedef struct {
 
 static_assert(sizeof(Envelope) == 20, "the envelope has no padding");
 static const char magic[8] = {'\x89', 'P', 'R', 'E', 'T', 'O', 'K', '\n'};
-
-typedef struct {
-    const uint8_t *at;
-    size_t left;
-} Reader;
-
-static const uint8_t *take(Reader *reader, size_t size) {
-    if (size > reader->left) return NULL;
-    reader->at += size;
-    reader->left -= size;
-    return reader->at - size;
-}
-
-static bool read_into(Reader *reader, void *destination, size_t size) {
-    const uint8_t *source = take(reader, size);
-    return source && memcpy(destination, source, size);
-}
 
 /* The cell at `index` of an array of 16-bit or 32-bit words that need not be aligned. */
 static uint32_t word_at(const uint8_t *words, size_t index, size_t word_size) {
@@ -55,6 +37,11 @@ static pretok_status read_classes(Reader *reader, Tables *tables, size_t ranges)
     return stop == 0 ? PRETOK_OK : DAMAGED;
 }
 
+/* SKIP if they differ. */
+static uint8_t only_class(const uint8_t *classes, size_t count) {
+    return memcmp(classes, classes + 1, count - 1) == 0 ? classes[0] : SKIP;
+}
+
 static pretok_status index_pages(Tables *tables) {
     uint8_t *class_of = tables->map.class_of;
     if (!(tables->map.page_of = malloc(0x10000 * sizeof *tables->map.page_of))) return PRETOK_ERROR_MEMORY;
@@ -70,15 +57,13 @@ static pretok_status index_pages(Tables *tables) {
     memcpy(&tables->ascii_classes, class_of, 128);
     for (size_t byte = 0; byte < 64; byte++)
         tables->ascii_nibbles.bytes[byte] = (uint8_t)(class_of[byte] | class_of[byte + 64] << 4);
-    for (size_t page = 0; page < 256; page++) {
-        const uint8_t *classes = class_of + page * PAGE;
-        tables->page_classes.bytes[page] = memcmp(classes, classes + 1, PAGE - 1) == 0 ? classes[0] : SKIP;
-    }
+    for (size_t page = 0; page < 256; page++)
+        tables->page_classes.bytes[page] = only_class(class_of + page * PAGE, PAGE);
+    for (size_t row = 0; row < ROWS; row++) tables->row_classes[row] = only_class(class_of + row * ROW, ROW);
     return PRETOK_OK;
 }
 
-/* `next` has a 16-bit word for each class and state. */
-static pretok_status link_states(Scanner *scanner, const uint8_t *next, size_t class_count,
+pretok_status pretok_link_states(Scanner *scanner, const uint8_t *next, size_t class_count,
                                  size_t mark_count) {
     if (!next) return DAMAGED;
     /* An odd number of cache lines spreads the states over the cache's sets. */
@@ -100,7 +85,7 @@ static pretok_status link_states(Scanner *scanner, const uint8_t *next, size_t c
 
 static pretok_status read_scanner(Reader *reader, Scanner *scanner, size_t class_count, size_t other_states) {
     const uint8_t *next = take(reader, class_count * scanner->state_count * sizeof(uint16_t));
-    return link_states(scanner, next, class_count, other_states);
+    return pretok_link_states(scanner, next, class_count, other_states);
 }
 
 static void copy_marks(const uint8_t *marks, Tables *tables) {
@@ -109,96 +94,6 @@ static void copy_marks(const uint8_t *marks, Tables *tables) {
             ((State *)state_of(&tables->left, left))->marks[right] = *marks;
             ((State *)state_of(&tables->right, right))->marks[left] = *marks;
         }
-}
-
-static size_t packed_index(const PackedScanner *packed, size_t row, size_t class_id) {
-    return packed->offset.bytes[class_id] + smaller(row, packed->limit.bytes[class_id]);
-}
-
-static pretok_status read_packed_scanner(Reader *reader, PackedScanner *packed, size_t most_states,
-                                         size_t class_count) {
-    uint32_t states;
-    if (!read_into(reader, &states, sizeof states) || states - 1 >= smaller(most_states, MAX_VECTOR_KEYS) ||
-        !read_into(reader, &packed->entry_count, sizeof(uint32_t)) ||
-        packed->entry_count > MAX_VECTOR_ENTRIES || !read_into(reader, &packed->row, states) ||
-        !read_into(reader, &packed->limit, class_count) || !read_into(reader, &packed->offset, class_count) ||
-        !read_into(reader, &packed->entries, packed->entry_count))
-        return DAMAGED;
-    for (size_t index = 0; index < packed->entry_count; index++)
-        if (packed->entries.bytes[index] >= states) return DAMAGED;
-    uint16_t next[MAX_VECTOR_KEYS * MAX_VECTOR_KEYS];
-    for (size_t id = 0; id < states; id++) {
-        packed->last_row = (uint8_t)larger(packed->last_row, packed->row.bytes[id]);
-        for (size_t class_id = 0; class_id < class_count; class_id++) {
-            size_t index = packed_index(packed, packed->row.bytes[id], class_id);
-            if (index >= packed->entry_count) return DAMAGED;
-            next[class_id * states + id] = packed->entries.bytes[index];
-        }
-    }
-    packed->serial.state_count = states;
-    return link_states(&packed->serial, (const uint8_t *)next, class_count, 0);
-}
-
-static bool read_relation(Reader *reader, const Tables *tables, Relation *relation) {
-    if (!read_into(reader, &relation->plane_count, sizeof(uint32_t)) || relation->plane_count > MAX_PLANES)
-        return false;
-    for (size_t plane = 0; plane < relation->plane_count; plane++)
-        if (!read_into(reader, &relation->planes[plane].of_left, tables->packed_left.serial.state_count) ||
-            !read_into(reader, &relation->planes[plane].of_right, tables->packed_right.serial.state_count))
-            return false;
-    return true;
-}
-
-static pretok_status read_vector_form(Reader *reader, Tables *tables) {
-    size_t classes = tables->class_count;
-    pretok_status status = classes <= MAX_VECTOR_KEYS ? PRETOK_OK : DAMAGED;
-    if (!status)
-        status = read_packed_scanner(reader, &tables->packed_left, tables->left.state_count, classes);
-    if (!status)
-        status = read_packed_scanner(reader, &tables->packed_right, tables->right.state_count, classes);
-    if (status) return status;
-    tables->vector_keys = larger(
-        larger(tables->packed_left.serial.state_count, tables->packed_right.serial.state_count), classes);
-    bool is_whole = read_relation(reader, tables, &tables->starts) &&
-                    read_relation(reader, tables, &tables->drops) &&
-                    read_relation(reader, tables, &tables->unknowns) && !reader->left;
-    return is_whole ? PRETOK_OK : DAMAGED;
-}
-
-/* Where wide lookups are cheap, an entry for every row and class saves the two lookups by class. */
-static void unpack_if_small(PackedScanner *packed, size_t class_count, size_t most_entries) {
-    size_t entry_count = (packed->last_row + 1u) * class_count;
-    if (entry_count > most_entries) return;
-    Lookup entries = {{0}};
-    for (size_t index = 0; index < entry_count; index++)
-        entries.bytes[index] =
-            packed->entries.bytes[packed_index(packed, index / class_count, index % class_count)];
-    for (size_t id = 0; id < packed->serial.state_count; id++) packed->row.bytes[id] *= (uint8_t)class_count;
-    packed->last_row *= (uint8_t)class_count;
-    packed->entries = entries;
-    packed->entry_count = (uint32_t)entry_count;
-    packed->is_dense = true;
-}
-
-static void prepare_lookups(Tables *tables) {
-    PackedScanner *scanners[] = {&tables->packed_left, &tables->packed_right};
-    for (size_t i = 0; i < 2; i++) {
-        unpack_if_small(scanners[i], tables->class_count, tables->isa->most_dense_entries);
-        for (size_t index = 0; index < scanners[i]->entry_count; index++)
-            scanners[i]->entry_rows.bytes[index] = scanners[i]->row.bytes[scanners[i]->entries.bytes[index]];
-    }
-
-    void (*prepare)(Lookup *) = tables->isa->prepare;
-    if (!prepare) return;
-    prepare(&tables->ascii_classes), prepare(&tables->ascii_nibbles);
-    for (size_t i = 0; i < 2; i++) {
-        prepare(&scanners[i]->row), prepare(&scanners[i]->limit), prepare(&scanners[i]->offset);
-        prepare(&scanners[i]->entries), prepare(&scanners[i]->entry_rows);
-    }
-    Relation *relations[] = {&tables->starts, &tables->drops, &tables->unknowns};
-    for (size_t i = 0; i < 3; i++)
-        for (size_t plane = 0; plane < relations[i]->plane_count; plane++)
-            prepare(&relations[i]->planes[plane].of_left), prepare(&relations[i]->planes[plane].of_right);
 }
 
 static pretok_status read_tables(Reader *reader, Tables *tables, const Isa *isa) {
@@ -224,10 +119,7 @@ static pretok_status read_tables(Reader *reader, Tables *tables, const Isa *isa)
     if (!marks) return DAMAGED;
     copy_marks(marks, tables);
     tables->isa = reader->left ? isa : &pretok_scalar;
-    if (!reader->left) return PRETOK_OK;
-    if ((status = read_vector_form(reader, tables))) return status;
-    prepare_lookups(tables);
-    return PRETOK_OK;
+    return reader->left ? pretok_read_vector_forms(reader, tables) : PRETOK_OK;
 }
 
 static uint32_t crc32_of(const uint8_t *bytes, size_t size) {
@@ -273,8 +165,8 @@ void pretok_tables_free(Tables *tables) {
     free(tables->map.page_of);
     free(tables->left.states);
     free(tables->right.states);
-    free(tables->packed_left.serial.states);
-    free(tables->packed_right.serial.states);
+    free(tables->fine.left.serial.states), free(tables->fine.right.serial.states);
+    free(tables->coarse.left.serial.states), free(tables->coarse.right.serial.states);
     free(tables);
 }
 

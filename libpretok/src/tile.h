@@ -1,16 +1,18 @@
 /* A tile is the unit of work: up to TILE bytes go through classify, scan, select and write.
  *
- * Classify fills *slots* with classes, in one of two layouts. For the text "né 中":
+ * Classify fills *slots* with classes, in one of three layouts. For the text "a да!":
  *
- *     by byte        slots    n  é  SKIP  ␣  中  SKIP  SKIP     a slot's index is its offset
- *     by character   slots    n  é  ␣  中
- *                    offsets  0  1  3  4
+ *     by byte        slots    a  ␣  д  SKIP  а  SKIP  !     a slot's index is its offset
+ *     by character   slots    a  ␣  д  а  !
+ *                    offsets  0  1  2  4  6
+ *     by run         slots    a  ␣  д  !                    a repeatable class needs no second slot
+ *                    offsets  0  1  2  6
  *
- * The first is the cheaper to make, and the second leaves fewer slots to scan. */
+ * The first is the cheapest to make, and the last leaves the fewest slots to scan. */
 #ifndef PRETOK_TILE_H
 #define PRETOK_TILE_H
 
-#include "tables.h"
+#include "script.h"
 
 enum {
     BLOCK = 64, /* the bytes or slots whose bits fill a word */
@@ -22,6 +24,7 @@ enum {
     SLACK = 2 * BLOCK, /* whole blocks and vectors may pass the end of an array by this many elements */
     STREAM = TILE + SLACK,
     FEWEST_LANE_SLOTS = 512, /* fewer are scanned in text order, which takes no SKIP */
+    FEWEST_RUN_BYTES = 1024, /* fewer are not laid out by run */
 };
 
 static_assert(TILE + SLACK <= UINT16_MAX, "an offset within a tile is 16 bits wide");
@@ -48,6 +51,10 @@ typedef struct {
 enum { OFFSETS, CODE_POINTS_LOW, PLANES };
 
 typedef struct {
+    /* What earlier tiles have taught, also those of other texts. */
+    Script script;
+    size_t coarse_pause; /* the tiles to come that do without the coarse form, as it has failed */
+
     size_t slots;
     uintptr_t next_text, next_pairs; /* the scan, which touches no new memory, fetches these meanwhile */
     bool has_offsets;
@@ -60,6 +67,10 @@ typedef struct {
         struct {
             uint16_t offsets[STREAM]; /* in bytes from where classify began */
             union {
+                struct {
+                    uint8_t high_bytes[TILE + SLACK]; /* of the offsets */
+                    uint16_t missed_slots[STREAM];
+                } keys;
                 struct {
                     uint16_t states[TILE];
                     uint8_t marks[TILE + SLACK];
@@ -101,11 +112,12 @@ struct Isa {
     size_t most_dense_entries; /* up to which a lookup costs no more than a small one */
     /* Whether any byte of text[from, to) breaks UTF-8, given those before it. */
     bool (*breaks_utf8)(const uint8_t *text, size_t from, size_t to);
-    /* Both take the characters that begin in the first `len` bytes. This one fills an empty tile, or
-     * returns false if the other would serve better. */
+    /* All take the characters that begin in the first `len` bytes. This one fills an empty tile, or
+     * returns false if another would serve better. */
     bool (*classify_by_byte)(const Tables *tables, Text text, size_t len, Tile *tile);
-    /* This one appends. */
-    void (*classify_by_character)(const Tables *tables, Text text, size_t len, Tile *tile);
+    /* These two append. The first leaves out the bytes before `from`, which is a multiple of BLOCK. */
+    void (*classify_by_character)(const Tables *tables, Text text, size_t from, size_t len, Tile *tile);
+    void (*classify_by_run)(const Tables *tables, Text text, size_t len, Tile *tile); /* may be NULL */
     /* Sets the start bits, and the drop bits if the tables drop text. Bits past the last slot are junk. */
     void (*scan)(const Tables *tables, Tile *tile, EdgeStates *states);
     /* Only moves the right scanner's state across the tile. */
@@ -141,7 +153,15 @@ static inline void mend_drops(Tile *tile) {
     }
 }
 
-typedef enum { EITHER_LAYOUT, BY_CHARACTER } Layout;
+typedef enum { ANY_LAYOUT, NOT_BY_RUN, BY_CHARACTER } Layout;
+
+/* Appends the characters that begin in the first `len` bytes, with their offsets. */
+static inline void append_slots(const Tables *tables, Text text, size_t len, Layout layout, Tile *tile) {
+    const Isa *isa = tables->isa;
+    if (len >= FEWEST_RUN_BYTES && layout == ANY_LAYOUT && isa->classify_by_run)
+        isa->classify_by_run(tables, text, len, tile);
+    else isa->classify_by_character(tables, text, 0, len, tile);
+}
 
 /* Replaces the tile's characters with those that begin in text[from, to). */
 static inline void load_tile(const Tables *tables, Text text, size_t from, size_t to, Layout layout,
@@ -151,7 +171,7 @@ static inline void load_tile(const Tables *tables, Text text, size_t from, size_
     tile->stretches_with_skips = 0;
     tile->has_offsets =
         layout == BY_CHARACTER || !tables->isa->classify_by_byte(tables, rest, to - from, tile);
-    if (tile->has_offsets) tables->isa->classify_by_character(tables, rest, to - from, tile);
+    if (tile->has_offsets) append_slots(tables, rest, to - from, layout, tile);
 }
 
 #endif

@@ -10,9 +10,9 @@ from pretok_bench.automata.arrays import Array, distinct_rows
 MAX_VECTOR_KEYS = 64
 """States of a scanner, and classes with the reset class, that the vector path can look up."""
 MAX_VECTOR_ENTRIES = 256
+ENTRIES_PER_SHUFFLE = 16
 
 _RECTANGLES_PER_PLANE = 8
-_ENTRIES_PER_SHUFFLE = 16
 _MAX_SEARCH_STEPS = 400
 
 
@@ -68,7 +68,7 @@ def _size(rows: Array, order: list[int]) -> int:
 def _improved(rows: Array, order: list[int]) -> list[int]:
     """Moves one row at a time, and keeps each move that does no harm. Every 16 entries cost a shuffle."""
     size, count = _size(rows, order), len(order)
-    is_worth_a_search = _ENTRIES_PER_SHUFFLE < size < 2 * MAX_VECTOR_ENTRIES
+    is_worth_a_search = ENTRIES_PER_SHUFFLE < size < 2 * MAX_VECTOR_ENTRIES
     for move in range(min(_MAX_SEARCH_STEPS, 2 * count * count) if is_worth_a_search else 0):
         moved = order.copy()
         moved.insert(move % count, moved.pop((move // count + move) % count))

@@ -9,10 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pretok_bench.automata.arrays import Array
+from pretok_bench.automata.coarse import UNKNOWN
 from pretok_bench.tables.packing import PackedScanner, pack_scanner
-
-UNKNOWN = 3
-"""In place of a mark."""
 
 _MAX_KNOWN_STATES = 31
 
@@ -22,6 +20,11 @@ class VectorScanners:
     left: PackedScanner
     right: PackedScanner
     marks: Array
+
+
+def with_reset_class(transitions: Array) -> Array:
+    """The last class holds no character: it stands between texts and sends a scanner back to state 0."""
+    return np.pad(transitions, ((0, 0), (0, 1))).astype("<u2")
 
 
 def fit_vectors(left: Array, right: Array, marks: Array, max_whole_states: int) -> VectorScanners | None:
@@ -39,7 +42,7 @@ def _pack(transitions: Array, max_whole_states: int) -> tuple[PackedScanner, int
     """With the number of its states that are known."""
     if len(transitions) <= max_whole_states and (whole := pack_scanner(transitions)):
         return whole, len(transitions)
-    known = min(_MAX_KNOWN_STATES, max_whole_states, len(transitions))
+    known = min(_MAX_KNOWN_STATES, max_whole_states - 1, len(transitions))
     # Only a class that leads every state to the same place brings a lost scanner back on track.
     from_any = np.where((transitions == transitions[0]).all(axis=0), transitions[0], known)
     if (from_any[:-1] >= known).all():

@@ -74,7 +74,7 @@ def check_chain(stages, rng, counts):
     for isa in ISAS:
         assert_same_spans(texts, [kernel_spans(stages, isa, text) for text in texts], expected, isa)
         assert_same_spans(texts, kernel_batch(stages, isa, texts), expected, f"{isa} batch")
-    partial = kernel_tables(compiler.plain_scanners(stages), max_whole_states=rng.randint(2, 5))
+    partial = kernel_tables(compiler.plain_scanners(stages), max_whole_states=rng.randint(3, 6))
     assert_same_spans(texts, Module(ISAS[0]).split(partial, texts), expected, "partial scanners")
     # The match loop above is ours, so tokenizers has the last word on what the behaviours mean.
     chain = oniguruma_chain(map(plain_stage, stages))

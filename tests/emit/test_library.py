@@ -59,7 +59,7 @@ def test_a_shared_library_exports_only_the_public_header(installed):
 def test_each_kind_of_bad_file_has_its_own_error(installed):
     good = (installed / "mine.pretok").read_bytes()
     flipped = good[:500] + bytes([good[500] ^ 1]) + good[501:]
-    newer = good[:8] + struct.pack("<I", 2) + good[12:]
+    newer = good[:8] + struct.pack("<I", 3) + good[12:]
     runs = [
         subprocess.run([installed / "split", "a"], input=data, capture_output=True)
         for data in (b"text", good[:-1], flipped, newer)

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "../../libpretok/src/tokens.h"
+#include "../../libpretok/src/workspace.h"
 
 enum { MAX_MODELS = 32, MAX_ISAS = 4, MAX_TEXTS = 64 };
 
@@ -21,7 +22,7 @@ static size_t model_count, isa_count;
 /* The first bytes of an input say what to do with the rest. */
 typedef struct {
     uint8_t model, threads, text_step;
-    uint8_t run_at, run_period, run_tiles, run_shift;
+    uint8_t run_at, run_period, run_tiles, run_shift, run_turn;
 } Recipe;
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
@@ -45,16 +46,32 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     return 0;
 }
 
-/* Repeats a stretch of the input, so that what follows it lands near a tile's edge. */
+/* Widened so that valid text stays valid. */
+static Text whole_characters(const uint8_t *input, size_t size, size_t from, size_t to) {
+    while (from && !begins_character(input[from])) from--;
+    while (to < size && !begins_character(input[to])) to++;
+    return (Text){input + from, to - from};
+}
+
+/* Repeats a stretch of the input, so that what follows it lands near a tile's edge. The input's end, which
+ * may be in another script, can take turns with it. */
 static uint8_t *stretched(const Recipe *recipe, const uint8_t *input, size_t size, size_t *len) {
     size_t at = recipe->run_at % size, period = 1 + recipe->run_period % (size - at);
     size_t tiles = recipe->run_tiles < 224 ? 0 : 1 + recipe->run_tiles % 3;
     size_t run = tiles ? tiles * TILE - at - recipe->run_shift : recipe->run_tiles % 4 * recipe->run_shift;
-    uint8_t *text = malloc(*len = size + run);
-    memcpy(text, input, at);
-    for (size_t i = 0; i < run; i++) text[at + i] = input[at + i % period];
-    memcpy(text + at + run, input + at, size - at);
-    return text;
+    Text stretches[] = {whole_characters(input, size, at, at + period),
+                        whole_characters(input, size, past(size, period), size)};
+    size_t turn = recipe->run_turn < 128 ? SIZE_MAX : (size_t)64 << recipe->run_turn % 9;
+    size_t done = (size_t)(stretches[0].bytes - input), stop = done + run;
+    Text rest = {input + done, size - done};
+    uint8_t *text = memcpy(malloc(run + 2 * size), input, done);
+    while (done < stop) {
+        Text stretch = stretches[done / turn % 2];
+        memcpy(text + done, stretch.bytes, stretch.len);
+        done += stretch.len;
+    }
+    memcpy(text + done, rest.bytes, rest.len);
+    return realloc(text, *len = done + rest.len);
 }
 
 static pretok_status split(const Runner *runner, const uint8_t *text, size_t len, pretok_utf8 utf8,
@@ -74,6 +91,17 @@ static void assert_same(const pretok_spans *expected, const uint32_t *pairs, siz
     assert(stop - first == expected->count);
     assert(first == stop ||
            memcmp(pairs + 2 * first, expected->pairs, expected->count * 2 * sizeof *pairs) == 0);
+}
+
+/* Even invalid text is split alike whatever the workspace has guessed. */
+static void check_without_script(const Runner *runner, const uint8_t *text, size_t len,
+                                 const pretok_spans *expected) {
+    pretok_spans spans;
+    runner->workspace->tile.script = (Script){.patience = SIZE_MAX};
+    assert(split(runner, text, len, PRETOK_TRUST_UTF8, 0, &spans) == PRETOK_OK);
+    assert_same(expected, spans.pairs, 0, spans.count);
+    runner->workspace->tile.script = (Script){0};
+    free(spans.pairs);
 }
 
 static void check_batch(const Runner *runner, const Runner *scalar, const uint8_t *text, size_t len,
@@ -174,12 +202,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
     size_t threads = recipe.threads < 192 ? 0 : 2 + recipe.threads % 2;
     size_t step = 1 + (size_t)recipe.text_step * recipe.text_step / 16;
     for (const Runner *runner = model; runner <= scalar; runner++) {
+        /* A failure must not depend on what earlier inputs have taught. */
+        runner->workspace->tile.script = (Script){0};
+        runner->workspace->tile.coarse_pause = 0;
         assert(split(runner, text, len, PRETOK_CHECK_UTF8, threads, &spans) == verdict);
         if (verdict == PRETOK_OK) {
             assert_same(&expected, spans.pairs, 0, spans.count);
         } else {
             free(spans.pairs);
             assert(split(runner, text, len, PRETOK_TRUST_UTF8, threads, &spans) == PRETOK_OK);
+            if (!threads) check_without_script(runner, text, len, &spans);
         }
         assert_sane(spans.pairs, 0, spans.count, len);
         free(spans.pairs);

@@ -15,12 +15,13 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from kernel_builds import EMULATED_AVX512, INCLUDE, KERNEL_SOURCES, LIBRARY, QUICK_BUILD, SANITIZERS
 from kernel_oracle import MODELS, stages_of
+from script_texts import in_turns
 from split_oracles import random_texts
 
 from pretok_bench.native._kernel import ISAS
 from pretok_bench.tables import compiled_tables
 
-PLAN_BYTES = 7
+PLAN_BYTES = 8
 
 
 def fuzz(folder, arguments):
@@ -28,8 +29,10 @@ def fuzz(folder, arguments):
         (folder / f"{index}.tables").write_bytes(compiled_tables(stages_of(model)))
     corpus, rng = folder / "corpus", random.Random(0)
     corpus.mkdir()
-    for index, text in enumerate(random_texts(100, most_fragments=200)):
-        (corpus / str(index)).write_bytes(rng.randbytes(PLAN_BYTES) + text.encode())
+    seeds = [text.encode() for text in random_texts(100, most_fragments=200)]
+    seeds += [in_turns(250, 2, seed) for seed in range(300)]
+    for index, text in enumerate(seeds):
+        (corpus / str(index)).write_bytes(rng.randbytes(PLAN_BYTES) + text)
 
     # Tracing each comparison would slow the inner loops many times over, and no magic value is to be found.
     flags = [*QUICK_BUILD, *SANITIZERS, "-g", "-fsanitize=fuzzer", "-fno-sanitize-coverage=trace-cmp"]

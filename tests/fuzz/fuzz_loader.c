@@ -41,6 +41,9 @@ static void load(const uint8_t *bytes, size_t size, const char *isa) {
     split_with(tables, "It's 2026:  a b\n", 40);
     split_with(tables, "Caf\xC3\xA9 au lait, 12345 times.\r\n\t ", 1000);
     split_with(tables, "\xE4\xB8\xAD \xD1\x8F!\xF0\x9F\x98\x80 a1  ", TEXT);
+    split_with(tables, "\xD0\xB4\xD0\xB0\xD0\xB4\xD0\xB0 ", 2000);
+    split_with(tables, "a few plain words go on for long enough that most marks are known, and it's done; ",
+               3000);
     pretok_tables_free(tables);
 }
 

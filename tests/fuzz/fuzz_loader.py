@@ -16,8 +16,9 @@ from kernel_builds import INCLUDE, KERNEL_SOURCES, QUICK_BUILD, SANITIZERS
 from pretok_bench.models import load_model
 from pretok_bench.tables import compiled_tables
 
+COARSE = "regex:'(?:ab|cd|ef|gh|ij|kl|mn|op)| ?[a-z]+"
 # With few ranges of characters, mutations mostly fall on the scanners. The last is too large for vectors.
-SEEDS = ["gemma", "t5", "bloom", "bert", "regex:[0-9]{1,3}|'[st]| ?[a-z]+| +(?! )", "regex:1{1,140}"]
+SEEDS = ["gemma", "t5", "bloom", "bert", "regex:[0-9]{1,3}|'[st]| ?[a-z]+| +(?! )", COARSE, "regex:1{1,140}"]
 
 
 def fuzz(folder, arguments):
@@ -26,12 +27,12 @@ def fuzz(folder, arguments):
     for index, spec in enumerate(SEEDS):
         (corpus / str(index)).write_bytes(compiled_tables(load_model(spec).stages))
     # Only the loader guides the search, as tracing the kernel would slow it many times over.
-    (loader,) = [path for path in KERNEL_SOURCES if path.name == "tables.c"]
-    others = [Path(__file__).with_suffix(".c"), *(path for path in KERNEL_SOURCES if path != loader)]
+    loader = [path for path in KERNEL_SOURCES if path.name in ("tables.c", "forms.c")]
+    others = [Path(__file__).with_suffix(".c"), *(path for path in KERNEL_SOURCES if path not in loader)]
     clang = ["clang", *QUICK_BUILD, *SANITIZERS, "-g", "-w", INCLUDE]
     tracing = ["-fsanitize=fuzzer", "-fno-sanitize-coverage=trace-cmp"]
     subprocess.run([*clang, "-c", *others], cwd=folder, check=True)
-    subprocess.run([*clang, *tracing, loader, *folder.glob("*.o"), "-o", folder / "fuzzer"], check=True)
+    subprocess.run([*clang, *tracing, *loader, *folder.glob("*.o"), "-o", folder / "fuzzer"], check=True)
     # Given files, libFuzzer replays them.
     inputs = [] if any(map(os.path.isfile, arguments)) else [corpus]
     return subprocess.run([folder / "fuzzer", *arguments, *inputs]).returncode

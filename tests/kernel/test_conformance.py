@@ -5,8 +5,9 @@ from functools import cache
 from itertools import product
 
 import pytest
-from kernel_builds import DRIVER_CHUNK, TARGETS, THREAD_SANITIZED, Driver, Module, on
+from kernel_builds import DRIVER_CHUNK, TARGETS, THREAD_SANITIZED, Driver, Module, on, on_every_target
 from kernel_oracle import CHUNK, MODELS, TILE, assert_same_spans, in_unit, kernel, oniguruma, stage, stages_of
+from script_texts import SCRIPTS, in_script
 from split_oracles import FRAGMENTS, IS_FULL_RUN, random_texts
 
 from pretok_bench.checking.drift import stable_examples
@@ -129,20 +130,6 @@ def case(model, make_texts):
     return compiled_tables(stages), texts, list(map(oniguruma(stages), texts))
 
 
-def on_every_target(names, cases, in_builds, targets=TARGETS):
-    """The module takes every case. Sanitizers and emulators are slow, and by default take `in_builds`."""
-    rows = [
-        pytest.param(*case, target, id=name_of(*case, target))
-        for case, target in product(cases, targets)
-        if IS_FULL_RUN or isinstance(target, Module) or case in in_builds
-    ]
-    return pytest.mark.parametrize(f"{names}, target", rows)
-
-
-def name_of(*values):
-    return "-".join(getattr(value, "__name__", str(value)) for value in values).replace(" ", "-")
-
-
 # The other models add no shape of table. Each of these meets every layout of a tile in `mixed_scripts`.
 EACH_SHAPE = [(model, mixed_scripts) for model in ("cl100k", "o200k", "bert", "partly in vectors")]
 
@@ -249,12 +236,14 @@ def test_every_code_point(target):
 def test_invalid_text_gets_pieces_in_order_and_in_range(model, target):
     rng = random.Random(0)
     texts = [
+        "да ".encode() * 400 + b"\x80" * 700 + b"\xd0" * 700,
         b"\x80" * (TILE + 70),
         b"a" * 700 + b"\x80" + b"a" * 700,
         b"\xff" * 700,
         b"a" * 700 + b"\xf7\xbf",
     ]
-    for text, faults in product(mixed_scripts(), (1, 40)):
+    guessed = [in_script(name, TILE + 100) for name in SCRIPTS]
+    for text, faults in product([*guessed, *mixed_scripts()], (1, 40)):
         damaged = bytearray(text)
         for _ in range(faults):
             damaged.insert(rng.randint(0, len(damaged)), rng.randrange(0x80, 0x100))

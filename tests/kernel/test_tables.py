@@ -111,12 +111,15 @@ def test_each_fault_has_its_own_error(target):
             target.split(faulty, [b"text"])
 
 
-@on(SANITIZED_TARGETS[:1])
-@pytest.mark.parametrize("model", ["bert"] + ["cl100k"] * IS_FULL_RUN)
+# The last vector set is the narrowest, which alone reads all of the tables.
+@on(SANITIZED_TARGETS[-2:][:1])
+@pytest.mark.parametrize("model", ["bert", "o200k"] + ["cl100k"] * IS_FULL_RUN)
 def test_damage_behind_a_right_checksum_is_refused_or_safe(model, target):
     tables = compiled_tables(models.load_model(model).stages)[ENVELOPE.size :]
     rng, refused = random.Random(0), 0
-    texts = [text.encode() for text in ["".join(random_texts(400)), *random_texts(30)]]
+    texts = [
+        text.encode() for text in ["".join(random_texts(400)), "we'll " + "go " * 900, *random_texts(30)]
+    ]
     places = [*range(0, 20, 2), *rng.sample(range(len(tables)), 10), *rng.sample(range(-300, 0), 30)]
     for place in places:
         damaged = bytearray(tables)
@@ -144,9 +147,9 @@ def test_scanners_cut_down_to_a_few_states_split_as_whole_ones(model, target):
     )
     texts = [text.encode() for text in [*random_texts(50), *long_texts]]
     expected = list(map(oniguruma(stages), texts))
-    for states in (2, 4, 7):
+    for states in (3, 5, 8):
         tables = kernel_tables(compiler.plain_scanners(stages), states)
-        assert Kernel(tables, ISAS[0]).isa == ISAS[0] or states == 2
+        assert Kernel(tables, ISAS[0]).isa == ISAS[0] or states == 3
         assert_same_spans(texts, target.split(tables, texts), expected, states)
         assert_same_spans(texts, target.split_batch(tables, texts), expected, f"{states} batch")
 

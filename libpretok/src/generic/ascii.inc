@@ -16,17 +16,23 @@ INLINE bool is_ascii_stretch(const uint8_t *bytes) {
 /* A narrow lookup costs by its size, and classes of four bits halve that. */
 INLINE bool has_small_classes(const Tables *tables) { return !WIDE_LOOKUPS && tables->reset_class <= 16; }
 
-/* Other bytes get a class that means nothing. It must still be a class: the text may change as we read it. */
-INLINE Row classes_if_ascii(const Tables *tables, Row bytes) {
-    if (!has_small_classes(tables)) return look_up(&tables->ascii_classes, 128, bytes);
+/* For 128 or 256 keys. With small classes, those of the upper half of the keys are in the high nibbles. */
+INLINE Row look_up_classes(const Tables *tables, const Lookup *table, size_t size, Row keys) {
+    if (!has_small_classes(tables)) return look_up(table, size, keys);
     Row pairs;
-    FOR_PARTS (part) pairs.part[part] = bytes.part[part] & all_of[0x3F];
-    pairs = look_up(&tables->ascii_nibbles, 64, pairs);
+    FOR_PARTS (part) pairs.part[part] = keys.part[part] & all_of[size / 2 - 1];
+    pairs = look_up(table, size / 2, pairs);
     FOR_PARTS (part) {
-        Bytes bit_6 = bytes.part[part] + bytes.part[part], pair = pairs.part[part];
-        pairs.part[part] = choose(bit_6, (Bytes)((Shorts)pair >> 4), pair) & all_of[0x0F];
+        Bytes key = keys.part[part], pair = pairs.part[part], is_upper = size == 256 ? key : key + key;
+        pairs.part[part] = choose(is_upper, (Bytes)((Shorts)pair >> 4), pair) & all_of[0x0F];
     }
     return pairs;
+}
+
+/* Other bytes get a class that means nothing. It must still be a class: the text may change as we read it. */
+INLINE Row classes_if_ascii(const Tables *tables, Row bytes) {
+    const Lookup *table = has_small_classes(tables) ? &tables->ascii_nibbles : &tables->ascii_classes;
+    return look_up_classes(tables, table, 128, bytes);
 }
 
 INLINE size_t count_beyond_ascii(const uint8_t *block) { return count_of(top_bits_of_row(load_row(block))); }

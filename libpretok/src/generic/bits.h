@@ -21,8 +21,14 @@ AT_LOAD static void fill_octets(void) {
             }
 }
 
-/* Twice the value of one byte of `bits`. That takes two instructions, and an address can scale it to either
- * kind of entry. */
+/* Twice its value, which an address can scale to either kind of entry. */
+static inline size_t key_of_octet(size_t octet) {
+    size_t key = 2 * octet;
+    OPAQUE(key);
+    return key;
+}
+
+/* The same for one byte of `bits`, in two instructions. */
 static inline size_t octet_key(uint64_t bits, size_t byte) {
     size_t turn = (8 * byte + 63) % 64, key = (bits >> turn | bits << (64 - turn)) & 0x1FE;
     OPAQUE(key);

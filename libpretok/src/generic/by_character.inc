@@ -18,7 +18,7 @@ INLINE Decoded decode(const Bytes from[4], bool may_have_four) {
     Bytes has_three = is_at_least(from[0], 0xE0), plane = {0};
     Bytes top = excess(from[0], all_of[0xE0]);
     Bytes middle = choose(has_three, from[1], excess(from[0], all_of[0xC0]));
-    Bytes last = choose(has_three, from[2], choose(from[0], from[1], from[0]));
+    Bytes last = choose(has_three, from[2], from[1]);
     if (may_have_four) {
         Bytes has_four = is_at_least(from[0], 0xF0);
         top = choose(has_four, from[1] & all_of[0x0F], top);
@@ -26,9 +26,20 @@ INLINE Decoded decode(const Bytes from[4], bool may_have_four) {
         last = choose(has_four, from[3], last);
         plane = choose(has_four, bits_up(from[0], 2, 0x1C) | bits_down(from[1], 4, 0x03), plane);
     }
-    return (Decoded){bits_up(middle, 6, 0xC0) | (last & all_of[0x7F]),
+    return (Decoded){choose(from[0], bits_up(middle, 6, 0xC0) | (last & all_of[0x3F]), from[0]),
                      (Bytes)((Shorts)top << 4) | bits_down(middle, 2, 0x0F),
                      minimum(plane, all_of[CODE_POINTS / 0x10000 - 1])};
+}
+
+/* The same for one character, also if it is invalid. So no split depends on which of the two has run. */
+INLINE size_t decode_one(const uint8_t *at) {
+    size_t two = (size_t)(at[0] & 0x1F) << 6 | (at[1] & 0x3F), three = (two << 6 | (at[2] & 0x3F)) & 0xFFFF;
+    if (RARELY(at[0] >= 0xF0))
+        return smaller(three >> 10 & 0x1F, CODE_POINTS / 0x10000 - 1) << 16 | (three & 0x3FF) << 6 |
+               (at[3] & 0x3F);
+    size_t beyond_ascii = at[0] >= 0xE0 ? three : two;
+    OPAQUE(beyond_ascii); /* else GCC branches */
+    return at[0] < 0x80 ? at[0] : beyond_ascii;
 }
 
 /* By the longest character that a block holds. Blocks of one kind get their classes together. */
@@ -112,12 +123,13 @@ static TARGET __attribute__((noinline)) void classify_decoded(const Tables *tabl
     }
 }
 
-static TARGET void classify_by_character(const Tables *tables, Text text, size_t len, Tile *tile) {
+static TARGET void classify_by_character(const Tables *tables, Text text, size_t from, size_t len,
+                                         Tile *tile) {
     enum { OVERREAD = 3 };
     size_t in_place = smaller(len, text.len - smaller(text.len, BLOCK + OVERREAD - 1));
     size_t first_of_kind = tile->slots;
     Kind last_kind = ASCII;
-    Progress done = {.slot = tile->slots};
+    Progress done = {.slot = tile->slots, .at = from};
     uint8_t padded[2 * BLOCK];
     while (done.at < len) {
         const uint8_t *block = text.bytes + done.at, *stop = text.bytes + in_place;

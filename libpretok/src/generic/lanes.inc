@@ -16,7 +16,7 @@
 enum { WARM_UP_ROWS = 3 };
 
 typedef struct {
-    const Tables *tables;
+    const VectorForm *form;
     Tile *tile;
     size_t rows;
 } Lanes;
@@ -36,7 +36,18 @@ INLINE void transpose(Bytes block[16]) {
     }
 }
 
-static TARGET __attribute__((noinline)) Lanes deal(const Tables *tables, Tile *tile) {
+/* To the classes of the coarse form. SKIP stays. */
+INLINE void coarsen(const Tables *tables, Bytes block[16]) {
+    UNROLL(16)
+    for (size_t first = 0; first < 16; first += PARTS) {
+        Row fine;
+        FOR_PARTS (part) fine.part[part] = block[first + part];
+        Row coarse = choose_in_row(fine, fine, look_up(&tables->coarse_classes, tables->class_count, fine));
+        FOR_PARTS (part) block[first + part] = coarse.part[part];
+    }
+}
+
+static TARGET __attribute__((noinline)) Lanes deal(const Tables *tables, const VectorForm *form, Tile *tile) {
     /* Whole groups of eight rows keep each lane's bits in whole bytes. */
     size_t rows = (tile->slots + 8 * LANES - 1) / (8 * LANES) * 8;
     memset(tile->classes + tile->slots, tables->reset_class, rows * LANES + 16 - tile->slots);
@@ -50,11 +61,12 @@ static TARGET __attribute__((noinline)) Lanes deal(const Tables *tables, Tile *t
                 block[i] = load_segments(source, 16 * rows);
             }
             transpose(block);
+            if (form != &tables->fine) coarsen(tables, block);
             UNROLL(16)
             for (size_t i = 0; i < 16; i++)
                 memcpy(&tile->scratch.grid.classes[row + i][lane], &block[i], WIDTH);
         }
-    return (Lanes){tables, tile, rows};
+    return (Lanes){form, tile, rows};
 }
 
 /* One scanner's way through the grid. Lanes follow each other in its direction too. */
@@ -65,16 +77,14 @@ typedef struct {
     size_t entry, exit; /* edges */
 } Way;
 
-/* A partial scanner's last state stands for all that it lacks. */
 INLINE uint8_t state_on(Way way, uint16_t true_state) {
-    return (uint8_t)smaller(true_state, way.scanner->serial.state_count - 1);
+    return way.scanner->of_true[smaller(true_state, MAX_VECTOR_KEYS - 1)];
 }
 
 /* Seeded with the state in which it enters the tile, the guess is right at once inside most long runs. */
 INLINE Way seeded_way(Lanes lanes, bool backward, uint16_t state) {
-    Way way = backward
-                  ? (Way){&lanes.tables->packed_right, lanes.tile->scratch.grid.right, true, lanes.rows, 0}
-                  : (Way){&lanes.tables->packed_left, lanes.tile->scratch.grid.left, false, 0, lanes.rows};
+    Way way = backward ? (Way){&lanes.form->right, lanes.tile->scratch.grid.right, true, lanes.rows, 0}
+                       : (Way){&lanes.form->left, lanes.tile->scratch.grid.left, false, 0, lanes.rows};
     store_row(way.states[way.entry], row_of(state_on(way, state)));
     return way;
 }
@@ -82,9 +92,11 @@ INLINE Way seeded_way(Lanes lanes, bool backward, uint16_t state) {
 /* Runs `count` scanners in one loop, from the states at their entry edges. With a warm-up, those only seed
  * the guess. A row that is read one byte early gives each lane the classes of the lane before it, and one
  * that is read a byte late, of the lane after. */
-INLINE void run_sized(size_t keys, size_t entries, bool has_skips, Lanes lanes, const Way ways[],
+INLINE void run_sized(size_t keys, const size_t entries[], bool has_skips, Lanes lanes, const Way ways[],
                       size_t count, size_t warm_up_rows) {
-    PackedScanner scanners[2]; /* copies, which the stores cannot alias, may stay in registers */
+    /* Stores cannot alias a copy, so wide tables stay in registers. Narrow ones would push the states out. */
+    PackedScanner copies[2];
+    const PackedScanner *scanners[2];
     Cursor cursors[2];
     const uint8_t *classes[2];
     uint8_t *states[2];
@@ -94,16 +106,17 @@ INLINE void run_sized(size_t keys, size_t entries, bool has_skips, Lanes lanes, 
     for (size_t i = 0; i < count; i++) {
         const Way *way = &ways[i];
         const uint8_t *grid = (const uint8_t *)lanes.tile->scratch.grid.classes;
-        scanners[i] = *way->scanner;
+        if (WIDE_LOOKUPS) copies[i] = *way->scanner;
+        scanners[i] = WIDE_LOOKUPS ? &copies[i] : way->scanner;
         strides[i] = way->backward ? -LANES : LANES;
         states[i] = way->states[way->entry];
         needed_next[i] = way->backward ? lanes.tile->next_pairs : lanes.tile->next_text;
-        cursors[i] = cursor_at(&scanners[i], keys, load_row(states[i]));
+        cursors[i] = cursor_at(scanners[i], keys, load_row(states[i]));
         UNROLL(1)
         for (size_t away = warm_up_rows; away > 0; away--) {
             const uint8_t *nearby =
                 way->backward ? grid + (away - 1) * LANES + 1 : grid + (lanes.rows - away) * LANES - 1;
-            cursors[i] = step(&scanners[i], keys, entries, has_skips, cursors[i], load_row(nearby));
+            cursors[i] = step(scanners[i], keys, entries[i], has_skips, cursors[i], load_row(nearby));
         }
         store_row(states[i], cursors[i].states);
         classes[i] = grid + (way->entry - way->backward) * LANES;
@@ -111,7 +124,7 @@ INLINE void run_sized(size_t keys, size_t entries, bool has_skips, Lanes lanes, 
     for (ptrdiff_t row = 0; row < (ptrdiff_t)lanes.rows; row++) {
         UNROLL(2)
         for (size_t i = 0; i < count; i++) {
-            cursors[i] = step(&scanners[i], keys, entries, has_skips, cursors[i],
+            cursors[i] = step(scanners[i], keys, entries[i], has_skips, cursors[i],
                               load_row(classes[i] + row * strides[i]));
             store_row(states[i] + (row + 1) * strides[i], cursors[i].states);
             __builtin_prefetch((const void *)needed_next[i], 0, 2);
@@ -120,25 +133,21 @@ INLINE void run_sized(size_t keys, size_t entries, bool has_skips, Lanes lanes, 
     }
 }
 
-/* A lookup of a constant size unrolls, so the commonest sizes get loops of their own. */
+/* Wide lookups get a loop for each size. In a narrow one, the branches on its size cost nothing. */
 INLINE void run_with_keys(size_t keys, bool has_skips, Lanes lanes, const Way ways[], size_t count,
                           size_t warm_up_rows) {
-    size_t entries = larger(ways[0].scanner->entry_count, ways[count - 1].scanner->entry_count);
-#define RUN(size) run_sized(keys, size, has_skips, lanes, ways, count, warm_up_rows)
-    if (keys == 16 && entries <= 16) RUN(16);
-    else if (keys == 16 && entries <= 32) RUN(32);
-    else if (keys == 16 && entries <= 48) RUN(48);
-    else if (keys == 32 && entries > 64 && entries <= 80) RUN(80);
-    else if (WIDE_LOOKUPS && entries <= 64) RUN(64);
-    else if (WIDE_LOOKUPS && entries <= 128) RUN(128);
-    else RUN(entries);
+    size_t first = ways[0].scanner->entry_count, last = ways[count - 1].scanner->entry_count;
+#define RUN(...) run_sized(keys, (size_t[]){__VA_ARGS__}, has_skips, lanes, ways, count, warm_up_rows)
+    if (WIDE_LOOKUPS && larger(first, last) <= 64) RUN(64, 64);
+    else if (WIDE_LOOKUPS && larger(first, last) <= 128) RUN(128, 128);
+    else RUN(first, last);
 #undef RUN
 }
 
 INLINE void run_ways(Lanes lanes, const Way ways[], size_t count, size_t warm_up_rows) {
     if (lanes.tile->stretches_with_skips)
-        WITH_KEYS(lanes.tables, run_with_keys, true, lanes, ways, count, warm_up_rows);
-    else WITH_KEYS(lanes.tables, run_with_keys, false, lanes, ways, count, warm_up_rows);
+        WITH_KEYS(lanes.form, run_with_keys, true, lanes, ways, count, warm_up_rows);
+    else WITH_KEYS(lanes.form, run_with_keys, false, lanes, ways, count, warm_up_rows);
 }
 
 static TARGET __attribute__((noinline)) void run_one(Lanes lanes, const Way *way, size_t warm_up_rows) {

@@ -49,50 +49,5 @@ INLINE void relate(size_t keys, const Relation *relation, Lanes lanes, uint64_t 
 
 static TARGET __attribute__((noinline)) void find_marks(const Relation *relation, Lanes lanes,
                                                         uint64_t *bits) {
-    WITH_KEYS(lanes.tables, relate, relation, lanes, bits);
-}
-
-/* The first slot from `slot` on whose bit is `value`, or else `slots`. */
-INLINE size_t next_bit(const uint64_t *bits, size_t slot, size_t slots, bool value) {
-    for (; slot < slots; slot = (slot / BLOCK + 1) * BLOCK) {
-        uint64_t rest = (value ? bits[slot / BLOCK] : ~bits[slot / BLOCK]) >> slot % BLOCK;
-        if (rest) return smaller(slot + (size_t)__builtin_ctzll(rest), slots);
-    }
-    return slots;
-}
-
-INLINE void put_bit(uint64_t *bits, size_t slot, bool value) {
-    bits[slot / BLOCK] = (bits[slot / BLOCK] & ~(1ull << slot % BLOCK)) | (uint64_t)value << slot % BLOCK;
-}
-
-/* Where a partial scanner has lost track, as in a long run of spaces, the whole ones mark the slots serially.
- * The slots on either side have both states known. Returns the left state after the tile. */
-static TARGET __attribute__((noinline)) uint16_t mark_unknowns(Lanes lanes, EdgeStates edges) {
-    const Tables *tables = lanes.tables;
-    Tile *tile = lanes.tile;
-    uint16_t *rights = tile->scratch.grid.true_rights;
-    uint64_t unknown[sizeof tile->start_bits / sizeof(uint64_t)];
-    size_t slots = tile->slots, rows = lanes.rows;
-    find_marks(&tables->unknowns, lanes, unknown);
-    put_bit(unknown, slots - 1, true);
-
-    const State *left = state_of(&tables->left, edges.left);
-    for (size_t from, to = 0; (from = next_bit(unknown, to, slots, true)) < slots;) {
-        to = next_bit(unknown, from, slots, false);
-        const State *right = state_of(
-            &tables->right, to < slots ? tile->scratch.grid.right[to % rows][to / rows] : edges.right);
-        for (size_t slot = to; slot-- > from;) {
-            right = right->next[tile->classes[slot]];
-            rights[slot] = right->id;
-        }
-        if (from)
-            left = state_of(&tables->left, tile->scratch.grid.left[(from - 1) % rows][(from - 1) / rows])
-                       ->next[tile->classes[from - 1]];
-        for (size_t slot = from; slot < to; left = left->next[tile->classes[slot++]]) {
-            uint8_t mark = left->marks[rights[slot]];
-            put_bit(tile->start_bits, slot, mark == MARK_START);
-            if (tables->drops_text) put_bit(tile->drop_bits, slot, mark == MARK_DROP);
-        }
-    }
-    return left->id;
+    WITH_KEYS(lanes.form, relate, relation, lanes, bits);
 }

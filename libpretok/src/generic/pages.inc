@@ -9,9 +9,6 @@ enum {
     MOST_POOR_PASSES = 4,
 };
 
-/* The opposite of join_bytes. */
-INLINE void part_bytes(const Shorts joined[2], Bytes *low, Bytes *high);
-
 /* Stores a block's classes, in which SKIP means not known yet, and lists it at `pending` if there is any. */
 INLINE size_t store_known(Tile *tile, Pending block, Bytes classes, size_t pending) {
     store_row(tile->classes + block.at, (Row){{classes}});

@@ -27,7 +27,7 @@ INLINE uint64_t relate_block(const Relation *relation, size_t keys, Row left, Ro
 }
 
 INLINE void scan_blocks(size_t keys, const Tables *tables, Tile *tile, EdgeStates *edges) {
-    const PackedScanner *left = &tables->packed_left, *right = &tables->packed_right;
+    const PackedScanner *left = &tables->fine.left, *right = &tables->fine.right;
     uint8_t(*left_states)[LANES] = tile->scratch.grid.left;
     size_t words = words_of(tile), last = tile->slots - 1;
 
@@ -44,14 +44,14 @@ INLINE void scan_blocks(size_t keys, const Tables *tables, Tile *tile, EdgeState
     for (size_t word = words; word--;) {
         cursor = settle_block(right, keys, true, cursor, load_row(tile->classes + word * BLOCK));
         Row before = load_row(left_states[word]);
-        tile->start_bits[word] = relate_block(&tables->starts, keys, before, cursor.states);
+        tile->start_bits[word] = relate_block(&tables->fine.starts, keys, before, cursor.states);
         if (tables->drops_text)
-            tile->drop_bits[word] = relate_block(&tables->drops, keys, before, cursor.states);
+            tile->drop_bits[word] = relate_block(&tables->fine.drops, keys, before, cursor.states);
     }
 }
 
 /* The right scanner must enter in state 0, which is where the resets after the last slot leave it. */
 static TARGET void scan_in_rounds(const Tables *tables, Tile *tile, EdgeStates *edges) {
     store_row(tile->classes + tile->slots, row_of(tables->reset_class));
-    WITH_KEYS(tables, scan_blocks, tables, tile, edges);
+    WITH_KEYS(&tables->fine, scan_blocks, tables, tile, edges);
 }

@@ -1,22 +1,17 @@
 /* From a bit for each slot to a list of offsets, and on to pairs. */
 
-INLINE uint16_t *select_from(const uint16_t *offsets, bool has_offsets, const uint64_t *bits, size_t words,
-                             uint16_t *end) {
-    Shorts own_offsets = short_places, step = vector_length;
-    for (const uint64_t *stop = bits + words; bits < stop; bits++) {
-        uint64_t word = *bits;
-        UNROLL(8)
-        for (size_t nth = 0; nth < BLOCK / SHORTS; nth++, offsets += SHORTS, own_offsets += step)
-            end = append_selected(word, nth, 1,
-                                  (Shorts[]){has_offsets ? (Shorts)load_bytes(offsets) : own_offsets}, end);
-    }
-    return end;
-}
-
 static TARGET size_t select_offsets(const Tile *tile, const uint64_t *bits, uint16_t *selected) {
-    const uint16_t *offsets = tile->streams[OFFSETS];
-    uint16_t *end = tile->has_offsets ? select_from(offsets, true, bits, words_of(tile), selected)
-                                      : select_from(offsets, false, bits, words_of(tile), selected);
+    const uint64_t *stop = bits + words_of(tile);
+    uint16_t *end = selected;
+    if (tile->has_offsets)
+        for (const uint16_t *offsets = tile->offsets; bits < stop; bits++) {
+            uint64_t word = *bits;
+            UNROLL(8)
+            for (size_t nth = 0; nth < BLOCK / SHORTS; nth++, offsets += SHORTS)
+                end = append_selected(word, nth, 1, (Shorts[]){(Shorts)load_bytes(offsets)}, end);
+        }
+    else
+        for (Shorts first = {0}; bits < stop; bits++, first += BLOCK) end = append_places(bits, first, end);
     return (size_t)(end - selected);
 }
 

@@ -1,6 +1,6 @@
 /* One step of a scanner, and the marks between two, for a whole row at once.
  *
- * `keys` is a constant that is at least the tables' `vector_keys`, so that lookups by state or class unroll.
+ * `keys` is a constant that is at least the form's `keys`, so that lookups by state or class unroll.
  * `entries` is at least the scanner's `entry_count`. */
 
 /* States, with their rows in the packed scanner. */
@@ -42,8 +42,8 @@ INLINE Row misses(const Relation *relation, size_t plane, size_t keys, Row left,
     return left;
 }
 
-/* Calls `function(keys, ...)` with the least of a few constants that serves the tables. */
-#define WITH_KEYS(tables, function, ...)                                                                     \
-    (WIDE_LOOKUPS || (tables)->vector_keys > 32 ? function(MAX_VECTOR_KEYS, __VA_ARGS__)                     \
-     : (tables)->vector_keys > 16               ? function(32, __VA_ARGS__)                                  \
-                                                : function(16, __VA_ARGS__))
+/* Calls `function(keys, ...)` with the least of a few constants that serves the form. */
+#define WITH_KEYS(form, function, ...)                                                                       \
+    (WIDE_LOOKUPS || (form)->keys > 32 ? function(MAX_VECTOR_KEYS, __VA_ARGS__)                              \
+     : (form)->keys > 16               ? function(32, __VA_ARGS__)                                           \
+                                       : function(16, __VA_ARGS__))

@@ -3,10 +3,12 @@
  *
  *     TARGET               the attribute that enables the instructions
  *     WIDTH                the bytes in a vector
- *     WIDE_LOOKUPS         1 if a lookup of 128 entries is one instruction, else 0
+ *     ENTRIES_PER_LOOKUP   how many one instruction can look up
  *     MOST_SKIPPED_BYTES   up to how many bytes of a block may be beyond ASCII, for the layout by byte to pay
  */
 #include "../tile.h"
+
+#define WIDE_LOOKUPS (ENTRIES_PER_LOOKUP >= 128)
 
 typedef uint8_t Bytes __attribute__((vector_size(WIDTH)));
 typedef int8_t SignedBytes __attribute__((vector_size(WIDTH)));
@@ -29,6 +31,8 @@ typedef struct {
 
 /* A key that is not below `size` gives junk. */
 INLINE Row look_up(const Lookup *table, size_t size, Row keys);
+/* Each segment of `table` has the same 16 entries. A key past them gives 0. */
+INLINE Bytes look_up_or_zero(Bytes table, Bytes keys);
 INLINE Bytes minimum(Bytes a, Bytes b);
 /* a - b, or 0 if that is less. */
 INLINE Bytes excess(Bytes a, Bytes b);
@@ -51,11 +55,17 @@ INLINE Row load_short_row(const uint8_t *source, size_t size);
 INLINE Words load_as_pairs(const uint16_t *source);
 /* low + 256 * high, in order. */
 INLINE void join_bytes(Bytes low, Bytes high, Shorts joined[2]);
+/* The opposite. */
+INLINE void part_bytes(const Shorts joined[2], Bytes *low, Bytes *high);
 /* A word has a bit for each short of several vectors, and `values` holds the nth of those from each of
  * `count` streams. Appends the shorts whose bits are set, each stream STREAM shorts after the last, and
  * returns the first stream's new end. May write a whole vector. */
 INLINE uint16_t *append_selected(uint64_t word, size_t nth, size_t count, const Shorts values[],
                                  uint16_t *end);
+/* Appends low + 256 * high for each place whose bit is set. May write as many shorts as there are places. */
+INLINE uint16_t *append_joined(const uint8_t *bits, Bytes low, Bytes high, uint16_t *end);
+/* Appends first + i for each set bit i. The shorts of `first` are all equal. May write a whole vector. */
+INLINE uint16_t *append_places(const uint64_t *word, Shorts first, uint16_t *end);
 
 /* What is built on them. */
 

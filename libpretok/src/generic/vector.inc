@@ -7,6 +7,7 @@
 #include "ascii.inc"
 #include "by_byte.inc"
 #include "by_character.inc"
+#include "by_run.inc"
 #include "leads.inc"
 #include "scan.inc"
 #include "select.inc"
@@ -14,5 +15,5 @@
 
 #define VECTOR_FUNCTIONS                                                                                     \
     .breaks_utf8 = breaks_utf8, .classify_by_byte = classify_by_byte,                                        \
-    .classify_by_character = classify_by_character, .scan = scan, .scan_back = scan_back,                    \
-    .select = select_offsets, .write_pairs = write_pairs, .find_lead = find_lead
+    .classify_by_character = classify_by_character, .classify_by_run = classify_by_run, .scan = scan,        \
+    .scan_back = scan_back, .select = select_offsets, .write_pairs = write_pairs, .find_lead = find_lead

@@ -7,7 +7,7 @@
 
 #define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
 #define WIDTH 32
-#define WIDE_LOOKUPS 0
+#define ENTRIES_PER_LOOKUP 16
 #define MOST_SKIPPED_BYTES 16
 #include "../generic/vector.h"
 
@@ -19,8 +19,9 @@ static bool is_available(void) {
  * hits its own chunk and all before it, so each chunk is stored XORed with the last. Each half stands alone.
  */
 static void prepare(Lookup *table) {
-    for (size_t i = sizeof table->bytes; i--;)
-        if (i % 128 >= 16) table->bytes[i] ^= table->bytes[i - 16];
+    for (size_t chunk = sizeof table->bytes / 16; chunk--;)
+        for (size_t i = 0; chunk % 8 && i < 16; i++)
+            table->bytes[16 * chunk + i] ^= table->bytes[16 * (chunk - 1) + i];
 }
 
 INLINE Row look_up(const Lookup *table, size_t size, Row keys) {
@@ -40,6 +41,10 @@ INLINE Row look_up(const Lookup *table, size_t size, Row keys) {
         }
     }
     return found;
+}
+
+INLINE Bytes look_up_or_zero(Bytes table, Bytes keys) {
+    return (Bytes)_mm256_shuffle_epi8((__m256i)table, _mm256_adds_epu8((__m256i)keys, (__m256i)all_of[0x70]));
 }
 
 INLINE Bytes minimum(Bytes a, Bytes b) { return (Bytes)_mm256_min_epu8((__m256i)a, (__m256i)b); }
@@ -109,6 +114,14 @@ INLINE void join_bytes(Bytes low, Bytes high, Shorts joined[2]) {
     joined[1] = (Shorts)_mm256_permute2x128_si256(even, odd, 0x31);
 }
 
+INLINE void part_bytes(const Shorts joined[2], Bytes *low, Bytes *high) {
+    Shorts mask = (Shorts)zip_low(all_of[0xFF], all_of[0]);
+    __m256i lows = _mm256_packus_epi16((__m256i)(joined[0] & mask), (__m256i)(joined[1] & mask));
+    __m256i highs = _mm256_packus_epi16((__m256i)(joined[0] >> 8), (__m256i)(joined[1] >> 8));
+    *low = (Bytes)_mm256_permute4x64_epi64(lows, 0xD8);
+    *high = (Bytes)_mm256_permute4x64_epi64(highs, 0xD8);
+}
+
 /* There is no compress, so each segment's eight shorts get a shuffle from a table. */
 INLINE uint16_t *append_selected(uint64_t word, size_t nth, size_t count, const Shorts values[],
                                  uint16_t *end) {
@@ -124,6 +137,35 @@ INLINE uint16_t *append_selected(uint64_t word, size_t nth, size_t count, const 
     for (size_t i = 0; i < count; i++)
         _mm_storeu_si128((__m128i *)(end + i * STREAM), _mm256_extracti128_si256(selected[i], 1));
     return past_selected(end, high);
+}
+
+/* The zips leave the places 0 to 7 and 16 to 23 in one vector, and the others in the second. */
+INLINE uint16_t *append_joined(const uint8_t *bits, Bytes low, Bytes high, uint16_t *end) {
+    __m256i zipped[] = {(__m256i)zip_low(low, high), (__m256i)zip_high(low, high)};
+    UNROLL(4)
+    for (size_t i = 0; i < 4; i++) {
+        size_t key = key_of_octet(bits[i]);
+        __m128i shorts =
+            i < 2 ? _mm256_castsi256_si128(zipped[i]) : _mm256_extracti128_si256(zipped[i - 2], 1);
+        _mm_storeu_si128((__m128i *)end, _mm_shuffle_epi8(shorts, _mm_load_si128(selector_for(key))));
+        end += count_of(key);
+        OPAQUE(end);
+    }
+    return end;
+}
+
+INLINE uint16_t *append_places(const uint64_t *word, Shorts first, uint16_t *end) {
+    __m128i base = _mm256_castsi256_si128((__m256i)first), eight = _mm_set1_epi16(8);
+    /* Else GCC keeps its seven multiples, on the stack. */
+    __asm__("" : "+x"(eight));
+    UNROLL(8)
+    for (size_t i = 0; i < 8; i++, base = _mm_add_epi16(base, eight)) {
+        size_t key = key_of_octet(((const uint8_t *)word)[i]);
+        _mm_storeu_si128((__m128i *)end, _mm_add_epi16(base, _mm_load_si128(places_for(key))));
+        end += count_of(key);
+        OPAQUE(end);
+    }
+    return end;
 }
 
 #include "../generic/vector.inc"

@@ -16,7 +16,7 @@ static bool is_available(void) {
 #endif
 
 #define WIDTH 64
-#define WIDE_LOOKUPS 1
+#define ENTRIES_PER_LOOKUP 128
 #define MOST_SKIPPED_BYTES 10
 #include "../generic/vector.h"
 
@@ -32,6 +32,10 @@ INLINE Row look_up(const Lookup *table, size_t size, Row row) {
     Bytes lower = pick(load_bytes(bytes), load_bytes(bytes + 64), keys);
     if (size <= 128) return (Row){{lower}};
     return (Row){{choose(keys, pick(load_bytes(bytes + 128), load_bytes(bytes + 192), keys), lower)}};
+}
+
+INLINE Bytes look_up_or_zero(Bytes table, Bytes keys) {
+    return (Bytes)_mm512_shuffle_epi8((__m512i)table, _mm512_adds_epu8((__m512i)keys, (__m512i)all_of[0x70]));
 }
 
 INLINE Bytes minimum(Bytes a, Bytes b) { return (Bytes)_mm512_min_epu8((__m512i)a, (__m512i)b); }
@@ -89,6 +93,21 @@ INLINE uint16_t *append_selected(uint64_t word, size_t nth, size_t count, const 
         _mm512_storeu_si512(end + i * STREAM,
                             _mm512_mask_compress_epi16((__m512i)values[i], bits, (__m512i)values[i]));
     return end + count_of(bits);
+}
+
+INLINE uint16_t *append_joined(const uint8_t *bits, Bytes low, Bytes high, uint16_t *end) {
+    uint64_t word;
+    memcpy(&word, bits, sizeof word);
+    Shorts joined[2];
+    join_bytes(low, high, joined);
+    end = append_selected(word, 0, 1, &joined[0], end);
+    return append_selected(word, 1, 1, &joined[1], end);
+}
+
+INLINE uint16_t *append_places(const uint64_t *word, Shorts first, uint16_t *end) {
+    uint64_t bits = *word;
+    end = append_selected(bits, 0, 1, (Shorts[]){first + short_places}, end);
+    return append_selected(bits, 1, 1, (Shorts[]){first + short_places + vector_length}, end);
 }
 
 #include "../generic/vector.inc"

@@ -7,7 +7,7 @@
 
 #define TARGET
 #define WIDTH 16
-#define WIDE_LOOKUPS 0
+#define ENTRIES_PER_LOOKUP 64
 #define MOST_SKIPPED_BYTES 16
 #include "../generic/vector.h"
 
@@ -26,6 +26,10 @@ INLINE Row look_up(const Lookup *table, size_t size, Row keys) {
         found.part[part] = (Bytes)value;
     }
     return found;
+}
+
+INLINE Bytes look_up_or_zero(Bytes table, Bytes keys) {
+    return (Bytes)vqtbl1q_u8((uint8x16_t)table, (uint8x16_t)keys);
 }
 
 INLINE Bytes minimum(Bytes a, Bytes b) { return (Bytes)vminq_u8((uint8x16_t)a, (uint8x16_t)b); }
@@ -70,6 +74,11 @@ INLINE void join_bytes(Bytes low, Bytes high, Shorts joined[2]) {
     joined[1] = (Shorts)zip_high(low, high);
 }
 
+INLINE void part_bytes(const Shorts joined[2], Bytes *low, Bytes *high) {
+    *low = (Bytes)vuzp1q_u8((uint8x16_t)joined[0], (uint8x16_t)joined[1]);
+    *high = (Bytes)vuzp2q_u8((uint8x16_t)joined[0], (uint8x16_t)joined[1]);
+}
+
 INLINE uint16_t *append_selected(uint64_t word, size_t nth, size_t count, const Shorts values[],
                                  uint16_t *end) {
     size_t key = octet_key(word, nth);
@@ -78,6 +87,24 @@ INLINE uint16_t *append_selected(uint64_t word, size_t nth, size_t count, const 
     for (size_t i = 0; i < count; i++)
         vst1q_u16(end + i * STREAM, vreinterpretq_u16_u8(vqtbl1q_u8((uint8x16_t)values[i], selector)));
     return past_selected(end, key);
+}
+
+INLINE uint16_t *append_joined(const uint8_t *bits, Bytes low, Bytes high, uint16_t *end) {
+    Shorts joined[2];
+    join_bytes(low, high, joined);
+    end = append_selected(bits[0], 0, 1, &joined[0], end);
+    return append_selected(bits[1], 0, 1, &joined[1], end);
+}
+
+INLINE uint16_t *append_places(const uint64_t *word, Shorts first, uint16_t *end) {
+    uint64_t bits = *word;
+    UNROLL(8)
+    for (size_t i = 0; i < 8; i++, first += 8) {
+        size_t key = octet_key(bits, i);
+        vst1q_u16(end, vaddq_u16((uint16x8_t)first, vld1q_u16(places_for(key))));
+        end = past_selected(end, key);
+    }
+    return end;
 }
 
 #include "../generic/vector.inc"

@@ -144,10 +144,10 @@ static __attribute__((noinline)) void classify_found(ClassMap map, Text text, bo
     for (; slot < end; slot++) tile->classes[slot] = class_at(map, text, tile->offsets[slot]);
 }
 
-static void classify_by_character(const Tables *tables, Text text, size_t len, Tile *tile) {
+static void classify_by_character(const Tables *tables, Text text, size_t from, size_t len, Tile *tile) {
     enum { ASCII_STEP = 16, MIXED_STEP = 1024 };
     size_t slot = tile->slots;
-    for (size_t at = 0; at < len;) {
+    for (size_t at = from; at < len;) {
         const uint8_t *bytes = text.bytes + at;
         if (at + ASCII_STEP <= len && !((load_word(bytes) | load_word(bytes + 8)) & TOP_BITS)) {
             for (size_t i = 0; i < ASCII_STEP; i++)
