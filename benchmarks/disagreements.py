@@ -13,7 +13,13 @@ from pretok_bench.measure.machine import cpu_name
 from pretok_bench.workers.worker import describe_engines
 
 RIVALS = ("onig", "pcre2", "regex", "fancy", "bitcannon")
-AS_WRITTEN = {"cl100k-tiktoken": RIVALS, "o200k": RIVALS, "kimi-k2": ("pcre2",), "bert": ("bitcannon",)}
+AS_WRITTEN = {
+    "cl100k-tiktoken": RIVALS,
+    "o200k": RIVALS,
+    "kimi-k2": ("pcre2",),
+    "deepseek": ("bitcannon",),
+    "bert": ("bitcannon",),
+}
 STRESSED = ("o200k",)
 
 

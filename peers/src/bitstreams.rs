@@ -86,6 +86,7 @@ pub fn named(grammar: &str) -> Option<Handle> {
         "gpt2" => run!(bitcannon::bitcannon_byte_level, starts, flags),
         "cl100k" => run!(bitcannon::bitcannon_cl100k, starts, flags),
         "qwen2" => run!(bitcannon::bitcannon_qwen, starts, flags),
+        "qwen3.5" => run!(bitcannon::bitcannon_qwen35, starts),
         "o200k" => run!(bitcannon::bitcannon_o200k, starts, flags, later),
         "tekken" => run!(bitcannon::bitcannon_tekken, starts, flags, later),
         "kimi-k2" => run!(bitcannon::bitcannon_kimi, starts, flags, later),
@@ -104,11 +105,12 @@ pub fn named(grammar: &str) -> Option<Handle> {
 
 /// The regexes that the crate gives as the specification of its grammars.
 pub fn regexes() -> Vec<(&'static str, Vec<String>)> {
-    use bitcannon::regexes::{CL100K, DEEPSEEK, GPT2, KIMI_K2, O200K, TEKKEN};
+    use bitcannon::regexes::{CL100K, DEEPSEEK, GPT2, KIMI_K2, O200K, QWEN35, TEKKEN};
     vec![
         ("gpt2", vec![GPT2.into()]),
         ("cl100k", vec![CL100K.into()]),
         ("qwen2", vec![CL100K.replace(r"\p{N}{1,3}", r"\p{N}")]),
+        ("qwen3.5", vec![QWEN35.into()]),
         ("o200k", vec![O200K.into()]),
         ("tekken", vec![TEKKEN.into()]),
         ("kimi-k2", vec![KIMI_K2.into()]),

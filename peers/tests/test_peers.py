@@ -113,6 +113,14 @@ def test_fancy_reads_a_regex_as_written_only_when_told_to():
     assert not Fancy().compile(model, as_written=True).rewrites
 
 
+def test_fancy_lets_a_flag_out_of_its_group_as_tiktoken_does():
+    # It is the reference for tiktoken's dialect, and from fancy-regex 0.20 on the flag ends with the group.
+    model = models.from_regexes(["(a(?i)b)c"], "fancy-regex")
+    assert (
+        splitter_of(Fancy(), model, as_written=True)("abC!") == oracle_of(model)("abC!") == [[0, 3], [3, 4]]
+    )
+
+
 def test_fancy_refuses_a_regex_that_it_cannot_read():
     with pytest.raises(UnsupportedError, match="fancy-regex refuses"):
         Fancy().compile(Model("test", (Stage("(a", Dialect.ONIGURUMA),)), as_written=True)
@@ -154,12 +162,18 @@ def test_bitcannon_splits_the_fixtures_as_tokenizers_does(name):
     assert_agree(splitter_of(Bitcannon(), model), oracle_of(model), texts)
 
 
-@pytest.mark.parametrize(("name", "text"), [("cl100k", "'ſo"), ("o200k", "a'ſ"), ("bert", "a\u2e43")])
+@pytest.mark.parametrize(("name", "text"), [("deepseek", "\u3040ぁ"), ("bert", "a\u2e43")])
 def test_bitcannon_has_the_differences_that_the_docs_list(name, text):
     model = models.load_model(name)
     split, oracle = splitter_of(Bitcannon(), model), oracle_of(model)
     assert split(text) != oracle(text)
-    assert_agree(split, oracle, (regex.sub("[ſ\u2e43\u166d]", "", text) for text in RANDOM))
+    assert_agree(split, oracle, (regex.sub("[\u3040\u2e43\u166d]", "", text) for text in RANDOM))
+
+
+@pytest.mark.parametrize("name", ["gpt2", "cl100k", "qwen2", "qwen3.5", "o200k", "tekken", "kimi-k2"])
+def test_bitcannon_splits_random_text_as_tokenizers_does(name):
+    model = models.load_model(name)
+    assert_agree(splitter_of(Bitcannon(), model), oracle_of(model), RANDOM[:500])
 
 
 def test_bitcannon_is_given_the_grammars_that_its_crate_specifies():

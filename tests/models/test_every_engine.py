@@ -28,8 +28,6 @@ INSTRUCTION_SETS = {"fsm-avx512", "fsm-avx2", "fsm-neon"}
 # What other people's engines do in place of the right split: other pieces, or an error.
 KNOWN_FAULTS = {
     ("unicode-drift", "regex"): ["wow", " \U0001faea"],
-    ("unicode-drift", "bitcannon"): ["wow", " \U0001faea"],
-    ("long-s-contraction", "bitcannon"): ["it", "'ſok"],
     ("million-spaces", "fancy"): "stack limit",
     ("digit-lookahead-quadratic", "fancy"): "backtrack limit",
 }
@@ -137,8 +135,7 @@ other_engines = pytest.mark.parametrize("engine", [name for name in known_engine
 @pytest.mark.parametrize("name", MAIN_MODELS)
 def test_main_models_on_fixtures_and_random_text(name, engine):
     texts = [text for source in corpus.fixtures() for text in source.texts()]
-    # bitcannon's fault on ſ has its case above.
-    texts += [text.encode() for text in random_texts(2000) if engine != "bitcannon" or "ſ" not in text]
+    texts += [text.encode() for text in random_texts(2000)]
     assert_splits_as_the_reference(engine, name, texts)
 
 

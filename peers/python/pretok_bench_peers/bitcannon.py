@@ -7,7 +7,7 @@ from pretok_bench_peers.handles import BUILD, native_splitter
 
 # Each grammar of src/bitstreams.rs, and what tokenizers 1.0 runs it for.
 GRAMMARS = {
-    **from_catalogue("gpt2", "cl100k", "o200k", "deepseek", "qwen2", "tekken", "kimi-k2", "bert"),
+    **from_catalogue("gpt2", "cl100k", "o200k", "deepseek", "qwen2", "qwen3.5", "tekken", "kimi-k2", "bert"),
     "whitespace": pre_tokenizer("Whitespace"),
     "whitespace-split": pre_tokenizer("WhitespaceSplit"),
     "digits": pre_tokenizer("Digits", individual_digits=False),
