@@ -24,7 +24,7 @@ from pretok_bench import corpus
 from pretok_bench.checking.reference import Reference
 from pretok_bench.engines import Context, NativeSplitter
 from pretok_bench.engines.registry import select_engines
-from pretok_bench.errors import InputError
+from pretok_bench.errors import CallError, InputError
 from pretok_bench.measure.bench import BenchOptions, effort_for
 from pretok_bench.measure.cells import Cell
 from pretok_bench.measure.harness import BenchPlan, Effort, Harness
@@ -41,6 +41,8 @@ from pretok_bench.workers.native_runner import NativeRunner
 ROOT = Path(__file__).parents[1]
 MODELS = ("gpt2", "cl100k", "o200k", "deepseek")
 OPTIONS = BenchOptions(quick=True)
+# Another process on our core interrupts the rivals' long passes more often than our short ones.
+MIN_CPU_SHARE = 0.9
 
 
 class HarnessWithFloor(Harness):
@@ -54,11 +56,13 @@ class HarnessWithFloor(Harness):
     def _take_samples(
         self, workload: Workload, timers: Mapping[Hashable, Timer], number: int
     ) -> Samples[Hashable]:
-        if not timers:  # No engine passed, so there may be no right spans to count.
-            return super()._take_samples(workload, timers, number)
         batch, cell = workload.batch, self._floor_cells[workload]
-        pieces = len(self._expected[batch].spans)
-        runner = NativeRunner(self._floor, Context(pieces), batch.data, array("q", [0, len(batch.data)]))
+        expected = self._expected[batch]
+        if isinstance(expected, CallError):
+            sys.exit(f"nothing was written: {workload.fixture}: {expected}")
+        runner = NativeRunner(
+            self._floor, Context(len(expected.spans)), batch.data, array("q", [0, len(batch.data)])
+        )
         samples = super()._take_samples(workload, {**timers, FLOOR: timer(runner)}, number)
         cell.samples += [(number, pass_ns) for pass_ns in samples.pass_ns[FLOOR]]
         return samples
@@ -93,6 +97,12 @@ def measure(inputs: Sequence[Path], effort: Effort) -> Run:
     return recorder.run
 
 
+def cpu_share_since(start: os.times_result) -> float:
+    """The CPU time of this process and its finished workers, over the time that has passed."""
+    *cpu_seconds, elapsed = (now - before for now, before in zip(os.times(), start, strict=True))
+    return sum(cpu_seconds) / elapsed
+
+
 def compiler_of(library: str) -> str:
     """From the notes that compilers leave in a binary. GCC comes last, as the C library adds its note too."""
     binary = Path(library).read_bytes()
@@ -122,12 +132,15 @@ def main() -> None:
     for path in (report, chart):
         path.parent.mkdir(parents=True, exist_ok=True)
 
+    start = os.times()
     try:
         run = measure(arguments.corpora, replace(effort_for(OPTIONS), workers=arguments.workers))
     except InputError as error:
         sys.exit(str(error))
     if failed := next(filter(run.fails, run.results), None):
         sys.exit(f"nothing was written: {failed.engine} on {failed.model}, {failed.fixture}: {failed.reason}")
+    if (share := cpu_share_since(start)) < MIN_CPU_SHARE:
+        sys.exit(f"nothing was written: the run got {share:.0%} of a core, and a busy core flatters us")
     run.machine.cpu = arguments.cpu or run.machine.cpu
     page = render(run, compiler_of(_kernel.__file__), compiler_of(_native.__file__))
     draw_chart(run, chart)

@@ -13,6 +13,7 @@ from pretok_bench.results import FixtureInfo, Machine, ModelInfo, Result, Run
 from pretok_bench.workers.native_runner import NativeRunner
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
+MACHINE = Machine(cpu="a CPU", isa="avx2")
 
 
 @pytest.fixture
@@ -25,12 +26,13 @@ def scoreboard(monkeypatch):
 def run_on(scoreboard, tmp_path, monkeypatch):
     """Runs the command on one model, as each takes seconds."""
 
-    def run(model, texts):
+    def run(model, texts, cpu_share=1.0):
         (corpus := tmp_path / "corpus").mkdir()
         for name, text in texts.items():
             (corpus / f"{name}.txt").write_text(text, encoding="utf-8")
         monkeypatch.setenv("PRETOK_BENCH_CACHE", str(tmp_path / "cache"))
         monkeypatch.setattr(scoreboard, "MODELS", [model])
+        monkeypatch.setattr(scoreboard, "cpu_share_since", lambda start: cpu_share)
         monkeypatch.setattr(sys, "argv", ["scoreboard.py", str(corpus), "--workers=1", f"--out={tmp_path}"])
         scoreboard.main()
 
@@ -61,6 +63,13 @@ def test_a_wrong_split_leaves_no_report(run_on, tmp_path):
     assert not [*tmp_path.glob("reports/*"), *tmp_path.glob("docs/*")]
 
 
+def test_a_busy_core_leaves_no_report(scoreboard, run_on, tmp_path, monkeypatch):
+    monkeypatch.setattr(scoreboard, "measure", lambda *_: Run(machine=MACHINE, results=[]))
+    with pytest.raises(SystemExit, match="got 50% of a core"):
+        run_on("gpt2", {}, cpu_share=0.5)
+    assert not [*tmp_path.glob("reports/*"), *tmp_path.glob("docs/*")]
+
+
 def test_the_floor_reads_every_byte_and_writes_every_span(scoreboard):
     floor = scoreboard.build_floor()
 
@@ -75,7 +84,7 @@ def test_the_floor_reads_every_byte_and_writes_every_span(scoreboard):
 def test_the_best_rival_is_chosen_for_each_file(scoreboard):
     times = {"fsm-avx2": (1, 4), "bitcannon": (8, 16), "pcre2": (32, 2), "floor": (0.5, 0.5)}
     run = Run(
-        machine=Machine(cpu="a CPU", isa="avx2"),
+        machine=MACHINE,
         models={"gpt2": ModelInfo(reference="onig")},
         fixtures={"one": FixtureInfo(), "two": FixtureInfo()},
         results=[
