@@ -93,6 +93,25 @@ static void assert_same(const pretok_spans *expected, const uint32_t *pairs, siz
            memcmp(pairs + 2 * first, expected->pairs, expected->count * 2 * sizeof *pairs) == 0);
 }
 
+/* All characters in a script's ranges have one class, also those that the text does not have. */
+static void check_ranges(const Tables *tables, const Script *script) {
+    int class_id = -1;
+    for (size_t depth = 0; depth < 2; depth++)
+        for (size_t pick = 0; pick < 16; pick++) {
+            const Ranges *ranges = &script->ranges[depth];
+            for (size_t byte = ranges->from[pick]; byte < ranges->stop[pick]; byte++) {
+                size_t picked = ranges->base + pick, lead = depth ? script->deep_lead : picked;
+                size_t length = 2 + (lead >= 0xE0) + (lead >= 0xF0), bits = lead & 0x7F >> length;
+                bits = (depth ? bits << 6 | picked % 64 : bits) << 6 | byte % 64;
+                bool is_row = length > depth + 2;
+                if (is_row && bits >= ROWS) continue;
+                int own = is_row ? tables->row_classes[bits] : tables->map.class_of[bits];
+                assert(own != SKIP && (class_id < 0 || own == class_id));
+                class_id = own;
+            }
+        }
+}
+
 /* Even invalid text is split alike whatever the workspace has guessed. */
 static void check_without_script(const Runner *runner, const uint8_t *text, size_t len,
                                  const pretok_spans *expected) {
@@ -206,6 +225,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
         runner->workspace->tile.script = (Script){0};
         runner->workspace->tile.coarse_pause = 0;
         assert(split(runner, text, len, PRETOK_CHECK_UTF8, threads, &spans) == verdict);
+        check_ranges(runner->tables, &runner->workspace->tile.script);
         if (verdict == PRETOK_OK) {
             assert_same(&expected, spans.pairs, 0, spans.count);
         } else {

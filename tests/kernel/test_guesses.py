@@ -5,11 +5,12 @@ from functools import cache
 from itertools import product
 
 import pytest
-from kernel_builds import TARGETS, on, on_every_target
+from kernel_builds import TARGETS, Module, on, on_every_target
 from kernel_oracle import TILE, assert_same_spans, oniguruma, stage, stages_of
 from script_texts import SCRIPTS, in_script, in_turns
 from split_oracles import FRAGMENTS
 
+from pretok_bench.native._kernel import ISAS
 from pretok_bench.tables import compiled_tables, compiler
 from pretok_bench.tables.coarse_form import fit_coarse
 
@@ -51,6 +52,20 @@ def test_each_script_alone_and_after_another(model, target):
     for texts, expected in script_cases(model):
         assert_same_spans(texts, target.split(tables, texts), expected)
         assert_same_spans(texts[1:], target.split_batch(tables, texts[1:]), expected[1:], "batch")
+
+
+@on([*map(Module, ISAS)])
+def test_a_script_claims_no_character_of_another_class(target):
+    """Characters from all over Unicode come so seldom that the script stays in use."""
+    stages, rng = stages_for("a piece for each class"), random.Random(0)
+    tables, right_spans = compiled_tables(stages), oniguruma(stages)
+    codes = [code for code in range(0x80, 0x32000) if not 0xD800 <= code < 0xE000]
+    for name in SCRIPTS:
+        own = in_script(name, 2 * TILE).decode()
+        for _ in range(6):
+            starts = rng.choices(range(len(own)), k=1500)
+            text = "".join(own[start : start + 12] + chr(rng.choice(codes)) for start in starts).encode()
+            assert_same_spans([text], target.split(tables, [text]), [right_spans(text)], name)
 
 
 @cache

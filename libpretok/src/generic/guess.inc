@@ -11,7 +11,8 @@ enum {
 typedef struct {
     uint8_t bytes[4], length, class_id;
     bool is_repeated; /* the next character has its class */
-    /* That of the test which can hold it. A row of one class needs no look at the last byte. */
+    /* That of the test which can hold it, or 2 if none can. A row of one class needs no look at the last
+     * byte. */
     uint8_t depth;
     uint32_t row;
 } Sample;
@@ -62,7 +63,8 @@ INLINE bool skips_last_byte(const Sample *sample) { return sample->depth + 2 < s
 /* Samples of one family can share a test. */
 INLINE uint32_t family_of(const Sample *sample) {
     uint32_t deep_lead = sample->depth ? sample->bytes[0] : 0;
-    return (uint32_t)sample->class_id << 16 | deep_lead << 8 | (sample->bytes[sample->depth] & 0xF0);
+    uint32_t base = sample->bytes[sample->depth] & 0xF0;
+    return (uint32_t)sample->depth << 24 | (uint32_t)sample->class_id << 16 | deep_lead << 8 | base;
 }
 
 INLINE bool is_in(const Ranges *ranges, const Sample *sample) {
