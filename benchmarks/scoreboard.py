@@ -41,7 +41,7 @@ from pretok_bench.workers.native_runner import NativeRunner
 ROOT = Path(__file__).parents[1]
 MODELS = ("gpt2", "cl100k", "o200k", "deepseek")
 OPTIONS = BenchOptions(quick=True)
-# Another process on our core interrupts the rivals' long passes more often than our short ones.
+# Another process on our core spoils the caches.
 MIN_CPU_SHARE = 0.9
 
 
@@ -140,7 +140,7 @@ def main() -> None:
     if failed := next(filter(run.fails, run.results), None):
         sys.exit(f"nothing was written: {failed.engine} on {failed.model}, {failed.fixture}: {failed.reason}")
     if (share := cpu_share_since(start)) < MIN_CPU_SHARE:
-        sys.exit(f"nothing was written: the run got {share:.0%} of a core, and a busy core flatters us")
+        sys.exit(f"nothing was written: the run got {share:.0%} of a core, so the machine is busy")
     run.machine.cpu = arguments.cpu or run.machine.cpu
     page = render(run, compiler_of(_kernel.__file__), compiler_of(_native.__file__))
     draw_chart(run, chart)

@@ -23,6 +23,7 @@ from .encoder_runner import EncoderRunner
 from .python_runner import PythonRunner
 from .runner import Runner
 from .serve import serve
+from .usage import Usage, own_time_ns
 
 T = TypeVar("T")
 
@@ -103,10 +104,16 @@ class Host:
         """The pieces of the last pass, and the nanoseconds from the first start to the last end."""
         if warm_ups:
             self._on_every_thread(lambda runner: runner.time(warm_ups))
+        before = Usage.so_far()
         passes = self._on_every_thread(lambda runner: runner.time(loops))
+        after = Usage.so_far()
         for runner in self._runners:
             runner.check_timed_pass()
-        return passes[0].pieces, max(each.end_ns for each in passes) - min(each.start_ns for each in passes)
+        elapsed_ns = max(each.end_ns for each in passes) - min(each.start_ns for each in passes)
+        # Any other engine may be interrupted by a process that works for it.
+        if isinstance(self._compiled, NativeSplitter) or self.engine.regex_library:
+            elapsed_ns = own_time_ns(elapsed_ns, before, after)
+        return passes[0].pieces, elapsed_ns
 
     def time_classify(self, loops: int, warm_ups: int) -> int:
         runner: Any = self._runners[0]
