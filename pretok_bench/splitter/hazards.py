@@ -4,7 +4,7 @@ import operator
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import accumulate, pairwise
 
 from pretok_bench.automata.cuts import Pairs, unsafe_pairs
@@ -119,6 +119,8 @@ def _meeting(hazards: Sequence[CharSet], first_bit: int) -> Callable[[CharSet], 
     starts = sorted(toggles)
     bits = [*accumulate((toggles[start] for start in starts), operator.xor)]
 
+    # Many characters may become the same large set.
+    @lru_cache(maxsize=16)
     def meeting(members: CharSet) -> int:
         met = (
             bits[bisect_right(starts, low) - 1 : bisect_left(starts, high)] for low, high in members.ranges

@@ -8,7 +8,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from pretok_bench.errors import UnsupportedError
@@ -23,7 +23,7 @@ _HAN_BLOCKS = CharSet.from_ranges([(0x3400, 0xA000), (0xF900, 0xFB00), (0x20000,
 _FORMER_MARKS = CharSet.of("\u1cf2\u1cf3")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Edge:
     """What one step does to the character on one side of a cut."""
 
@@ -41,9 +41,15 @@ def normalized_edge(edges: Iterable[Edge], members: CharSet) -> CharSet | None:
     for edge in edges:
         if members & edge.barred:
             return None
-        if changed := members & edge.changed:
-            members = (members - edge.replaced) | edge.results(changed)
+        if members & edge.changed:
+            members = _changed_by(edge, members)
     return members
+
+
+# Many characters may become the same large set, which the later steps then get.
+@lru_cache(maxsize=64)
+def _changed_by(edge: Edge, members: CharSet) -> CharSet:
+    return (members - edge.replaced) | edge.results(members & edge.changed)
 
 
 def edges_of(step: Step) -> list[tuple[Edge, Edge]]:
