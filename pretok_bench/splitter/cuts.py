@@ -2,6 +2,7 @@
 
 import re
 import string
+from codecs import utf_8_decode
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import product
@@ -69,7 +70,7 @@ class CutFinder:
                 while text[origin] & 0xC0 == 0x80 and origin and start - origin < _MAX_CHARACTER_BYTES:
                     origin -= 1
                 # Bytes that are no whole character become surrogates, beside which nothing is safe.
-                window = str(text[origin : start + reach], "utf-8", "surrogateescape")
+                window, _ = utf_8_decode(text[origin : start + reach], "surrogateescape", False)
                 length = len(window[: first_in(window)].encode("utf-8", "surrogateescape"))
             if length:
                 yield origin + length
