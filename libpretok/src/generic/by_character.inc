@@ -52,8 +52,9 @@ INLINE Kind kind_of(Row bytes) {
 }
 
 INLINE uint64_t leads_of(Row bytes) {
-    FOR_PARTS (part) bytes.part[part] = (Bytes)((SignedBytes)bytes.part[part] > (SignedBytes)all_of[0xBF]);
-    return top_bits_of_row(bytes);
+    uint64_t leads = 0;
+    FOR_PARTS (part) leads |= bits_of(is_greater(bytes.part[part], all_of[0xBF])) << part * WIDTH;
+    return leads;
 }
 
 /* How far classify has come. */

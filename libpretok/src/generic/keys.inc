@@ -15,12 +15,10 @@ INLINE WideRanges widened(const Ranges *ranges) {
     return (WideRanges){all_of[ranges->base], load_segments(ranges->from, 0), load_segments(ranges->stop, 0)};
 }
 
-/* 0xFF where the test holds. */
-INLINE Bytes is_in_ranges(WideRanges ranges, Bytes picks, Bytes bytes) {
+INLINE Mask is_in_ranges(WideRanges ranges, Bytes picks, Bytes bytes) {
     picks ^= ranges.base;
-    SignedBytes from = (SignedBytes)look_up_or_zero(ranges.from, picks);
-    SignedBytes stop = (SignedBytes)look_up_or_zero(ranges.stop, picks);
-    return (Bytes)((from > (SignedBytes)bytes) ^ (stop > (SignedBytes)bytes));
+    return is_greater(look_up_or_zero(ranges.from, picks), bytes) ^
+           is_greater(look_up_or_zero(ranges.stop, picks), bytes);
 }
 
 /* The characters of `members` that follow another. The carry of a sum runs through a character's later bytes
@@ -44,34 +42,38 @@ INLINE bool make_keys_with(bool has_ranges, bool has_deep_ranges, bool has_rows,
     size_t row_length = script->row_length, characters = 0, slots = 0, misses = 0;
     uint64_t repeatable = script->is_repeatable ? ~0ull : 0;
     for (size_t block = 0; block < blocks; block++, text += BLOCK) {
-        Row members = {0}, missed;
+        uint64_t leads = 0, members = 0, missed = 0;
         __builtin_prefetch((const void *)((uintptr_t)text + KEYED_BLOCKS * BLOCK));
         FOR_PARTS (part) {
             const uint8_t *at = text + part * WIDTH;
-            Bytes first = load_bytes(at), second = load_bytes(at + 1), keys = {0};
+            Bytes first = load_bytes(at), second = load_bytes(at + 1);
+            Bytes keys = choose(first, all_of[MISS], excess(first, all_of[1]));
             if (has_rows) {
-                Bytes row_byte = load_bytes(at + row_length - 2), last = load_bytes(at + row_length - 1);
-                Bytes in_first = (Bytes)(first == row_leads[0]) & (Bytes)(row_byte == row_bytes[0]);
-                Bytes in_second = (Bytes)(first == row_leads[1]) & (Bytes)(row_byte == row_bytes[1]);
-                keys = ((last | all_of[FIRST_ROW_KEY + ROW]) & (in_first | in_second)) ^
-                       (in_first & all_of[ROW]);
+                Bytes row_byte = load_bytes(at + row_length - 2);
+                Bytes in_second_row = load_bytes(at + row_length - 1) | all_of[FIRST_ROW_KEY + ROW];
+                keys = where(is_equal(first, row_leads[0]) & is_equal(row_byte, row_bytes[0]),
+                             in_second_row ^ all_of[ROW], keys);
+                keys = where(is_equal(first, row_leads[1]) & is_equal(row_byte, row_bytes[1]), in_second_row,
+                             keys);
             }
-            keys = choose(first, keys, excess(first, all_of[1]));
-            if (has_ranges) members.part[part] = is_in_ranges(ranges, first, second);
+            Mask is_member = {0};
+            if (has_ranges) is_member = is_in_ranges(ranges, first, second);
             if (has_deep_ranges)
-                members.part[part] |=
-                    (Bytes)(first == deep_lead) & is_in_ranges(deep_ranges, second, load_bytes(at + 2));
-            if (has_ranges || has_deep_ranges) keys = choose(members.part[part], all_of[RANGE_KEY], keys);
+                is_member |=
+                    is_equal(first, deep_lead) & is_in_ranges(deep_ranges, second, load_bytes(at + 2));
+            if (has_ranges || has_deep_ranges) {
+                keys = where(is_member, all_of[RANGE_KEY], keys);
+                members |= bits_of(is_member) << part * WIDTH;
+            }
             keyed->keys[block].part[part] = keys;
-            missed.part[part] = (Bytes)(keys == MISS);
+            leads |= bits_of(is_greater(first, all_of[0xBF])) << part * WIDTH;
+            missed |= bits_of(is_equal(keys, all_of[MISS])) << part * WIDTH;
         }
-        uint64_t leads = leads_of(load_row(text)), kept = leads;
-        if (has_ranges || has_deep_ranges)
-            kept &= ~repeats_among(top_bits_of_row(members) & repeatable, leads);
+        uint64_t kept = leads & ~repeats_among(members & repeatable, leads);
         keyed->kept[block] = kept;
         characters += count_of(leads);
         slots += count_of(kept);
-        misses += count_of(top_bits_of_row(missed) & leads);
+        misses += count_of(missed & leads);
     }
     /* As measured, in units of the cost of a slot. Blocks of ASCII need no decoding either. */
     size_t cost = slots + 3 * misses + 3 * blocks, cost_of_decoding = characters + characters / 4;

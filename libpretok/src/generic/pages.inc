@@ -12,7 +12,7 @@ enum {
 /* Stores a block's classes, in which SKIP means not known yet, and lists it at `pending` if there is any. */
 INLINE size_t store_known(Tile *tile, Pending block, Bytes classes, size_t pending) {
     store_row(tile->classes + block.at, (Row){{classes}});
-    block.unclassified &= top_bits((Bytes)(classes == all_of[SKIP]));
+    block.unclassified &= bits_of(is_equal(classes, all_of[SKIP]));
     tile->pending[pending] = block;
     return pending + (block.unclassified != 0);
 }
@@ -45,10 +45,10 @@ INLINE void classify_by_pages(const Tables *tables, Tile *tile, size_t from, siz
         for (size_t i = 0; i < blocks; i++) {
             Pending block = tile->pending[i];
             load_code_points(code_points + block.at, &low, &high);
-            Bytes on_page = (Bytes)(high == all_of[page]);
-            hits += count_of(top_bits(on_page) & block.unclassified);
-            Bytes classes = choose(on_page, look_up(&page_lookup, 256, low).part[0],
-                                   load_bytes(tile->classes + block.at));
+            Mask on_page = is_equal(high, all_of[page]);
+            hits += count_of(bits_of(on_page) & block.unclassified);
+            Bytes classes =
+                where(on_page, look_up(&page_lookup, 256, low).part[0], load_bytes(tile->classes + block.at));
             pending = store_known(tile, block, classes, pending);
         }
         poor_passes += hits < blocks * FEWEST_HITS_PER_BLOCK;

@@ -67,6 +67,22 @@ INLINE uint16_t *append_joined(const uint8_t *bits, Bytes low, Bytes high, uint1
 /* Appends first + i for each set bit i. The shorts of `first` are all equal. May write a whole vector. */
 INLINE uint16_t *append_places(const uint64_t *word, Shorts first, uint16_t *end);
 
+/* The outcome of a comparison: a bit for each byte where there are registers for that, else a byte of 0xFF.
+ */
+#if WIDTH == 64
+typedef uint64_t Mask;
+INLINE Mask is_equal(Bytes a, Bytes b);
+INLINE Mask is_greater(Bytes a, Bytes b); /* as signed bytes */
+INLINE Bytes where(Mask mask, Bytes if_set, Bytes if_clear);
+INLINE uint64_t bits_of(Mask mask) { return mask; }
+#else
+typedef Bytes Mask;
+INLINE Mask is_equal(Bytes a, Bytes b) { return (Mask)(a == b); }
+INLINE Mask is_greater(Bytes a, Bytes b) { return (Mask)((SignedBytes)a > (SignedBytes)b); }
+INLINE Bytes where(Mask mask, Bytes if_set, Bytes if_clear) { return choose(mask, if_set, if_clear); }
+INLINE uint64_t bits_of(Mask mask) { return top_bits(mask); }
+#endif
+
 /* What is built on them. */
 
 /* Given a literal, GCC rebuilds the vector in three instructions wherever registers are short. A load is
@@ -130,8 +146,9 @@ INLINE uint64_t top_bits_of_row(Row row) {
 }
 
 INLINE uint64_t places_that_differ(Row a, Row b) {
-    FOR_PARTS (part) a.part[part] = (Bytes)(a.part[part] == b.part[part]);
-    return ~top_bits_of_row(a);
+    uint64_t equal = 0;
+    FOR_PARTS (part) equal |= bits_of(is_equal(a.part[part], b.part[part])) << part * WIDTH;
+    return ~equal;
 }
 
 INLINE Row choose_in_row(Row selector, Row if_set, Row if_clear) {

@@ -43,8 +43,15 @@ INLINE Bytes excess(Bytes a, Bytes b) { return (Bytes)_mm512_subs_epu8((__m512i)
 INLINE Bytes average(Bytes a, Bytes b) { return (Bytes)_mm512_avg_epu8((__m512i)a, (__m512i)b); }
 INLINE uint64_t top_bits(Bytes bytes) { return _mm512_movepi8_mask((__m512i)bytes); }
 
+INLINE Mask is_equal(Bytes a, Bytes b) { return _mm512_cmpeq_epi8_mask((__m512i)a, (__m512i)b); }
+INLINE Mask is_greater(Bytes a, Bytes b) { return _mm512_cmpgt_epi8_mask((__m512i)a, (__m512i)b); }
+
+INLINE Bytes where(Mask mask, Bytes if_set, Bytes if_clear) {
+    return (Bytes)_mm512_mask_blend_epi8(mask, (__m512i)if_clear, (__m512i)if_set);
+}
+
 INLINE Bytes choose(Bytes selector, Bytes if_set, Bytes if_clear) {
-    return (Bytes)_mm512_mask_blend_epi8(top_bits(selector), (__m512i)if_clear, (__m512i)if_set);
+    return where(top_bits(selector), if_set, if_clear);
 }
 
 INLINE Bytes shift_up(Bytes before, Bytes bytes) {
