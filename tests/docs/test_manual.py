@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 from split_oracles import IS_FULL_RUN
+from tokenizers import Tokenizer
+from tokenizers.models import BPE
+from tokenizers.pre_tokenizers import ByteLevel
 
 import pretok_bench
 from pretok_bench import models
@@ -20,7 +23,7 @@ SHORTER = "" if IS_FULL_RUN else "--fixture '[eh][ni][gn]_*'"
 PROGRAM = f"""
 pretok-bench() {{
     case $1 in
-        --model) set -- "$@" {SHORTER and f"{SHORTER} --quick"} ;;
+        --model) [ "$3" = --input ] || set -- "$@" {SHORTER}; set -- "$@" {SHORTER and "--quick"} ;;
         verify) shift; set -- verify {SHORTER and "--budget 2"} "$@" ;;
     esac
     "{sys.executable}" -m pretok_bench "$@"
@@ -78,6 +81,24 @@ def test_the_commands_of_the_readme(tmp_path):
         is None
     )
     assert (tmp_path / "counts.csv").read_text(encoding="utf-8").startswith("piece,count,piece_json\n")
+
+
+def test_the_questions_of_the_readme(tmp_path):
+    """The files that the commands name are made here, the splitter by the README's own `emit`."""
+    table = re.findall(r"^\| \[.*\?\].* \| `(pretok-bench (\S+).*)` \|$", PAGES[0].read_text("utf-8"), re.M)
+    commands = {name: command for command, name in table}
+    (tmp_path / "my-text.txt").write_text("It's 2026.\n" * 500)
+    (tmp_path / "my-model").mkdir()
+    tokenizer = Tokenizer(BPE({"a": 0}, []))
+    tokenizer.pre_tokenizer = ByteLevel(add_prefix_space=False)
+    tokenizer.save(str(tmp_path / "my-model/tokenizer.json"))
+
+    run(f"{commands.pop('emit')} && cc -O2 -shared -fPIC splitter/mine.c -o mine.so", tmp_path)
+    assert "different" in run(f"{commands.pop('diff')} # exits 1", tmp_path).lower()
+    answers = {"--model": "All splits match", "verify": "ok", "identify": "gpt2", "cuts": "may always be cut"}
+    assert commands.keys() == answers.keys()
+    for name, answer in answers.items():
+        assert answer in run(commands[name], tmp_path)
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python-api.md"])
