@@ -20,7 +20,8 @@ class CliCommand(click.Command):
         return super().parse_args(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        rows = {param.opts[0]: row for param in self.get_params(ctx) if (row := param.get_help_record(ctx))}
+        options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
+        rows = {option.opts[0]: row for option in options if (row := option.get_help_record(ctx))}
         with formatter.section("Common options"):
             formatter.write_dl([rows.pop(flag) for flag in self._common])
         with formatter.section("Other options"):

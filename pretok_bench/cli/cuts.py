@@ -19,7 +19,7 @@ from pretok_bench.report import cuts
     nargs=2,
     metavar="A B",
     help="Judge a cut between a character that matches the regex A and one that matches B. "
-    "Exits with 1 if it breaks some text.",
+    "Exits with 1 if it breaks some text, and with 2 if we cannot tell.",
 )
 @options.inputs_or_fixtures
 @options.output_format("Print the answer for people, or for a program.")

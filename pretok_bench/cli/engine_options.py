@@ -89,7 +89,7 @@ json_path = click.option(
     "json_path",
     metavar="FILE",
     type=Path,
-    help="Also save the results, for `report` and `compare`.",
+    help="Also save the results, for `report`. `compare` reads those of bench and encode.",
 )
 quick = click.option("--quick", is_flag=True, help="Take fewer samples.")
 timeout = click.option(

@@ -96,7 +96,8 @@ models = _as_one(
         metavar="MODEL",
         multiple=True,
         help="A name from `pretok-bench list`, a model's file or folder, a pattern file, or a Hugging Face "
-        "id. You can also write all, catalogue:NAME, llama.cpp:NAME, llama.cpp:all or regex:R.",
+        "id. You can also write catalogue:NAME, llama.cpp:NAME or regex:R. A command that takes several "
+        "models also takes all and llama.cpp:all.",
     ),
     regexes=click.option(
         "--regex",
