@@ -101,6 +101,32 @@ def test_the_questions_of_the_readme(tmp_path):
         assert answer in run(commands[name], tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("page", "command"),
+    [
+        ("corpora.md", "pretok-bench count .* --jobs"),
+        ("emit.md", "pretok-bench emit (?!.*tables)"),
+        ("engines.md", "cc "),
+        ("pull-requests.md", "mkdir "),
+    ],
+)
+def test_shell_examples(page, command, tmp_path):
+    """Runs the blocks that begin with the command. The others are slow, or need other programs."""
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    for folder in ("shards", "languages"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "a.jsonl").write_text('{"text": "Hello, नमस्ते"}', encoding="utf-8")
+    chosen = [block for block in blocks(f"docs/{page}", "sh") if re.match(command, block)]
+    assert chosen
+    for line in "".join(chosen).splitlines():
+        run(line, tmp_path)
+
+
+def test_help_lists_no_argument_among_the_options(tmp_path):
+    _, _, options = run("pretok-bench diff --help", tmp_path).partition("Other options:\n")
+    assert options.startswith("  --")
+
+
 @pytest.mark.parametrize("page", ["README.md", "docs/python-api.md"])
 def test_python_examples_give_what_their_comments_show(page):
     names, checked = {}, 0
@@ -118,6 +144,13 @@ def test_the_examples_of_safe_cuts(gpt2_tokenizer):
     exec("".join(blocks("docs/cuts.md", "python")), names := {})
     assert len(names["splitter"].safe_cuts(names["prompt"], every=4096)) > 5
     assert names["chat"].kept_ids
+
+
+def test_reading_the_counts(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run("printf = | pretok-bench count --model gpt2 --input - --out counts.csv", tmp_path)
+    exec("".join(blocks("docs/corpora.md", "python")), names := {})
+    assert names["counts"]["piece"].tolist() == ["="]
 
 
 def test_the_example_plug_in_keeps_the_gaps():
