@@ -16,8 +16,8 @@ class Cursor:
         self.regex = regex
         self.at = 0
 
-    def peek(self, ahead: int = 0) -> str:
-        return self.regex[self.at + ahead : self.at + ahead + 1]
+    def peek(self) -> str:
+        return self.regex[self.at : self.at + 1]
 
     def sees(self, pattern: str) -> re.Match[str] | None:
         return re.compile(pattern, re.DOTALL).match(self.regex, self.at)

@@ -65,8 +65,8 @@ def typed(table: Mapping[str, Any], key: str, kind: type[_Value], default: _Valu
     return value
 
 
-def suggestion(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
-    nearest = get_close_matches(word.lower(), list(known), n=1, cutoff=cutoff)
+def suggestion(word: str, known: Iterable[str]) -> str | None:
+    nearest = get_close_matches(word.lower(), list(known), n=1)
     return f"did you mean {nearest[0]!r}?" if nearest else None
 
 
