@@ -20,7 +20,7 @@ from pretok_bench.splitter.encoding import Stretch, TextEncoder
 from pretok_bench.splitter.pipeline import Pipeline, require_known_prefix
 from pretok_bench.splitter.texts import pairs_of
 from pretok_bench.tokenizer.normalizer import Normalizer
-from pretok_bench.tokenizer.vocabulary import Vocabulary, choose_vocabulary
+from pretok_bench.tokenizer.vocabulary import Vocabulary, require_vocabulary
 
 Blocks = Iterable[bytes]
 NamedText = tuple[str, Blocks]
@@ -67,16 +67,12 @@ class Splitting:
 def vocabularies_for(models: Sequence[Model], spec: str | None) -> list[Vocabulary]:
     """For each model, the one that was asked for, or else its own."""
 
-    def refuse(reason: str) -> NoReturn:
-        raise InputError(f"--ids: {reason}")
+    def refuse(model: Model) -> NoReturn:
+        raise InputError(f"--ids: {model.name} has no vocabulary; give one with --vocab")
 
-    if asked := spec is not None and choose_vocabulary(spec, models, refuse):
+    if asked := spec is not None and require_vocabulary(spec, models):
         return [asked] * len(models)
-    return [
-        choose_vocabulary(None, [model], refuse)
-        or refuse(f"{model.name} has no vocabulary; give one with --vocab")
-        for model in models
-    ]
+    return [require_vocabulary(None, [model]) or refuse(model) for model in models]
 
 
 def own_splitters(

@@ -75,7 +75,7 @@ class Vocabulary:
     @cached_property
     def encode(self) -> Callable[[bytes], Sequence[int]]:
         """From one piece to its ids. The first use builds the library's tokenizer, or says why it cannot."""
-        with needing("giving token ids", "tokenizers"):
+        with needing("running a vocabulary", "tokenizers"):
             from tokenizers import Tokenizer  # It is optional.
         model = self.file.model
         if model.get("type") == "BPE" and "merges" not in model:
@@ -127,30 +127,35 @@ def has_vocabulary(model: Model) -> bool:
     return bool(model.vocabulary or model.vocabulary_data)
 
 
+def require_vocabulary(spec: str | None, owners: Sequence[Model], encodes: bool = True) -> Vocabulary | None:
+    """The one that was asked for, or else the first model's own, or None. One that cannot be run raises."""
+    owner = next(filter(has_vocabulary, owners), None)
+    if spec is not None:
+        vocabulary = load_vocabulary(spec)
+    elif owner and owner.vocabulary:
+        vocabulary = load_vocabulary(owner.vocabulary, owner.name)
+    elif owner and owner.vocabulary_data:
+        vocabulary = Vocabulary(owner.name, parse_vocabulary(owner.vocabulary_data.decode(), owner.name))
+    else:
+        return None
+    if encodes:
+        vocabulary.encode(b"a")
+        for model in owners:
+            _require_encodable(model)
+    return vocabulary
+
+
 def choose_vocabulary(
     spec: str | None, owners: Sequence[Model], note: Callable[[str], object], encodes: bool = True
 ) -> Vocabulary | None:
-    """The one that was asked for, or else the first model's own. If that cannot be run, a note says so."""
-    owner = next(filter(has_vocabulary, owners), None)
+    """As `require_vocabulary`, but a model's own vocabulary that cannot be run is left out with a note."""
     try:
-        if spec is not None:
-            vocabulary = load_vocabulary(spec)
-        elif owner and owner.vocabulary:
-            vocabulary = load_vocabulary(owner.vocabulary, owner.name)
-        elif owner and owner.vocabulary_data:
-            vocabulary = Vocabulary(owner.name, parse_vocabulary(owner.vocabulary_data.decode(), owner.name))
-        else:
-            return None
-        if encodes:
-            vocabulary.encode(b"a")
-            for model in owners:
-                _require_encodable(model)
+        return require_vocabulary(spec, owners, encodes)
     except PretokError as error:
         if spec is not None:
             raise
         note(f"token ids are left out: {error}")
         return None
-    return vocabulary
 
 
 def _require_encodable(model: Model) -> None:

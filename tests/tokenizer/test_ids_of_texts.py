@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -96,6 +97,14 @@ def test_each_piece_shows_its_tokens_and_ids_also_by_another_engine(run):
     assert rest[1] == r"│␣│\xF0│\x9D│\x90│\x80│"
     assert [*map(int, f"{first[2]} {token[2]} {rest[2]}".split())] == oracle.encode("a<s> \U0001d400").ids
     assert run("split", "--model", "gpt2", "--vocab", ".", "--engine", "pcre2", "a<s> \U0001d400")[1] == out
+
+
+def test_ids_without_the_library_are_refused_with_the_command_that_installs_it(run, monkeypatch):
+    saved("nfc")
+    monkeypatch.setitem(sys.modules, "tokenizers", None)
+    status, _, err = run("split", "--model", "tokenizer.json", "--ids", "a")
+    assert status == 2
+    assert err.endswith("pretok-bench: running a vocabulary needs tokenizers: run `pip install tokenizers`\n")
 
 
 def test_ids_need_a_vocabulary_that_has_them(run):

@@ -134,7 +134,7 @@ def test_without_the_library_a_default_is_left_out_and_a_request_refused(monkeyp
     monkeypatch.setitem(sys.modules, "tokenizers", None)
     assert choose_vocabulary(None, [model], notes.append) is None
     assert notes == [
-        "token ids are left out: giving token ids needs tokenizers: run `pip install tokenizers`"
+        "token ids are left out: running a vocabulary needs tokenizers: run `pip install tokenizers`"
     ]
     with pytest.raises(InputError, match="pip install tokenizers"):
         choose_vocabulary("tokenizer.json", [], notes.append)
