@@ -27,7 +27,7 @@ class SharedLibrary(Engine):
         except OSError as error:
             raise EngineError(f"not a shared library that this machine can load: {error}") from error
         except AttributeError as error:
-            hint = 'C++ and Rust need extern "C"'
+            hint = 'name your function as in lib:PATH:SYMBOL; C++ and Rust need extern "C"'
             raise NotFoundError(symbol, f"{path} does not export {symbol} ({hint})") from error
         self._path, self._symbol = path.resolve(), symbol
 

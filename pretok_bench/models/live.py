@@ -16,6 +16,8 @@ def live_model(tokenizer: Any) -> Model:
     """Takes a tokenizers.Tokenizer, a fast tokenizer of transformers, or a tiktoken.Encoding."""
     if _is_instance(tokenizer, "tiktoken", "Encoding"):
         return _of_tiktoken(tokenizer)
+    if _is_instance(tokenizer, "tokenizers", "CompiledTokenizer"):
+        raise TypeError("a CompiledTokenizer does not show its split: pass the Tokenizer that you compiled")
     backend = getattr(tokenizer, "backend_tokenizer", tokenizer)
     if not _is_instance(backend, "tokenizers", "Tokenizer"):
         raise TypeError(

@@ -206,7 +206,7 @@ def test_the_examples_split_as_their_pattern_does(tmp_path, monkeypatch):
         ("onig=lib:a.so", "taken"),
         ("mine=lib:missing.so", "there is no file missing.so"),
         (f"mine=lib:{WORDS}", "not a shared library"),
-        ("mine=lib:{nonsense}", "does not export pretok_split"),
+        ("mine=lib:{nonsense}", "does not export pretok_split .*lib:PATH:SYMBOL"),
         ("mine=py:missing:split", "No module named 'missing'"),
         ("mine=py:json", "write py:MODULE:FUNCTION"),
         ("mine=py:json:missing", "has no attribute 'missing'"),

@@ -166,7 +166,7 @@ def test_the_smallest_pattern_file(content):
         ("a.json", '{"vocab_size": 3}', "not a tokenizer.json"),
         ("a.json", "version https://git-lfs.github.com/spec/v1", "Git LFS pointer"),
         ("a.json", '{"config": {}, "vocab": []}', "'pattern' is missing"),
-        ("a.tiktoken", "", "tiktoken ranks, which holds no regex.*--regex"),
+        ("a.tiktoken", "", "tiktoken ranks, which holds no regex.*regex:R.*--regex.*--vocab"),
         ("tokenizer.model", "IQ== 0\nIg== 1\n", "tiktoken ranks, which holds no regex.*llama-3"),
         ("spiece.model", b"\n\x0e\n\x05<unk>\x15\0\0\0\x80", "SentencePiece model, which holds no regex"),
         ("vocab.json", '{"type": 0}', "vocabulary, which holds no regex.*tokenizer.json"),

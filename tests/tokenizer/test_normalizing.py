@@ -225,3 +225,11 @@ def test_loading_imports_no_library(saved):
         "print({'tokenizers', 'tiktoken', 'transformers', 'numpy'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", program, path], text=True) == "set()\n"
+
+
+def test_a_compiled_tokenizer_is_refused_with_what_to_pass(monkeypatch):
+    """The class is new in tokenizers 1.0, so a stand-in takes its name."""
+    compiled = type("CompiledTokenizer", (), {})
+    monkeypatch.setattr("tokenizers.CompiledTokenizer", compiled, raising=False)
+    with pytest.raises(TypeError, match="pass the Tokenizer that you compiled"):
+        pretok_bench.load(compiled())

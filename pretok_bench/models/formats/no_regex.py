@@ -6,7 +6,10 @@ from pathlib import Path
 
 from pretok_bench.models.formats.reading import head
 
-_IN_THE_CODE = "name the model, such as cl100k_base, o200k_base or llama-3, or give its pattern with --regex"
+_IN_THE_CODE = (
+    "name the model, such as cl100k_base, o200k_base or llama-3, or give its pattern as regex:R or with "
+    "--regex; for token ids, pass this file as --vocab"
+)
 _BY_NAME = "pass the model's tokenizer.json or Hugging Face id, or a name from `pretok-bench list`"
 
 _SETTINGS = r"((tokenizer_|generation_)?config|special_tokens_map|added_tokens|params)\.json"
