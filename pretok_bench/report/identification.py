@@ -101,7 +101,8 @@ def _llama_cpp_lines(pre: PreNames, model: Model, emit_command: str) -> Iterator
     elif pre.agreement is None:
         yield _wrapped(f"No name is exact. These were made for this split: {names}.")
     elif not pre.fits:
-        yield _wrapped(f"No name is exact. The best, with {_percent(pre.agreement)} agreement: {names}.")
+        agreement = _percent(pre.agreement)
+        yield _wrapped(f"No name is exact. The best, with {agreement} agreement on the fixtures: {names}.")
     else:
         yield _wrapped(f"tokenizer.ggml.pre: {names}.")
         yield _verdict(pre)

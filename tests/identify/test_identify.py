@@ -70,6 +70,10 @@ def test_which_pre_name(identify, said):
     assert "only a text with ſ (U+017F)" in said("qwen2")
 
 
+def test_full_agreement_is_said_to_be_only_that_of_the_fixtures(said):
+    assert "No name is exact. The best, with 100% agreement on the fixtures:" in said("starcoder")
+
+
 def test_each_of_the_nearest_differs_on_its_text_in_hf_tokenizers(identify):
     regex = QWEN2.replace(r"\p{N}|", r"\p{N}{1,4}|")
     found = identify(saved(byte_level_after(regex)))
