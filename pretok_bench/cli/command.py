@@ -17,7 +17,14 @@ class CliCommand(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta[__name__] = shlex.join(["pretok-bench", str(self.name), *args])
-        return super().parse_args(ctx, args)
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            if error.option_name != "--model":
+                raise
+            # Most commands take it, and click would guess at --help.
+            usage = " ".join(["pretok-bench", str(self.name), *self.collect_usage_pieces(ctx)])
+            raise click.UsageError(f"{self.name} takes no --model: write `{usage}`") from error
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]

@@ -110,7 +110,7 @@ def _hint(option: str, known: dict[str, EngineSpec]) -> str:
         return nearest
     if any(spec.kind == "plugin" for spec in known.values()):
         return f"choose from {', '.join(known)}"
-    return f"choose from {', '.join(known)}; more come with `pip install ./peers`"
+    return f"choose from {', '.join(known)}; in a clone, `pip install ./peers` adds more"
 
 
 def _find_python(python: str, option: str) -> str:
