@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16)
-project(pretok VERSION 0.1.0 DESCRIPTION "Splits text for a tokenizer, by compiled tables" LANGUAGES C)
+project(pretok VERSION 0.2.0 DESCRIPTION "Splits text for a tokenizer, by compiled tables" LANGUAGES C)
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)

@@ -42,7 +42,7 @@ def legend(run: Run, wide: bool) -> str:
     matrices = [sweep[0] for sweep in thread_sweeps(run)]
     parts = ["Times are medians, ± half the interquartile range. Means over fixtures are geometric."]
     if any(result.classify_ns_per_byte for result in run.results):
-        parts.append("*classify* is the first of the splitter's two passes.")
+        parts.append("*classify* is the splitter's first step.")
     if wide:
         parts.append(by_fixture.wide_legend(run, matrices))
     if any(len(timed) < len(each.timed_fixtures) for each in matrices for timed in each.timings.values()):

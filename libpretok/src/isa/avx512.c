@@ -54,10 +54,13 @@ INLINE Bytes choose(Bytes selector, Bytes if_set, Bytes if_clear) {
     return where(top_bits(selector), if_set, if_clear);
 }
 
-INLINE Bytes shift_up(Bytes before, Bytes bytes) {
-    return pick(before, bytes, byte_places + all_of[WIDTH - 1]);
+/* Given a sum with the global itself, GCC 12 crashes as it writes debug information. */
+INLINE Bytes places_from(uint8_t first) {
+    return (Bytes)_mm512_add_epi8(_mm512_loadu_si512(&byte_places), _mm512_set1_epi8((char)first));
 }
-INLINE Bytes shift_down(Bytes bytes, Bytes after) { return pick(bytes, after, byte_places + all_of[1]); }
+
+INLINE Bytes shift_up(Bytes before, Bytes bytes) { return pick(before, bytes, places_from(WIDTH - 1)); }
+INLINE Bytes shift_down(Bytes bytes, Bytes after) { return pick(bytes, after, places_from(1)); }
 INLINE Bytes zip_low(Bytes a, Bytes b) { return (Bytes)_mm512_unpacklo_epi8((__m512i)a, (__m512i)b); }
 INLINE Bytes zip_high(Bytes a, Bytes b) { return (Bytes)_mm512_unpackhi_epi8((__m512i)a, (__m512i)b); }
 
