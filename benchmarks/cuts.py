@@ -40,6 +40,8 @@ def seconds(*calls: Callable[[], object]) -> list[float]:
 def measure(name: str, texts: list[str], examples: dict[str, Any]) -> None:
     tokenizer = Tokenizer.from_file(name) if Path(name).is_file() else Tokenizer.from_pretrained(name)
     splitter = pretok_bench.load(tokenizer)
+    if hasattr(tokenizer, "compile"):
+        tokenizer = tokenizer.compile()
     examples.update(tokenizer=tokenizer, splitter=splitter)
     encode, encode_long = examples["encode"], examples["encode_long"]
 
