@@ -17,7 +17,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pretok_bench.automata.arrays import Array, distinct_rows, first_of_each, merge_states, row_keys
-from pretok_bench.automata.limits import Budget
+from pretok_bench.automata.limits import Budget, Numbering
 from pretok_bench.automata.marked import Mark
 from pretok_bench.automata.scanners import Scanners, minimal_scanners
 
@@ -79,15 +79,14 @@ def _over_sets(transitions: Array, classes: Array) -> SetScanner | None:
     count = len(transitions)
     steps = np.zeros((count, classes.max() + 1, count), bool)
     steps[np.arange(count)[:, None], classes, transitions] = True
-    sets = [(np.arange(count) == 0).tobytes()]
+    sets = Numbering((np.arange(count) == 0).tobytes())
     rows = []
-    for members in sets:
+    for members in sets.keys:
         targets = row_keys(steps[np.frombuffer(members, bool)].any(axis=0))
-        sets += [target for target in dict.fromkeys(targets) if target not in sets]
-        if len(sets) > _MAX_SETS:
+        rows.append([sets.number(target) for target in targets])
+        if len(sets.keys) > _MAX_SETS:
             return None
-        rows.append([sets.index(target) for target in targets])
-    return SetScanner(np.array(rows), np.frombuffer(b"".join(sets), bool).reshape(-1, count))
+    return SetScanner(np.array(rows), np.frombuffer(b"".join(sets.keys), bool).reshape(-1, count))
 
 
 def _agreed_marks(marks: Array, left: SetScanner, right: SetScanner) -> Array:

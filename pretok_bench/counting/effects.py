@@ -90,8 +90,7 @@ def effects_on(
                 latest = row
             effects[row].add(effect)
 
-    finders = [cut_finder(each.model, each.tokens) for each in (a, b)]
-    finders += [cut_finder(each.model, each.tokens) for each in encoders or ()]
+    finders = [cut_finder(each.model, each.tokens) for each in (a, b, *(encoders or ()))]
     spread(partial(_compare, a, b, encoders), sources, finders, TASK_SIZE, jobs, add)
     if not any(effect.size_bytes for effect in effects):
         raise sources[0].empty_error()

@@ -140,3 +140,8 @@ class Model:
     @property
     def prefix(self) -> Prefix | None:
         return next((stage.prefix for stage in self.stages if stage.prefix), self.piece_prefix)
+
+    @property
+    def prefix_place(self) -> int:
+        """How many stages run before the prefix is added: all of them, if no stage has one."""
+        return next((place for place, stage in enumerate(self.stages) if stage.prefix), len(self.stages))

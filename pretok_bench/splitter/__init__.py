@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 class Splitter:
     """A compiled model. Get one from `load` or `compile`.
 
-    Its methods are the split step: they heed the model's prefix, and take text that is already normalized.
+    The methods that split heed the model's prefix, and take text that is already normalized.
     It can be pickled and shared between threads, and it releases the GIL while it scans. A text is a `str` or
     UTF-8 bytes, under 4 GiB. Invalid UTF-8, a lone surrogate or a longer text raises InputError.
     """

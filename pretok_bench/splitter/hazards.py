@@ -99,11 +99,8 @@ def _split_hazards(model: Model) -> list[Pairs]:
         return unsafe_pairs(plain_scanners(model.stages))
     # Each piece of the earlier stages gets the prefix. A cut may lie inside such a piece if the later stages
     # allow it, and if the right half gets no prefix.
-    place = next((number for number, stage in enumerate(model.stages) if stage.prefix), len(model.stages))
-    earlier, later = (
-        plain_scanners(model.stages[:place]),
-        plain_scanners(without_prefix(model.stages[place:])),
-    )
+    earlier = plain_scanners(model.stages[: model.prefix_place])
+    later = plain_scanners(without_prefix(model.stages[model.prefix_place :]))
     inside = [*unsafe_pairs(later), (ANY, ~CharSet.of(model.prefix.unless))]
     both = [(a & c, b & d) for a, b in unsafe_pairs(earlier) for c, d in inside]
     return [*unsafe_pairs(earlier, may_part_a_piece=True), *filter(all, both)]

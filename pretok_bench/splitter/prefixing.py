@@ -13,10 +13,9 @@ from pretok_bench.splitter import Splitter
 class Prefixer:
     def __init__(self, model: Model) -> None:
         self._prefix = model.prefix
-        place = next((number for number, stage in enumerate(model.stages) if stage.prefix), None)
-        self._earlier = Splitter(Model(model.name, model.stages[:place])) if place else None
-        later = without_prefix(model.stages[place:])
-        self._later = None if place is None else Splitter(Model(model.name, later))
+        earlier, later = model.stages[: model.prefix_place], model.stages[model.prefix_place :]
+        self._earlier = Splitter(Model(model.name, earlier)) if earlier and later else None
+        self._later = Splitter(Model(model.name, without_prefix(later))) if later else None
 
     @property
     def needs_whole_text(self) -> bool:

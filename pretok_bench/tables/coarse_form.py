@@ -23,20 +23,20 @@ class CoarseForm:
     """For each scanner: a state for each true one, and the true one for each state or else -1."""
 
 
-def fit_coarse(scanners: Scanners, max_keys: int = ENTRIES_PER_SHUFFLE) -> CoarseForm | None:
+def fit_coarse(scanners: Scanners) -> CoarseForm | None:
     """The form that knows the most marks. None if the model needs none, or none knows enough."""
     keys = max(len(scanners.left), len(scanners.right), scanners.left.shape[1] + 1)
-    if not max_keys < keys <= MAX_VECTOR_KEYS:
+    if not ENTRIES_PER_SHUFFLE < keys <= MAX_VECTOR_KEYS:
         return None
     best, least_share = None, _MAX_UNKNOWN_SHARE
-    for coarse in coarse_scanners(scanners, max_keys - 1):
-        share = _unknown_share(scanners, coarse, max_keys)
-        if share < least_share and (form := _packed(coarse, max_keys)):
+    for coarse in coarse_scanners(scanners, ENTRIES_PER_SHUFFLE - 1):
+        share = _unknown_share(scanners, coarse)
+        if share < least_share and (form := _packed(coarse)):
             best, least_share = form, share
     return best
 
 
-def _unknown_share(scanners: Scanners, coarse: CoarseScanners, max_keys: int) -> float:
+def _unknown_share(scanners: Scanners, coarse: CoarseScanners) -> float:
     """In random printable ASCII, which favours no language. States past the first few count as unknown."""
     classes = coarse.classes[scanners.alphabet.class_ids_of(np.arange(0x20, 0x7F))]
 
@@ -44,16 +44,18 @@ def _unknown_share(scanners: Scanners, coarse: CoarseScanners, max_keys: int) ->
         count = len(scanner.transitions)
         chances = np.eye(count)[scanner.transitions[:, classes]].mean(axis=1)
         shares: Array = np.linalg.matrix_power(chances, _SETTLING_STEPS)[0]
-        return shares if count <= max_keys else shares * (np.arange(count) < max_keys - 1)
+        if count <= ENTRIES_PER_SHUFFLE:
+            return shares
+        return shares * (np.arange(count) < ENTRIES_PER_SHUFFLE - 1)
 
     known = shares_of_states(coarse.left) @ (coarse.marks != UNKNOWN) @ shares_of_states(coarse.right)
     # Rounded, so that every machine makes the same choice.
     return round(1 - float(known), 6)
 
 
-def _packed(coarse: CoarseScanners, max_keys: int) -> CoarseForm | None:
+def _packed(coarse: CoarseScanners) -> CoarseForm | None:
     left, right = with_reset_class(coarse.left.transitions), with_reset_class(coarse.right.transitions)
-    vector = fit_vectors(left, right, coarse.marks, max_keys)
+    vector = fit_vectors(left, right, coarse.marks, ENTRIES_PER_SHUFFLE)
     if not vector:
         return None
     maps = (*_state_maps(coarse.left.sets, vector.left), *_state_maps(coarse.right.sets, vector.right))

@@ -183,7 +183,7 @@ class _DividedModel:
 
     def __init__(self, model: Model) -> None:
         self.model, self.prefix, self.normalizer = model, model.prefix, Normalizer(model.normalizer)
-        self._place = next((n for n, stage in enumerate(model.stages) if stage.prefix), len(model.stages))
+        self._place = model.prefix_place
         self.has_earlier = self._place > 0
 
     @cached_property
